@@ -1,0 +1,42 @@
+export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin:/sbin
+
+.PHONY: help setup demo test lint unit scenario lab lock
+
+help:  ## List the targets.
+	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16
+
+setup: .venv/.synced  ## Build .venv and install fio.
+	@scripts/need.sh fio:fio
+
+demo: setup  ## Run site.yml on scratch files on this machine.
+	ansible-playbook site.yml -l optane_hosts
+
+test: lint unit scenario  ## Everything that needs no virtual machine.
+
+lint: setup  ## ruff, mypy and ansible-lint.
+	@scripts/need.sh git:git
+	ruff check .
+	ruff format --check .
+	mypy
+	mypy molecule/lab/machines scripts
+	ansible-lint --offline
+
+unit: setup  ## pytest. The tests on loop devices need root.
+	@scripts/need.sh ssh:openssh-client mkfs.ext4:e2fsprogs sfdisk:fdisk
+	pytest
+
+scenario: setup  ## The local molecule scenario.
+	molecule test
+
+lab: setup  ## Tune, reboot and measure two QEMU guests.
+	@scripts/need.sh qemu-system-x86_64:qemu-system-x86 qemu-img:qemu-utils mmdebstrap:mmdebstrap iasl:acpica-tools \
+		ssh:openssh-client mke2fs:e2fsprogs sfdisk:fdisk \
+		/usr/share/keyrings/debian-archive-keyring.gpg:debian-archive-keyring
+	molecule test --scenario-name lab
+
+lock: .venv/.synced  ## Compile requirements.in to requirements.txt.
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate requirements.in -o requirements.txt
+
+.venv/.synced: requirements.txt
+	scripts/venv.sh
+	@touch $@

@@ -1,0 +1,24 @@
+---
+namespace: nvmefleet
+name: bench
+version: 0.1.0
+readme: README.md
+authors:
+  - nvmefleet.bench maintainers
+description: Tune a fleet for low-latency NVMe, run a fio matrix on every host, and merge the latency percentiles.
+license:
+  - GPL-3.0-or-later
+tags: [storage, linux, nvme, optane, fio, benchmark]
+repository: ""
+build_ignore:
+  - ".*"
+  - collections
+  - results
+  - molecule
+  - tests
+  - scripts
+  - Makefile
+  - ansible.cfg
+  - pyproject.toml
+  - requirements.in
+  - requirements.txt

@@ -1,0 +1,22 @@
+---
+ansible_user: deploy  # Needs sudo.
+
+# production: boot arguments, poll queues, governor and irqbalance.
+# benchmark: also turbo, idle states, hyper-threading and interrupt affinity. none: change nothing.
+nvmefleet_tuning: production
+
+# Boot settings take effect only after a reboot. Until then, depth-1 points use interrupts, and the report says so.
+kernel_tuning_reboot: false
+
+# Every Optane drive is selected by default. To choose others:
+# drives_select:
+#   - model: "SAMSUNG MZQL2*"
+#   - query: "[?numa_node == `0` && size_bytes > `1000000000000`]"
+
+# quick: 4 points of 30 s. spec: 5 of 300 s. qd_ladder: 16 of 300 s.
+fio_matrix_suites: [quick]
+fio_matrix_points:
+  - {rw: randread, bs: 16k, iodepth: 8, numjobs: 2, runtime: 120}
+
+# A nightly job should not fail for one host that is down.
+fleet_report_max_missing: 1

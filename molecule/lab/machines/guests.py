@@ -1,0 +1,117 @@
+"""Start and stop the lab's QEMU guests: guests.py up|down DIRECTORY."""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "nvmefleet-lab"
+KEY = CACHE / "id_ed25519"
+# Not KVM by default: inside some virtual machines /dev/kvm opens, and its guests then hang in the firmware.
+ACCELERATOR = os.environ.get("LAB_ACCEL", "tcg,thread=multi")
+GUESTS = ("guest1", "guest2")
+DRIVES = ("bench", "data")
+DRIVE_BYTES = 64 * 2**20 + 4096  # Not a multiple of the fill's block size, like real drives.
+
+
+def run(*command: object) -> None:
+    subprocess.run([str(word) for word in command], check=True)
+
+
+def base_image() -> Path:
+    """Build the image once for each version of its recipe."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    if not KEY.exists():
+        run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", KEY)
+    recipe, public_key = HERE / "build-image.sh", KEY.with_suffix(".pub")
+    image = CACHE / f"{hashlib.sha256(recipe.read_bytes() + public_key.read_bytes()).hexdigest()[:12]}.raw"
+    if not image.exists():
+        as_root = ["sudo", "--preserve-env=LAB_MIRROR"] if os.geteuid() else []
+        run(*as_root, recipe, image, public_key)
+    return image
+
+
+def free_port() -> int:
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return int(listener.getsockname()[1])
+
+
+def boot(name: str, folder: Path, image: Path) -> dict[str, object]:
+    """Boot one guest and return its inventory variables."""
+    folder.mkdir(parents=True, exist_ok=True)
+    run("qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image, folder / "root.qcow2")
+    run("iasl", "-vs", "-p", folder / "cpufreq", HERE / "cpufreq.asl")
+    port = free_port()
+    options = [
+        ("-machine", "q35"),
+        ("-accel", ACCELERATOR),
+        ("-cpu", "Nehalem"),
+        ("-smp", "2"),
+        ("-m", "1G"),
+        ("-display", "none"),
+        ("-serial", f"file:{folder}/console.log"),
+        ("-pidfile", f"{folder}/qemu.pid"),
+        ("-acpitable", f"file={folder}/cpufreq.aml"),
+        ("-drive", f"id=root,if=none,cache=unsafe,file={folder}/root.qcow2"),
+        ("-device", "virtio-blk-pci,drive=root,bootindex=0"),
+        ("-netdev", f"user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:{port}-:22"),
+        ("-device", "virtio-net-pci,netdev=net,romfile="),
+    ]
+    for slot, drive in enumerate(DRIVES, start=1):
+        with (folder / f"{drive}.raw").open("wb") as backing:
+            backing.truncate(DRIVE_BYTES)
+        serial = f"{name}-{drive}".upper()
+        options += [
+            ("-drive", f"id={drive},if=none,cache=unsafe,discard=unmap,format=raw,file={folder}/{drive}.raw"),
+            ("-device", f"pcie-root-port,id=port{slot},chassis={slot}"),
+        ]
+        if name == "guest2":  # A subsystem gives the drive native multipath names.
+            options += [
+                ("-device", f"nvme-subsys,id=subsystem{slot},nqn={serial}"),
+                ("-device", f"nvme,id=nvme{slot},bus=port{slot},serial={serial},subsys=subsystem{slot}"),
+                ("-device", f"nvme-ns,bus=nvme{slot},drive={drive},shared=on"),
+            ]
+        else:
+            options.append(("-device", f"nvme,bus=port{slot},serial={serial},drive={drive}"))
+    run("qemu-system-x86_64", "-daemonize", *(word for option in options for word in option))
+    return {"ansible_port": port, "lab_folder": str(folder)}
+
+
+def up(directory: Path) -> None:
+    down(directory)
+    image = base_image()
+    hosts = {name: boot(name, directory / name, image) for name in GUESTS}
+    inventory = {"optane_hosts": {"hosts": hosts, "vars": {"ansible_ssh_private_key_file": str(KEY)}}}
+    (directory / "inventory").mkdir(exist_ok=True)
+    (directory / "inventory" / "guests.json").write_text(json.dumps(inventory))
+
+
+def down(directory: Path) -> None:
+    for pid_file in directory.glob("*/qemu.pid"):
+        pid = int(pid_file.read_text())
+        try:
+            process = os.pidfd_open(pid)
+            # The number may belong to another process by now.
+            if os.fsencode(pid_file) in Path(f"/proc/{pid}/cmdline").read_bytes():
+                signal.pidfd_send_signal(process, signal.SIGKILL)
+                select.select([process], [], [], 30)
+        except (ProcessLookupError, FileNotFoundError):
+            pass
+        pid_file.unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=["up", "down"])
+    parser.add_argument("directory", type=Path)
+    arguments = parser.parse_args()
+    {"up": up, "down": down}[arguments.action](arguments.directory.resolve())

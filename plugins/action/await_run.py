@@ -1,0 +1,33 @@
+"""Sleep on the controller until the hosts should be done. Asking them would disturb their measurements."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils.action import BenchAction
+from ..plugin_utils.preview import progress
+from ..plugin_utils.run_folder import RunFolder
+
+
+class ActionModule(BenchAction, ActionBase):
+    def act(self) -> dict[str, Any]:
+        ends = [
+            started["ends_at"]
+            for (started,) in self.of_each_host("__nvmefleet_started").values()
+            if "ends_at" in started
+        ]
+        if not ends:
+            return {}
+        run = self.variables["__nvmefleet_run"]
+        RunFolder(run["folder"]).note_measuring()
+        began = time.monotonic()
+        # Arriving early costs a whole point, and arriving late only the margin.
+        length_s = max(max(ends) - began, 0) * 1.01 + 2
+        self.show(f"The hosts now work alone. If this stops, collect with: -e nvmefleet_run_id={run['run_id']}")
+        for at_s, line in [*progress(length_s), (length_s, "Collecting. A host that is late is waited for.")]:
+            time.sleep(max(began + at_s - time.monotonic(), 0))
+            self.show(line)
+        return {}

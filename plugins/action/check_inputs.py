@@ -1,0 +1,29 @@
+"""Check every role's variables, so that a mistake in the last role stops the first."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils import tuning_inputs
+from ..plugin_utils.action import BenchAction
+from ..plugin_utils.drive_inputs import read_consent, read_selectors
+from ..plugin_utils.inputs import as_seconds, check_spelling, options
+from ..plugin_utils.points import read_points
+from ..plugin_utils.run_folder import choose_run_id
+
+
+class ActionModule(BenchAction, ActionBase):
+    def act(self) -> dict[str, Any]:
+        check_spelling(self.variables)
+        values = {name: self.inputs[name] for name in options()}
+        choose_run_id(self.inputs, self.variables)
+        self.host_path(values["nvmefleet_state_dir"], "nvmefleet_state_dir")
+        as_seconds(values["nvmefleet_settle"], "nvmefleet_settle")
+        read_selectors(self.inputs, self.host_path)
+        read_consent(self.inputs)
+        read_points(self.inputs)
+        for role in tuning_inputs.ROLES:
+            tuning_inputs.wanted_by(role, self.inputs)
+        return {}

@@ -1,0 +1,15 @@
+"""Fetch a host's record into the run's folder."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils.action import BenchAction
+from ..plugin_utils.collecting import collect
+
+
+class ActionModule(BenchAction, ActionBase):
+    def act(self) -> dict[str, Any]:
+        return collect(self)

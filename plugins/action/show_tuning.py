@@ -1,0 +1,27 @@
+"""Show where each setting stands, and which hosts reboot."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils.action import BenchAction
+from ..plugin_utils.preview import tuning_text
+from ..plugin_utils.tuning_inputs import REGISTERED, settings_in
+
+
+class ActionModule(BenchAction, ActionBase):
+    def act(self) -> dict[str, Any]:
+        results = self.of_each_host(*REGISTERED)
+        settings = {host: settings_in(each) for host, each in results.items()}
+        self.show(tuning_text(settings, {host: self._reboot(each[0]) for host, each in results.items()}))
+        return {}
+
+    def _reboot(self, kernel: Mapping[str, Any]) -> str:
+        if kernel.get("reboot"):
+            return "would reboot" if self.check_mode else "rebooted"
+        if kernel.get("reboot_required"):
+            return "a reboot is needed, but kernel_tuning_reboot is false"
+        return "no reboot is needed"

@@ -1,0 +1,75 @@
+"""From the user's selectors and consent to what may be done to each drive."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import BenchError, NoDriveError
+from ..shapes import Drive, Target
+from ..system import System
+from .guard import check_writable, lasting_users
+from .scratch import describe_scratch
+from .selection import is_named, select
+from .sysfs import list_disks
+
+
+class Consent(NamedTuple):
+    erase: list[str]
+    erase_signatures: list[str]
+    read_in_use: bool
+
+
+def find_targets(
+    system: System, selectors: list[dict[str, Any]], consent: Consent, state_dir: Path
+) -> tuple[list[Target], list[dict[str, str]]]:
+    """The drives to measure, and those that were selected but are left out."""
+    disks = list_disks(system)
+    files = [describe_scratch(system, item["file"], item["size"], state_dir) for item in selectors if "file" in item]
+    targets, left_out = [], []
+    for drive in select(system, disks, [item for item in selectors if "file" not in item]):
+        target = _target(system, disks, drive, consent)
+        if target["erase"]:
+            try:
+                check_writable(system, drive, target["erase_signatures"])
+            except BenchError as error:
+                raise BenchError(f"Refusing to write to {drive['id']} ({drive['path']}): {error}.") from error
+        else:
+            target["in_use"] = lasting_users(system, drive)
+        if target["in_use"] and not consent.read_in_use:
+            reason = f"it is in use: {'; '.join(target['in_use'])}. drives_read_in_use would let it be read"
+            left_out.append({"drive": drive["id"], "reason": reason})
+        else:
+            targets.append(target)
+    targets += [_target(system, disks, drive, consent) for drive in files]
+    if not targets:
+        raise NoDriveError(_why_none(disks, left_out))
+    return targets, left_out
+
+
+def renew_consent(system: System, targets: list[Target], consent: Consent) -> list[Target]:
+    """An earlier call's drives under today's consent. The runner guards them when it claims them."""
+    disks = list_disks(system)
+    renewed = [_target(system, disks, target["drive"], consent) for target in targets]
+    for before, after in zip(targets, renewed):
+        after["in_use"] = before["in_use"] if consent.read_in_use and not after["erase"] else []
+    return renewed
+
+
+def _target(system: System, disks: list[Drive], drive: Drive, consent: Consent) -> Target:
+    if drive["kind"] == "file":
+        return {"drive": drive, "erase": True, "erase_signatures": False, "in_use": []}
+    return {
+        "drive": drive,
+        "erase": is_named(system, disks, drive, consent.erase, "drives_erase"),
+        "erase_signatures": is_named(system, disks, drive, consent.erase_signatures, "drives_erase_signatures"),
+        "in_use": [],
+    }
+
+
+def _why_none(disks: list[Drive], left_out: list[dict[str, str]]) -> str:
+    if left_out:
+        return "No drive to measure. " + " ".join(f"{item['drive']}: {item['reason']}." for item in left_out)
+    present = ", ".join(f"{disk['id']} ({disk['model']})" for disk in disks if disk["kind"] == "nvme")
+    has = f"This host has {present}" if present else "This host has no NVMe drive"
+    return f"No drive matches drives_select (by default, Optane). {has}."

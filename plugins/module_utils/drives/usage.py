@@ -1,0 +1,130 @@
+"""Who uses a disk, and what it holds. What cannot be found out counts as a use."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from os.path import basename
+from pathlib import Path
+from typing import Iterator
+
+from ..errors import BenchError, describe
+from ..shapes import Drive
+from ..system import System
+from .sysfs import block_folder
+
+END_BYTES = 2**20  # Partition tables and signatures live within this distance of a disk's ends.
+
+
+def users(system: System, drive: Drive, claimed: bool = False) -> list[str]:
+    """Every use of the disk or its partitions. `claimed` says that this process holds it exclusively."""
+    folders = [block_folder(drive), *_partitions(system, drive)]
+    names = {system.read(f"{folder}/dev"): basename(folder) for folder in folders}
+    # NVMe's generic character device reaches the same blocks.
+    generic = basename(drive["path"]).replace("nvme", "ng")
+    nodes = {(stat.S_IFBLK, number): name for number, name in names.items()}
+    nodes[stat.S_IFCHR, system.read(f"/sys/class/nvme-generic/{generic}/dev")] = generic
+    try:
+        found = [
+            *_holders(system, folders),
+            *_mounts(system, names),
+            *_swaps_and_loops(system, nodes),
+            *_openers(system, nodes),
+        ]
+        if not (found or claimed):
+            os.close(os.open(system.path(drive["path"]), os.O_RDONLY | os.O_EXCL))
+    except OSError as error:
+        if error.errno == errno.EBUSY:
+            return ["the kernel holds it for a filesystem, a pool or another driver"]
+        return [f"cannot tell whether it is in use ({describe(error)})"]
+    return list(dict.fromkeys(found))
+
+
+def contents(system: System, drive: Drive) -> list[str]:
+    """Partitions and signatures: data at rest, which no process needs to hold."""
+    path = system.path(drive["path"])
+    try:
+        # wipefs takes a disk that it cannot read for an empty one.
+        with path.open("rb") as disk:
+            disk.read(END_BYTES)
+            disk.seek(max(drive["size_bytes"] - END_BYTES, 0))
+            disk.read(END_BYTES)
+        listing = system.run("wipefs", "--no-act", "--parsable", str(path), timeout_s=120)
+    except (OSError, BenchError) as error:
+        raise BenchError(f"cannot tell what it holds ({describe(error)})") from error
+    signatures = [line.rpartition(",")[2] for line in listing.splitlines() if line and not line.startswith("#")]
+    partitions = [f"partition {basename(folder)}" for folder in _partitions(system, drive)]
+    return [*dict.fromkeys(signatures), *partitions]
+
+
+def _partitions(system: System, drive: Drive) -> list[str]:
+    return [os.path.dirname(marker) for marker in system.glob(f"{block_folder(drive)}/*/partition")]
+
+
+def _holders(system: System, folders: list[str]) -> Iterator[str]:
+    for folder in folders:
+        for holder in system.glob(f"{folder}/holders/*"):
+            yield f"{basename(folder)} is part of {system.read(f'{holder}/dm/name') or basename(holder)}"
+
+
+def _processes(system: System) -> list[Path]:
+    return [entry for entry in system.path("/proc").iterdir() if entry.name.isdigit()]
+
+
+def _mounts(system: System, names: dict[str, str]) -> Iterator[str]:
+    by_source = {f"/dev/{name}": name for name in names.values()}  # btrfs shows a made-up device number.
+    namespaces = set()
+    for process in _processes(system):
+        try:
+            namespace = os.readlink(process / "ns/mnt")
+            table = "" if namespace in namespaces else (process / "mountinfo").read_text(errors="replace")
+        except OSError:
+            continue  # This only finds the name: the exclusive open is what catches every mount.
+        namespaces.add(namespace)
+        for line in table.splitlines():
+            fields = line.split(" ")
+            name = names.get(fields[2]) or by_source.get(fields[-2])
+            if name:
+                yield f"{name} is mounted on {fields[4]}"
+
+
+def _node_name(path: str | Path, nodes: dict[tuple[int, str], str]) -> str | None:
+    try:
+        node = os.stat(path)
+    except OSError as error:
+        # A file that has gone, or one on a broken or private mount, is not our device node.
+        if error.errno in (errno.ENOENT, errno.ESRCH, errno.ESTALE, errno.ENOTCONN, errno.EACCES):
+            return None
+        raise
+    return nodes.get((stat.S_IFMT(node.st_mode), f"{os.major(node.st_rdev)}:{os.minor(node.st_rdev)}"))
+
+
+def _swaps_and_loops(system: System, nodes: dict[tuple[int, str], str]) -> Iterator[str]:
+    uses = [(line.split()[0], "is swap") for line in system.read("/proc/swaps").splitlines()[1:]]
+    uses += [
+        (system.read(file), f"backs {file.split('/')[3]}") for file in system.glob("/sys/block/*/loop/backing_file")
+    ]
+    for path, use in uses:
+        name = _node_name(system.path(path), nodes)
+        if name:
+            yield f"{name} {use}"
+
+
+def _openers(system: System, nodes: dict[tuple[int, str], str]) -> Iterator[str]:
+    """Databases and virtual machines open a disk without claiming it, so only /proc shows them."""
+    for process in _processes(system):
+        if process.name == str(os.getpid()):
+            continue
+        try:
+            descriptors = os.listdir(process / "fd")
+        except (FileNotFoundError, ProcessLookupError):
+            continue
+        for descriptor in descriptors:
+            link = f"{process}/fd/{descriptor}"
+            try:
+                name = os.readlink(link).startswith("/") and _node_name(link, nodes)
+            except (FileNotFoundError, ProcessLookupError):
+                continue
+            if name:
+                yield f"{name} is open in {system.read(f'/proc/{process.name}/comm')} (pid {process.name})"

@@ -1,0 +1,17 @@
+"""The errors that users see without a traceback."""
+
+from __future__ import annotations
+
+
+class BenchError(Exception):
+    """Says what went wrong and what to do about it."""
+
+
+class NoDriveError(BenchError):
+    """The host has nothing to measure: it is missing from the report, not broken."""
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

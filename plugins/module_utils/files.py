@@ -1,0 +1,67 @@
+"""Files that are either whole or absent, also after a power cut."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import tempfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, Iterator
+
+from .errors import BenchError
+
+
+@contextmanager
+def replacing(path: Path, mode: int) -> Iterator[IO[bytes]]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # A hidden name with another ending, so that no *.conf or *.cfg reader picks it up.
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".nvmefleet-", suffix=".tmp")
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            yield stream
+            stream.flush()
+            os.fchmod(descriptor, mode)
+            os.fsync(descriptor)
+        os.replace(temporary, path)
+    except BaseException as error:
+        with suppress(FileNotFoundError):
+            os.unlink(temporary)
+        if isinstance(error, OSError) and not error.filename:
+            error.filename = str(path)
+        raise
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def write_bytes(path: Path, content: bytes, mode: int = 0o644) -> None:
+    with replacing(path, mode) as stream:
+        stream.write(content)
+
+
+def copy(source: Path, destination: Path, mode: int) -> None:
+    with source.open("rb") as original, replacing(destination, mode) as stream:
+        shutil.copyfileobj(original, stream)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_bytes(path, json.dumps(value, indent=1, allow_nan=False).encode() + b"\n")
+
+
+def read_json(path: Path, known_format: int | None = None) -> Any:
+    """The file's value, or None if there is no such file."""
+    try:
+        value = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except (ValueError, RecursionError) as error:
+        raise BenchError(f"{path} is damaged: {error}") from error
+    if known_format is not None:
+        found = value.get("format") if isinstance(value, dict) else None
+        if found != known_format:
+            raise BenchError(f"{path} has format {found!r}; this version of nvmefleet.bench reads {known_format}")
+    return value

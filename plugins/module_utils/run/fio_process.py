@@ -1,0 +1,141 @@
+"""Run fio on claimed drives: side by side, under a watchdog, and never longer than we live."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import select
+import shutil
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from .. import units
+from ..drives.guard import Claim
+from ..errors import BenchError
+from ..interrupts import nvme_interrupts
+from ..shapes import Step, writes
+from ..system import last_lines
+from .fio_output import DIRECTIONS, read_job
+from .jobfile import Engine, job_file
+
+PR_SET_PDEATHSIG = 1
+GRACE_S = 120  # Longer than the kernel's own time-out and reset for an NVMe command.
+SLOWEST_FILL_BYTES_PER_S = 20e6
+
+
+def _die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+class Fio:
+    """One fio process. Its job file and output stay in `folder`."""
+
+    def __init__(self, program: str, claim: Claim, step: Step, engine: Engine, cpus: list[int], folder: Path) -> None:
+        self.claim = claim
+        self.step = step
+        self.folder = folder
+        self._program = claim.system.which(program) or program
+        self._printed = b""
+        self._timed_out = False
+        self.wall_s = 0.0
+        self.limit_s = GRACE_S + (
+            1.1 * (step["ramp_s"] + step["runtime_s"]) or claim.drive["size_bytes"] / SLOWEST_FILL_BYTES_PER_S
+        )
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        (folder / "job.fio").write_text(job_file(step, claim.drive, claim.descriptor, engine, cpus))
+        claim.admit(writing=writes(step))
+        self._interrupts_before = self._interrupts()
+
+    def start(self) -> None:
+        options = ["--output-format=json+", "--output=fio.json", "--eta=never"]
+        self._started = time.monotonic()
+        self._process = subprocess.Popen(
+            [self._program, *options, *([] if writes(self.step) else ["--readonly"]), "job.fio"],
+            cwd=self.folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=[self.claim.descriptor],
+            env={**os.environ, "LC_ALL": "C"},
+            start_new_session=True,
+            preexec_fn=_die_with_parent,  # noqa: PLW1509 - the runner has no threads.
+        )
+
+    def fileno(self) -> int:
+        assert self._process.stdout
+        return self._process.stdout.fileno()
+
+    @property
+    def time_left_s(self) -> float:
+        return self._started + self.limit_s - time.monotonic()
+
+    def has_ended(self, readable: bool) -> bool:
+        if readable:
+            chunk = os.read(self.fileno(), 65536)
+            self._printed = (self._printed + chunk)[:65536]
+            if not chunk:
+                self.wall_s = time.monotonic() - self._started
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(GRACE_S)
+                return True
+        self._timed_out = self.time_left_s <= 0
+        return self._timed_out
+
+    def kill(self) -> None:
+        if self._process.poll() is None:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            with suppress(subprocess.TimeoutExpired):  # Stuck in the kernel, on a dead drive.
+                self._process.wait(10)
+        assert self._process.stdout
+        self._process.stdout.close()
+
+    def job(self) -> dict[str, Any]:
+        """fio's figures, or an error that says why there are none."""
+        if self._timed_out:
+            raise BenchError(f"fio hung and was killed after {units.duration(self.limit_s)}")
+        output = self.folder / "fio.json"
+        text = output.read_text(errors="replace") if output.exists() else ""
+        code = self._process.returncode
+        if code != 0:
+            said = self._printed.decode(errors="replace") or text.partition("{")[0]
+            ending = f"exited with {code}" if code and code > 0 else "was killed"
+            raise BenchError(f"fio {ending}: {last_lines(said, 2) or 'it printed nothing'}")
+        return read_job(text, self.step, self.claim.drive)
+
+    def interrupts_per_io(self, job: dict[str, Any]) -> float | None:
+        after = self._interrupts()
+        if after is None or self._interrupts_before is None:
+            return None
+        # The count of interrupts includes the ramp, and fio's count of I/Os does not.
+        with_ramp = 1 + self.step["ramp_s"] / self.step["runtime_s"]
+        ios: float = sum(job[direction]["total_ios"] for direction in DIRECTIONS) * with_ramp
+        return (after - self._interrupts_before) / ios
+
+    def _interrupts(self) -> int | None:
+        return nvme_interrupts(self.claim.system, self.claim.drive["controllers"])
+
+
+def run_together(processes: list[Fio], abort_on: int | None = None) -> bool:
+    """Sleep until all have ended. False if the descriptor `abort_on` became readable first."""
+    started: list[Fio] = []
+    try:
+        for process in processes:
+            process.start()
+            started.append(process)
+        waiting = list(processes)
+        while waiting:
+            watched = [process.fileno() for process in waiting] + ([] if abort_on is None else [abort_on])
+            timeout_s = max(min(process.time_left_s for process in waiting), 0)
+            readable = select.select(watched, [], [], timeout_s)[0]
+            if abort_on in readable:
+                return False
+            waiting = [process for process in waiting if not process.has_ended(process.fileno() in readable)]
+        return True
+    finally:
+        for process in started:
+            process.kill()

@@ -1,0 +1,30 @@
+"""The state of the host, as it goes into a record."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ..drives.sysfs import POLL_QUEUES
+from ..system import System
+from ..topology import online_cpus, physical_cores
+from ..tuning.cpu import CPU_SETTINGS
+from ..tuning.irq import irqbalance_state
+from ..tuning.kernel import offloaded_cpus
+
+
+def describe_host(system: System, fio: str) -> dict[str, Any]:
+    model = re.search(r"^model name\s*: (.*)", system.read("/proc/cpuinfo"), re.MULTILINE)
+    return {
+        "kernel": system.kernel,
+        "cmdline": system.read("/proc/cmdline"),
+        "uptime_s": float(system.read("/proc/uptime").split()[0]),
+        "cpu_model": model[1] if model else "",
+        "cpus": len(online_cpus(system)),
+        "cores": len(physical_cores(system)),
+        "fio": system.run(fio, "--version", timeout_s=60).strip(),
+        "rcu_offloaded_cpus": len(offloaded_cpus(system)),
+        "poll_queues": system.read_int(POLL_QUEUES),
+        "irqbalance": irqbalance_state(system),
+        **{setting.name: setting.observe(system) for setting in CPU_SETTINGS},
+    }

@@ -1,0 +1,86 @@
+"""A step as a fio job file. Nothing that the user typed reaches it as text."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..histogram import PERCENTILES
+from ..shapes import Drive, Step
+
+SERIES_PREFIX = "series"
+
+
+class Engine(NamedTuple):
+    name: str
+    hipri: bool = False
+
+
+def job_file(step: Step, drive: Drive, descriptor: int, engine: Engine, cpus: list[int]) -> str:
+    workload = step["workload"]
+    common: dict[str, object] = {
+        "filename": f"/proc/self/fd/{descriptor}",
+        "allow_file_create": 0,
+        "thread": 1,  # Forked jobs leave the session, and would outlive a fio that is killed.
+        "direct": 1,
+        "ioengine": engine.name,
+        "rw": workload["rw"],
+        "bs": workload["bs_bytes"],
+        "refill_buffers": 1,
+        "group_reporting": 1,
+    }
+    if engine.hipri:
+        common["hipri"] = 1
+    if step["runtime_s"]:
+        common.update(_timed(step))
+        jobs = _timed_jobs(step, drive)
+    else:
+        jobs = _single_pass_jobs(step, drive)
+    sections = {"global": common}
+    for index, job in enumerate(jobs):
+        sections[f"job{index}"] = {**job, "cpus_allowed": cpus[index % len(cpus)]}
+    return "".join(
+        f"[{title}]\n" + "".join(f"{key}={value}\n" for key, value in options.items())
+        for title, options in sections.items()
+    )
+
+
+def _timed(step: Step) -> dict[str, object]:
+    workload = step["workload"]
+    options: dict[str, object] = {
+        "time_based": 1,
+        "runtime": f"{round(step['runtime_s'] * 1000)}ms",
+        "ramp_time": f"{round(step['ramp_s'] * 1000)}ms",
+        "randrepeat": 0,
+        "norandommap": 1,
+        "random_generator": "tausworthe64",
+        "lat_percentiles": 1,
+        "percentile_list": ":".join(map(str, PERCENTILES)),
+        "write_iops_log": SERIES_PREFIX,
+        "write_lat_log": SERIES_PREFIX,
+        "log_avg_msec": 1000,
+        "rwmixread": workload["read_percent"] if 0 < workload["read_percent"] < 100 else None,
+        "rate": workload["rate_bytes_per_s"],
+        "rate_iops": workload["rate_iops"],
+    }
+    return {key: value for key, value in options.items() if value is not None}
+
+
+def _timed_jobs(step: Step, drive: Drive) -> list[dict[str, object]]:
+    """Random jobs share the whole drive. Sequential ones each get a region, or they would read each other's cache."""
+    workload = step["workload"]
+    regions = 1 if workload["rw"].startswith("rand") else len(workload["depths"])
+    region_bytes = drive["size_bytes"] // regions // workload["bs_bytes"] * workload["bs_bytes"]
+    return [
+        {"iodepth": depth, "offset": index % regions * region_bytes, "size": region_bytes}
+        for index, depth in enumerate(workload["depths"])
+    ]
+
+
+def _single_pass_jobs(step: Step, drive: Drive) -> list[dict[str, object]]:
+    """Every byte once: whole blocks, then the tail that fio would leave out."""
+    workload = step["workload"]
+    tail_bytes = drive["size_bytes"] % workload["bs_bytes"]
+    body_bytes = drive["size_bytes"] - tail_bytes
+    body: dict[str, object] = {"iodepth": workload["depths"][0], "offset": 0, "size": body_bytes}
+    tail: dict[str, object] = {"bs": tail_bytes, "offset": body_bytes, "size": tail_bytes}
+    return [job for job in (body, tail) if job["size"]]

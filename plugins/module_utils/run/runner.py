@@ -1,0 +1,117 @@
+"""The detached process that runs one plan on a host: `python runner.pyz STATE_DIR RUN_ID`."""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import signal
+import sys
+import time
+from contextlib import ExitStack
+from typing import Callable, TypedDict
+
+from ..errors import BenchError
+from ..files import write_json
+from ..shapes import Step
+from ..system import System
+from ..topology import housekeeping_cpus, physical_cores
+from .drive_run import DriveRun
+from .fio_process import run_together
+from .host_state import describe_host
+from .schedule import Placement, wave_length_s, waves
+from .store import Store
+
+
+class Launched(TypedDict):
+    remaining_s: float | None  # None: there was nothing left to do. 0: every drive failed its trial.
+    errors: list[str]
+
+
+class Runner:
+    def __init__(self, system: System, store: Store, run_id: str) -> None:
+        self._system = system
+        self._store = store
+        self._run = store.run(run_id)
+        plan = self._run.plan()
+        if not plan:
+            raise BenchError(f"{self._run.folder} holds no plan")
+        self._plan = plan
+        self._cores = physical_cores(system, os.sched_getaffinity(0))
+        self._visits = store.listen_for_visits()
+        runs = (DriveRun(system, self._run, plan, target) for target in plan["targets"])
+        self._drives = {run.drive["id"]: run for run in runs if run.pending}
+        self._quiet_at = 0.0
+
+    def work(self, announce: Callable[[Launched], None]) -> None:
+        """Run the plan. `announce` is called once every drive is claimed and tried."""
+        write_json(self._run.folder / "system.json", describe_host(self._system, self._plan["fio"]))
+        # fio's own main thread inherits this, and so stays off the cores of its jobs.
+        os.sched_setaffinity(0, housekeeping_cpus(self._cores))
+        with ExitStack() as claims:
+            for drive in self._drives.values():
+                claims.callback(drive.close)
+                drive.open(self._cores[-1]["cpu"])
+            self._quiet_at = time.monotonic() + self._plan["settle_s"]
+            working = any(drive.pending for drive in self._drives.values())
+            announce(
+                {
+                    "remaining_s": self._remaining_s() + self._plan["settle_s"] if working else 0,
+                    "errors": [f"{name}: {drive.error}" for name, drive in self._drives.items() if drive.error],
+                }
+            )
+            for step in self._plan["steps"]:
+                for wave in self._waves(step):
+                    while not self._run_wave(step, wave):
+                        print(f"{step['name']} overlapped a visit and starts again", file=sys.stderr, flush=True)
+
+    def _waves(self, step: Step) -> list[list[Placement]]:
+        drives = [drive.drive for drive in self._drives.values() if step in drive.pending]
+        return waves(self._cores, drives, len(step["workload"]["depths"]))
+
+    def _remaining_s(self) -> float:
+        paces = {name: drive.pace for name, drive in self._drives.items()}
+        return sum(wave_length_s(step, wave, paces) for step in self._plan["steps"] for wave in self._waves(step))
+
+    def _run_wave(self, step: Step, wave: list[Placement]) -> bool:
+        """False if a visit disturbed a measurement, which then left no result."""
+        measuring = step["kind"] == "point"
+        remaining_s = self._remaining_s()
+        self._store.publish(
+            self._plan["run_id"], remaining_s, remaining_s + self._plan["settle_s"] if measuring else None
+        )
+        if measuring:
+            self._settle()
+        drives = ((self._drives[place.drive["id"]], place) for place in wave)
+        prepared = [(drive, drive.prepare(step, place)) for drive, place in drives if step in drive.pending]
+        started = [(drive, fio) for drive, fio in prepared if fio]
+        if not run_together([fio for _drive, fio in started], abort_on=self._visits if measuring else None):
+            return False
+        for drive, fio in started:
+            drive.finish(fio)
+        return True
+
+    def _settle(self) -> None:
+        """Wait until the host has had time to calm down after the last visit."""
+        while select.select([self._visits], [], [], max(self._quiet_at - time.monotonic(), 0))[0]:
+            visited_ago_s = time.time() - os.fstat(self._visits).st_mtime
+            os.read(self._visits, 4096)
+            self._quiet_at = time.monotonic() + self._plan["settle_s"] - max(visited_ago_s, 0)
+
+
+def _announce(message: Launched) -> None:
+    """The module that started us reads standard output to its end."""
+    try:
+        os.write(1, json.dumps(message).encode())
+    except BrokenPipeError:
+        print("the controller left before the start; carrying on", file=sys.stderr, flush=True)
+    os.dup2(2, 1)
+
+
+def main() -> None:
+    state_dir, run_id = sys.argv[1:]
+    signal.signal(signal.SIGTERM, lambda *_arguments: sys.exit("stopped by SIGTERM"))
+    try:
+        Runner(System(), Store(state_dir), run_id).work(_announce)
+    except (BenchError, OSError) as error:
+        sys.exit(str(error))

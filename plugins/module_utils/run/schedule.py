@@ -1,0 +1,55 @@
+"""Which drives run a step side by side, on which cores, and how long that takes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..shapes import Core, Drive, Step
+from ..topology import housekeeping_cpus
+
+
+class Placement(NamedTuple):
+    drive: Drive
+    cpus: list[int]  # One for each job.
+    cpu_limited: bool
+
+
+class Pace(NamedTuple):
+    """What a step's length depends on. The defaults are guesses; the runner measures each drive's."""
+
+    write_bytes_per_s: float = 2e9
+    fio_start_s: float = 0.5
+
+
+def waves(cores: list[Core], drives: list[Drive], jobs: int) -> list[list[Placement]]:
+    """Each job gets a physical core of its drive's node, and no two drives of a wave share a controller."""
+    reserved = housekeeping_cpus(cores)
+    found: list[list[Placement]] = []
+    for drive in drives:
+        near = [core["cpu"] for core in cores if core["node"] == drive["numa_node"]] or [core["cpu"] for core in cores]
+        usable = [cpu for cpu in reversed(near) if cpu not in reserved]
+        for wave in [*found, []]:
+            taken = {cpu for placement in wave for cpu in placement.cpus}
+            free = [cpu for cpu in usable if cpu not in taken]
+            if any(set(drive["controllers"]) & set(placement.drive["controllers"]) for placement in wave):
+                continue
+            if len(free) >= jobs:
+                wave.append(Placement(drive, free[:jobs], cpu_limited=False))
+            elif taken.isdisjoint(near):
+                wave.append(Placement(drive, (near[::-1] * jobs)[:jobs], cpu_limited=True))
+            else:
+                continue
+            if len(wave) == 1:
+                found.append(wave)
+            break
+    return found
+
+
+def step_length_s(step: Step, drive: Drive, pace: Pace) -> float:
+    if step["kind"] in ("fill", "layout"):
+        return pace.fio_start_s + drive["size_bytes"] / pace.write_bytes_per_s
+    return pace.fio_start_s + step["ramp_s"] + step["runtime_s"]
+
+
+def wave_length_s(step: Step, wave: list[Placement], paces: dict[str, Pace]) -> float:
+    return max(step_length_s(step, place.drive, paces.get(place.drive["id"], Pace())) for place in wave)

@@ -1,0 +1,51 @@
+"""CPUs, physical cores and NUMA nodes."""
+
+from __future__ import annotations
+
+from typing import Iterable
+
+from .shapes import Core
+from .system import System
+
+CPUS = "/sys/devices/system/cpu"
+
+
+def parse_cpu_list(text: str) -> list[int]:
+    cpus: set[int] = set()
+    for part in filter(None, text.strip().split(",")):
+        first, _dash, last = part.partition("-")
+        cpus.update(range(int(first), int(last or first) + 1))
+    return sorted(cpus)
+
+
+def format_cpu_list(cpus: Iterable[int]) -> str:
+    """The kernel's own spelling: 0-2,8."""
+    spans: list[list[int]] = []
+    for cpu in sorted(set(cpus)):
+        if spans and spans[-1][1] == cpu - 1:
+            spans[-1][1] = cpu
+        else:
+            spans.append([cpu, cpu])
+    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in spans)
+
+
+def online_cpus(system: System) -> list[int]:
+    return parse_cpu_list(system.read(f"{CPUS}/online"))
+
+
+def physical_cores(system: System, allowed: Iterable[int] | None = None) -> list[Core]:
+    """Each online core once, by its first thread among the allowed CPUs."""
+    usable = set(online_cpus(system))
+    if allowed is not None:
+        usable &= set(allowed)
+    cores: dict[str, Core] = {}
+    for cpu in sorted(usable):
+        siblings = system.read(f"{CPUS}/cpu{cpu}/topology/thread_siblings_list") or str(cpu)
+        nodes = system.glob(f"{CPUS}/cpu{cpu}/node[0-9]*")
+        cores.setdefault(siblings, {"cpu": cpu, "node": int(nodes[0].rpartition("node")[2]) if nodes else 0})
+    return list(cores.values())
+
+
+def housekeeping_cpus(cores: list[Core]) -> list[int]:
+    """The first core of each node: left to the system, and where other devices' interrupts go."""
+    return sorted({core["node"]: core["cpu"] for core in reversed(cores)}.values())

@@ -1,0 +1,28 @@
+"""Kernel command lines. Giving a key a value replaces every value that it had."""
+
+from __future__ import annotations
+
+import re
+
+# What needs no quoting in a shell, in GRUB, or in grubby's sed.
+ARGUMENT = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*(=[A-Za-z0-9_.,:/=@+-]*)?")
+
+
+def split(line: str) -> list[str]:
+    """The kernel's own arguments: what follows `--` goes to init."""
+    words = re.findall(r'(?:[^\s"]|"[^"]*")+', line)
+    return words[: words.index("--")] if "--" in words else words
+
+
+def key_of(argument: str) -> str:
+    """The kernel takes - and _ in a key for the same letter."""
+    return argument.partition("=")[0].replace("-", "_")
+
+
+def with_keys(arguments: list[str], keys: set[str]) -> list[str]:
+    return [argument for argument in arguments if key_of(argument) in keys]
+
+
+def holds(line: list[str], wanted: list[str]) -> bool:
+    """Whether each of the wanted keys has the wanted values, and no others."""
+    return all(with_keys(line, {key}) == with_keys(wanted, {key}) for key in map(key_of, wanted))

@@ -1,0 +1,53 @@
+"""Collect a host's record."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: collect_run
+short_description: Collect a host's record
+description:
+  - Blocks, at no cost to the host, until the runner has ended. Fails if a step failed.
+  - A step of the C(nvmefleet) role. Its action plugin fills in the options from the roles' variables.
+options:
+  state_dir:
+    description: The host's folder for plans, results and saved originals.
+    type: str
+    required: true
+  run_id:
+    description: The run.
+    type: str
+    required: true
+  host:
+    description: The host's name in the inventory.
+    type: str
+    required: true
+author: nvmefleet.bench maintainers
+"""
+
+EXAMPLES = """
+- name: Collect the record
+  nvmefleet.bench.collect_run:
+"""
+
+import json
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.module import run_module
+from ..module_utils.run.record import collect
+from ..module_utils.run.store import Store
+
+
+def fetch(module: AnsibleModule, store: Store) -> dict[str, Any]:
+    # As one string, so that Ansible does not walk through it.
+    return {"record": json.dumps(collect(store, module.params["run_id"], module.params["host"]))}
+
+
+def main() -> None:
+    arguments = {"run_id": {"type": "str", "required": True}, "host": {"type": "str", "required": True}}
+    run_module(arguments, fetch, check_mode=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""Make a host's plan."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: make_plan
+short_description: Make a host's plan
+description:
+  - Expands the preconditioning method and the points into steps for each drive.
+  - Runs on the controller, as a step of the C(nvmefleet) role, and reads the roles' variables.
+options:
+  precondition:
+    description: The preconditioning method; empty if that role takes no part.
+    type: str
+  points:
+    description: Whether the points of the C(fio_matrix) role are part of the plan.
+    type: bool
+    required: true
+author: nvmefleet.bench maintainers
+"""
+
+EXAMPLES = """
+- name: Make the plan
+  nvmefleet.bench.make_plan:
+    precondition: sequential
+    points: true
+"""
+
+RETURN = """
+plan:
+  description: The plan.
+  returned: success
+  type: dict
+estimate:
+  description: Its length, and the most that it will write.
+  returned: success
+  type: dict
+"""

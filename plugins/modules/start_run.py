@@ -1,0 +1,59 @@
+"""Start the detached runner."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: start_run
+short_description: Start the detached runner
+description:
+  - Returns once every drive is guarded and tried. Attaches if the host knows the run id.
+  - A step of the C(nvmefleet) role. Its action plugin fills in the options from the roles' variables.
+options:
+  state_dir:
+    description: The host's folder for plans, results and saved originals.
+    type: str
+    required: true
+  plan:
+    description: The plan.
+    type: dict
+    required: true
+author: nvmefleet.bench maintainers
+"""
+
+EXAMPLES = """
+- name: Start the runner
+  nvmefleet.bench.start_run:
+"""
+
+RETURN = """
+remaining_s:
+  description: Seconds until the run should end; null if nothing was left to do.
+  returned: success
+  type: float
+errors:
+  description: Drives that failed their trial, with the cause.
+  returned: success
+  type: list
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.module import run_module
+from ..module_utils.run.launch import launch
+from ..module_utils.run.store import Store
+from ..module_utils.system import System
+
+
+def start(module: AnsibleModule, store: Store) -> dict[str, Any]:
+    launched = launch(System(), store, module.params["plan"])
+    return {"changed": launched["remaining_s"] is not None, **launched}
+
+
+def main() -> None:
+    run_module({"plan": {"type": "dict", "required": True}}, start, check_mode=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""Apply and prove tuning settings."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: tune
+short_description: Apply and prove tuning settings
+description:
+  - Saves each original first. Idempotent; supports check mode and diff.
+  - A setting that the host lacks is C(unsupported), which is neither a failure nor a change.
+  - A step of the tuning roles. Its action plugin fills in the options from the roles' variables.
+options:
+  state_dir:
+    description: The host's folder for plans, results and saved originals.
+    type: str
+    required: true
+  role:
+    description: Given to the action plugin, the role whose variables to apply.
+    type: str
+    choices: [kernel_tuning, cpu_tuning, irq_tuning]
+  kernel:
+    description: C(rcu_nocbs), C(poll_queues) and C(boot_args).
+    type: dict
+  runtime:
+    description: The wanted value of each CPU or interrupt setting; null puts back its original.
+    type: dict
+author: nvmefleet.bench maintainers
+"""
+
+EXAMPLES = """
+- name: Tune the CPUs
+  nvmefleet.bench.tune:
+    role: cpu_tuning
+"""
+
+RETURN = """
+settings:
+  description: Each setting's name, wanted value, state and detail.
+  returned: always
+  type: list
+reboot_required:
+  description: Whether a setting waits for a reboot.
+  returned: always
+  type: bool
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.module import run_module
+from ..module_utils.run.store import Store
+from ..module_utils.system import System
+from ..module_utils.tuning.editor import editing
+from ..module_utils.tuning.kernel import tune_kernel
+from ..module_utils.tuning.outcome import FAILED, PENDING_REBOOT
+from ..module_utils.tuning.runtime import tune_runtime
+
+
+def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:
+    kernel, runtime = module.params["kernel"], module.params["runtime"]
+    store.refuse_if_busy()
+    with editing(System(), store.folder, module.check_mode) as editor:
+        settings = tune_kernel(editor, **kernel) if kernel else tune_runtime(editor, runtime)
+    failures = [f"{each['name']} failed: {each['detail']}" for each in settings if each["state"] == FAILED]
+    return {
+        "changed": bool(editor.diff),
+        "settings": settings,
+        "reboot_required": any(each["state"] == PENDING_REBOOT for each in settings),
+        **({"diff": editor.diff} if module._diff else {}),
+        **({"failed": True, "msg": "; ".join(failures)} if failures else {}),
+    }
+
+
+def main() -> None:
+    arguments = {
+        "role": {"type": "str", "choices": ["kernel_tuning", "cpu_tuning", "irq_tuning"]},
+        "kernel": {"type": "dict"},
+        "runtime": {"type": "dict"},
+    }
+    run_module(arguments, tune, check_mode=True)
+
+
+if __name__ == "__main__":
+    main()

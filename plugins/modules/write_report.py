@@ -1,0 +1,29 @@
+"""Write the report and judge the fleet."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: write_report
+short_description: Write the report and judge the fleet
+description:
+  - Fails if the verdict is C(fail). The report is written either way.
+  - Runs on the controller, as a step of the C(fleet_report) role, and reads the roles' variables.
+author: nvmefleet.bench maintainers
+"""
+
+EXAMPLES = """
+- name: Write the report
+  nvmefleet.bench.write_report:
+  run_once: true
+"""
+
+RETURN = """
+verdict:
+  description: C(pass), C(incomplete) or C(fail).
+  returned: always
+  type: str
+path:
+  description: Where C(report.json) is.
+  returned: always
+  type: str
+"""

@@ -1,0 +1,81 @@
+"""What all our action plugins share. Mixed in ahead of Ansible's ActionBase."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ..module_utils.errors import BenchError, describe
+from .inputs import UNSET, Inputs
+
+
+class ModuleFailedError(Exception):
+    def __init__(self, result: dict[str, Any]) -> None:
+        super().__init__(result.get("msg"))
+        self.result = result
+
+
+class BenchAction:
+    _requires_connection = False
+    _task: Any
+    _templar: Any
+    _connection: Any
+    _display: Any
+    _execute_module: Any
+
+    def act(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        result: dict[str, Any] = super().run(tmp, task_vars)  # type: ignore[misc]
+        self.variables = task_vars or {}
+        self.inputs = Inputs(self._lookup)
+        try:
+            return {**result, "changed": False, **self.act()}
+        except ModuleFailedError as failure:
+            return {**result, **failure.result}
+        except (BenchError, OSError) as error:
+            return {**result, "failed": True, "msg": describe(error)}
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)  # type: ignore[attr-defined]
+
+    @property
+    def check_mode(self) -> bool:
+        return bool(self._task.check_mode)
+
+    @property
+    def state_dir(self) -> str:
+        return self.host_path(self.inputs["nvmefleet_state_dir"], "nvmefleet_state_dir")
+
+    def host_path(self, path: str, where: str) -> str:
+        """A relative path starts where ansible-playbook was started, which only a local host can see."""
+        if self._connection.transport == "local":
+            return os.path.abspath(os.path.expanduser(path))
+        if not path.startswith("/"):
+            raise BenchError(f"{where}: {path!r} is on the host, so it must start with /.")
+        return os.path.normpath(path)
+
+    def on_host(self, module: str, **arguments: object) -> dict[str, Any]:
+        result: dict[str, Any] = self._execute_module(
+            module_name=f"nvmefleet.bench.{module}",
+            module_args={"state_dir": self.state_dir, **arguments},
+            task_vars=self.variables,
+        )
+        result.pop("invocation", None)
+        if result.get("failed"):
+            raise ModuleFailedError(result)
+        return result
+
+    def of_each_host(self, *registered: str) -> dict[str, list[Mapping[str, Any]]]:
+        """What tasks registered under these names on each host still in the play. A task that did not run gives {}."""
+        everyone = self.variables["hostvars"]
+        # raw_get: results are data, and templating them would cost more than all else that we do with them.
+        found = {host: everyone.raw_get(host) for host in self.variables["ansible_play_batch"]}
+        return {host: [variables.get(name, {}) for name in registered] for host, variables in found.items()}
+
+    def show(self, text: str) -> None:
+        self._display.display(text)
+
+    def _lookup(self, name: str) -> object:
+        return self._templar.template(self.variables[name]) if name in self.variables else UNSET

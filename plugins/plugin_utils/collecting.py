@@ -1,0 +1,25 @@
+"""Bring a host's record home. It is stored at once, and kept out of Ansible's variables and AWX's events."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from ..module_utils.shapes import Record
+from .action import BenchAction
+from .report import step_problems
+from .run_folder import RunFolder
+from .watcher import EVENT
+
+
+def collect(action: BenchAction) -> dict[str, Any]:
+    run = action.variables["__nvmefleet_run"]
+    result = action.on_host("collect_run", run_id=run["run_id"], host=action.variables["inventory_hostname"])
+    record: Record = json.loads(result.pop("record"))
+    RunFolder(run["folder"]).save_record(record)
+    problems = [
+        f"{drive['drive']['id']}: {text}"
+        for drive in record["drives"]
+        for text in step_problems(drive["steps"], "failed")
+    ]
+    return {**result, EVENT: "collected", **({"failed": True, "msg": "; ".join(problems)} if problems else {})}

@@ -1,0 +1,128 @@
+"""The user's variables, typed and checked by the roles' argument specs.
+
+Surveys and `-e key=value` give only strings, so "false", "300" and "a, b" mean what the typed values would.
+"""
+
+from __future__ import annotations
+
+import difflib
+import functools
+import json
+import math
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..module_utils.errors import BenchError
+
+ROLES = Path(__file__).resolve().parents[2] / "roles"
+SPEC_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+SIZE = re.compile(r"(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?", re.IGNORECASE)
+SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600}
+UNSET = object()
+
+
+@functools.cache
+def options() -> dict[str, dict[str, Any]]:
+    """Every variable of every role."""
+    specs = (yaml.load(path.read_bytes(), SPEC_LOADER) for path in sorted(ROLES.glob("*/meta/argument_specs.yml")))
+    return {name: option for spec in specs for name, option in spec["argument_specs"]["main"]["options"].items()}
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    choices = sorted(known)
+    close = difflib.get_close_matches(str(word), choices, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(choices)}."
+
+
+def as_bool(value: object, where: str) -> bool:
+    try:
+        return TRUTH[str(value).strip().lower()]
+    except KeyError:
+        raise BenchError(f"{where}: {value!r} is neither true nor false.") from None
+
+
+def as_int(value: object, where: str, least: int = 0, most: float = math.inf) -> int:
+    text = str(value).strip()
+    if not re.fullmatch(r"[0-9]{1,18}", text) or not least <= int(text) <= most:
+        limits = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
+        raise BenchError(f"{where}: {value!r} is not a whole number {limits}.")
+    return int(text)
+
+
+def as_seconds(value: object, where: str, least: float = 0) -> float:
+    found = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) ?(ms|s|m|h|)", str(value).strip())
+    if not found or float(found[1]) * SECONDS[found[2]] < least:
+        raise BenchError(f"{where}: {value!r} is not a time of at least {least:g} s, such as 300 or 5m.")
+    return float(found[1]) * SECONDS[found[2]]
+
+
+def as_bytes(value: object, where: str) -> int:
+    """Powers of 1024, as in fio."""
+    found = SIZE.fullmatch(str(value).strip())
+    size = float(found[1]) * 1024 ** " kmgt".index((found[2] or " ").lower()) if found else 0
+    if not 1 <= size < 2**62:
+        raise BenchError(f"{where}: {value!r} is not a size, such as 4096, 4k or 2G.")
+    return int(size)
+
+
+def as_text(value: object, where: str) -> str:
+    if not isinstance(value, str):
+        raise BenchError(f"{where}: {value!r} was not read as text, and YAML may have altered it. Put it in quotes.")
+    return value.strip()
+
+
+def as_list(value: object, where: str, separator: str = r"[,\n]") -> list[Any]:
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{", "- ")):
+        try:
+            value = yaml.load(value, yaml.BaseLoader)  # Every scalar stays text, so 0123 keeps its zero.
+        except yaml.YAMLError as error:
+            raise BenchError(f"{where} is neither JSON nor YAML: {' '.join(str(error).split())}") from error
+    if isinstance(value, str):
+        return [item.strip() for item in re.split(separator, value) if item.strip()]
+    return value if isinstance(value, list) else [value]
+
+
+class Inputs:
+    def __init__(self, lookup: Callable[[str], object]) -> None:
+        """`lookup` gives a variable's templated value, or UNSET."""
+        self._lookup = lookup
+
+    def raw(self, name: str) -> Any:
+        """The value as given. An empty answer in a survey means the default."""
+        value = self._lookup(name)
+        if value is UNSET or value is None or (value == "" and options()[name]["type"] != "list"):
+            return options()[name].get("default")
+        return json.loads(json.dumps(value, default=str))  # Sheds Ansible's subclasses.
+
+    def __getitem__(self, name: str) -> Any:
+        option, value = options()[name], self.raw(name)
+        if value is None:
+            return None
+        kinds: dict[str, Callable[[object, str], object]] = {"bool": as_bool, "int": as_int, "list": as_list}
+        if option["type"] in kinds:
+            value = kinds[option["type"]](value, name)
+        elif option["type"] == "str":
+            if isinstance(value, (bool, list, dict)):
+                raise BenchError(f"{name}: {value!r} is not text. Put it in quotes.")
+            value = str(value).strip()
+        if value not in option.get("choices", [value]):
+            raise BenchError(f"{name}: {value!r} is unknown. {suggestion(value, option['choices'])}")
+        return value
+
+
+def check_spelling(names: Iterable[str]) -> None:
+    """A misspelt variable would be ignored, and the run would not be the one that was asked for."""
+    known = options()
+    prefixes = tuple({name.partition("_")[0] for name in known})
+    for name in names:
+        if name.startswith(prefixes) and name not in known:
+            # A limit or a baseline that is ignored would turn into a pass, so the report takes no unknown name.
+            close = difflib.get_close_matches(name, known, n=1, cutoff=0.9)
+            if close or name.startswith("fleet_report_"):
+                hint = f" Did you mean {close[0]}?" if close else ""
+                raise BenchError(f"{name} is not a variable of nvmefleet.bench.{hint}")

@@ -1,0 +1,35 @@
+"""What shows only when the hosts are looked at together."""
+
+from __future__ import annotations
+
+from ..module_utils.errors import BenchError
+from ..module_utils.shapes import Plan, Target, Workload
+from .text import by_text, some
+
+
+def shared_drives(targets: dict[str, list[Target]]) -> dict[str, list[str]]:
+    """The WWIDs that several hosts see, each with those hosts."""
+    seen = by_text((host, target["drive"]["wwid"]) for host, found in targets.items() for target in found)
+    return {wwid: sorted(set(hosts)) for wwid, hosts in seen.items() if wwid and len(set(hosts)) > 1}
+
+
+def refuse_shared(targets: list[Target], shared: dict[str, list[str]]) -> None:
+    for target in targets:
+        drive = target["drive"]
+        if target["erase"] and drive["wwid"] in shared:
+            raise BenchError(
+                f"Refusing to write to {drive['id']}: its WWID is seen on {some(shared[drive['wwid']])}. "
+                "Either the drive is shared, or one host is in the inventory twice."
+            )
+
+
+def check_point_names(plans: dict[str, Plan]) -> None:
+    """Rows are pooled by name, so a name must mean the same on every host."""
+    first: dict[str, tuple[str, Workload]] = {}
+    for host, plan in plans.items():
+        for step in plan["steps"]:
+            other, workload = first.setdefault(step["name"], (host, step["workload"]))
+            if workload != step["workload"]:
+                raise BenchError(
+                    f"The point {step['name']} is one workload on {other} and another on {host}. Rename one."
+                )

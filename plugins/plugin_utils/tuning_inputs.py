@@ -1,0 +1,84 @@
+"""From the profile and the switches to what each tuning role wants."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..module_utils.errors import BenchError
+from ..module_utils.shapes import Outcome
+from ..module_utils.tuning import cmdline
+from ..module_utils.tuning.irq import AUTOMATIC
+from .inputs import Inputs, as_list, as_text
+
+# Keys that say where the system is; a slip in one leaves a host that does not boot.
+VITAL_KEYS = re.compile(
+    r"root|rootflags|rootfstype|init|rdinit|initrd|single|recovery|BOOT_IMAGE|rd\.(lvm|luks|md)\b.*"
+)
+CPU_LIST = re.compile(r"\d{1,4}(-\d{1,4})?(,\d{1,4}(-\d{1,4})?)*")
+# Where the roles register their results, the kernel's before and after the reboot first.
+REGISTERED = ("__kernel_tuning_applied", "__kernel_tuning_proven", "__cpu_tuning_applied", "__irq_tuning_applied")
+
+
+def settings_in(results: Sequence[Mapping[str, Any]]) -> list[Outcome]:
+    """`results` is in the order of REGISTERED."""
+    applied, proven, *others = results
+    return [
+        each for result in (proven if "settings" in proven else applied, *others) for each in result.get("settings", [])
+    ]
+
+
+def wanted_by(role: str, inputs: Inputs) -> dict[str, Any]:
+    """Arguments for the tune module; none under the profile `none`, whatever the switches say."""
+    wanted = ROLES[role](inputs)
+    return {} if inputs["nvmefleet_tuning"] == "none" else wanted
+
+
+def _off_if(inputs: Inputs, switch: str) -> str | None:
+    """A switch that is not set follows the profile. None gives the setting back to the host."""
+    chosen = inputs[switch]
+    return "off" if (inputs["nvmefleet_tuning"] == "benchmark" if chosen is None else chosen) else None
+
+
+def _kernel(inputs: Inputs) -> dict[str, Any]:
+    where = "kernel_tuning_boot_args"
+    rcu_nocbs = inputs["kernel_tuning_rcu_nocbs"]
+    # Commas belong to arguments (isolcpus=1,2), so only white space, or a comma before it, separates them.
+    items = as_list(inputs.raw(where), where, separator=r",?\s+")
+    arguments = [word for item in items for word in as_text(item, where).split()]
+    for argument in arguments:
+        key = cmdline.key_of(argument)
+        if not cmdline.ARGUMENT.fullmatch(argument):
+            raise BenchError(f"{where}: {argument!r} is not key or key=value in letters, digits and _.,:/=@+-")
+        if VITAL_KEYS.fullmatch(key):
+            raise BenchError(f"{where}: {key} decides whether the host boots at all, and is not ours to change.")
+        if key == "nvme.poll_queues":
+            raise BenchError(
+                f"{where}: use kernel_tuning_poll_queues, which keeps the value low enough for nvme to load."
+            )
+        if key == "rcu_nocbs" and rcu_nocbs:
+            raise BenchError(f"{where}: to give your own rcu_nocbs, set kernel_tuning_rcu_nocbs to false.")
+    return {
+        "kernel": {"rcu_nocbs": rcu_nocbs, "poll_queues": inputs["kernel_tuning_poll_queues"], "boot_args": arguments}
+    }
+
+
+def _cpu(inputs: Inputs) -> dict[str, Any]:
+    governor = inputs["cpu_tuning_governor"]
+    settings = {name: _off_if(inputs, f"cpu_tuning_disable_{name}") for name in ("smt", "turbo", "idle_states")}
+    return {"runtime": {**settings, "governor": None if governor == "unmanaged" else governor}}
+
+
+def _irq(inputs: Inputs) -> dict[str, Any]:
+    cpus = inputs["irq_tuning_cpus"].replace(" ", "")
+    if cpus != AUTOMATIC and not CPU_LIST.fullmatch(cpus):
+        raise BenchError(f"irq_tuning_cpus: {cpus!r} is neither {AUTOMATIC} nor a list of CPUs, such as 0-3,16.")
+    irqbalance = _off_if(inputs, "irq_tuning_disable_irqbalance")
+    affinity = cpus if _off_if(inputs, "irq_tuning_affinity") else None
+    if affinity and not irqbalance:
+        raise BenchError("irqbalance would undo irq_tuning_affinity. Switch that off, or let irqbalance be disabled.")
+    return {"runtime": {"irqbalance": irqbalance, "irq_affinity": affinity}}
+
+
+ROLES = {"kernel_tuning": _kernel, "cpu_tuning": _cpu, "irq_tuning": _irq}

@@ -1,0 +1,64 @@
+"""What the fleet_latency callback does with the events of a playbook."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from .fleet import Fleet
+from .report import build_report, write_report
+from .run_folder import Loss, RunFolder
+from .table import render
+
+EVENT = "nvmefleet_event"  # The key under which our actions tell the callback what they did.
+LONGEST_REASON = 600
+
+
+class Watcher:
+    # Ansible may load the callback twice, under two module names; this module it imports only once.
+    active: ClassVar[Watcher | None] = None
+
+    def __init__(self) -> None:
+        self._folder: RunFolder | None = None
+        self._fleet = Fleet()
+        self._losses: dict[str, Loss] = {}
+        self._report_is_written = False
+
+    def on_result(self, host: str, result: Mapping[str, Any]) -> None:
+        event = result.get(EVENT)
+        if event == "begun" and not (self._folder and str(self._folder.path) == result["folder"]):
+            self._folder = RunFolder(result["folder"])
+            for lost, loss in self._losses.items():
+                self._folder.save_loss(lost, loss)
+        elif event == "collected" and self._folder:
+            if host in self._fleet.hosts:  # A newer record; the others are read again at the end.
+                self._fleet = Fleet()
+            self._fleet.load(self._folder, host)
+            self._folder.forget_loss(host)
+            self._report_is_written = False
+        elif event == "reported":
+            self._report_is_written = True
+
+    def on_failed(self, host: str, result: Mapping[str, Any]) -> None:
+        self.on_result(host, result)
+        if result.get(EVENT) != "reported":  # A failing verdict is not this host's fault.
+            absent = bool(result.get("nvmefleet_no_drive"))
+            self._lose(host, "" if absent else "failed: ", result, absent)
+
+    def on_unreachable(self, host: str, result: Mapping[str, Any]) -> None:
+        self._lose(host, "unreachable: ", result, absent=True)
+
+    def finish(self) -> str | None:
+        """The table, if a run was begun. Writes the report if no host was left to run the task that does."""
+        if not self._folder:
+            return None
+        report = build_report(self._folder, self._fleet)
+        if not self._report_is_written:
+            write_report(self._folder, report)
+        return render(report, self._folder.report_file)
+
+    def _lose(self, host: str, prefix: str, result: Mapping[str, Any], absent: bool) -> None:
+        said = " ".join(str(result.get("msg") or result.get("stderr") or "no reason was given").split())
+        self._losses[host] = {"reason": prefix + said.removeprefix("Task failed: ")[:LONGEST_REASON], "absent": absent}
+        if self._folder:
+            self._folder.save_loss(host, self._losses[host])

@@ -1,0 +1,3 @@
+---
+# Described in meta/argument_specs.yml.
+fleet_report_max_missing: 0

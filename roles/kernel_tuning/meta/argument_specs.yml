@@ -1,0 +1,31 @@
+---
+argument_specs:
+  main:
+    short_description: Set boot arguments and NVMe poll queues, reboot if allowed, and prove them
+    options:
+      kernel_tuning_rcu_nocbs:
+        description: >-
+          Offload RCU callbacks from every CPU.
+        type: bool
+        default: true
+      kernel_tuning_poll_queues:
+        description: >-
+          NVMe poll queues, never more than the physical cores. 0 leaves the setting to the host.
+        type: int
+        default: 4
+      kernel_tuning_boot_args:
+        description: >-
+          More boot arguments. Each replaces every value that its key had.
+        type: list
+        elements: str
+        default: []
+      kernel_tuning_reboot:
+        description: >-
+          Whether a host may be rebooted.
+        type: bool
+        default: false
+      kernel_tuning_reboot_timeout:
+        description: >-
+          Seconds to wait for a host to come back.
+        type: int
+        default: 1200

@@ -1,0 +1,8 @@
+---
+# Described in meta/argument_specs.yml.
+nvmefleet_run_id: null
+nvmefleet_results_dir: results
+nvmefleet_state_dir: /var/lib/nvmefleet
+nvmefleet_tuning: production
+nvmefleet_settle: 15
+nvmefleet_fio: fio

@@ -1,0 +1,3 @@
+---
+- name: Check the variables
+  nvmefleet.bench.check_inputs:

@@ -1,0 +1,28 @@
+---
+- name: Check the variables
+  ansible.builtin.import_tasks: main.yml
+
+- name: Begin the run  # noqa: run-once[task]
+  nvmefleet.bench.begin_run:
+    report: "{{ __nvmefleet_points }}"
+  run_once: true
+  register: __nvmefleet_run
+
+- name: Find the drives
+  ansible.builtin.import_role:
+    name: nvmefleet.bench.drives
+    rolespec_validate: false
+
+- name: Make each host's plan
+  nvmefleet.bench.make_plan:
+    precondition: "{{ __precondition_method | default('') }}"
+    points: "{{ __nvmefleet_points }}"
+  register: __nvmefleet_planned
+
+- name: Show the plan  # noqa: run-once[task]
+  nvmefleet.bench.show_plan:
+  run_once: true
+
+- name: Install fio
+  ansible.builtin.include_tasks: install.yml
+  when: not (__drives_found.has_fio or ansible_check_mode)

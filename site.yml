@@ -1,0 +1,3 @@
+---
+- name: Tune, precondition, measure and report
+  ansible.builtin.import_playbook: nvmefleet.bench.site
