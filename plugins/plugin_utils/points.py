@@ -82,6 +82,8 @@ def _workload(point: dict[str, Any], where: str) -> Workload:
     poll = as_bool(point.get("hipri", _polls_by_default(engine, depths)), f"{where}.hipri")
     if poll and engine not in (None, *POLLING_ENGINES):
         raise BenchError(f"{where}: {engine} cannot poll. With hipri, use {' or '.join(POLLING_ENGINES)}.")
+    if 0 < read_percent < 100 and point.keys() & {"rate", "rate_iops"}:
+        raise BenchError(f"{where}: fio holds reads and writes to a rate separately, so the mix would not be as named.")
     return {
         "rw": rw,
         "bs_bytes": bs_bytes,

@@ -56,16 +56,15 @@ def plan_text(
     skipped = sum(estimate["skipped_steps"] for estimate in estimates.values())
     written_bytes = sum(estimate["written_bytes"] for estimate in estimates.values())
     drives = sum(map(len, targets.values()))
+    length_s = max(estimate["length_s"] for estimate in estimates.values())
     lines = [
-        f"Plan for run {next(iter(plans.values()))['run_id']}: "
-        f"{units.counted(len(points), 'point')} on {units.counted(drives, 'drive')} in {units.counted(len(plans), 'host')}",
+        f"Plan for run {next(iter(plans.values()))['run_id']}: {units.counted(len(points), 'point')} "
+        f"on {units.counted(drives, 'drive')} in {units.counted(len(plans), 'host')}",
         "",
         *(f"  {line}" for line in drive_lines(targets, every_drive)),
         "",
         item(f"Preconditioning: {', '.join(passes) or 'none'}"),
-        item(
-            f"Length: about {units.duration(max(estimate['length_s'] for estimate in estimates.values()))}, without tuning"
-        ),
+        item(f"Length: about {units.duration(length_s)}, without tuning"),
         item(f"Writes: up to {units.size(written_bytes)} in all" if written_bytes else "Writes: nothing"),
     ]
     if skipped:

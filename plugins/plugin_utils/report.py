@@ -109,7 +109,8 @@ def _failures(report: dict[str, Any], losses: dict[str, Loss]) -> Iterator[str]:
 def _gaps(report: dict[str, Any]) -> Iterator[str]:
     unconsented = [drive for drive in report["drives"] if any(step["note"] == NO_CONSENT for step in drive["steps"])]
     if unconsented:
-        yield f"steps that write were skipped on {some(drive['id'] for drive in unconsented)}: no consent. {CONSENT_HINT}"
+        names = some(drive["id"] for drive in unconsented)
+        yield f"steps that write were skipped on {names}: no consent. {CONSENT_HINT}"
     for each in report["left_out"]:
         yield f"{each['host']} {each['drive']} was left out: {each['reason']}"
     waiting = {host for group in report["settings"] if group["state"] == PENDING_REBOOT for host in group["hosts"]}

@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -18,7 +19,7 @@ KEY = CACHE / "id_ed25519"
 # Not KVM by default: inside some virtual machines /dev/kvm opens, and its guests then hang in the firmware.
 ACCELERATOR = os.environ.get("LAB_ACCEL", "tcg,thread=multi")
 GUESTS = ("guest1", "guest2")
-DRIVES = ("bench", "data")
+DRIVES = ("bench", "data", "spare")
 DRIVE_BYTES = 64 * 2**20 + 4096  # Not a multiple of the fill's block size, like real drives.
 
 
@@ -83,15 +84,25 @@ def boot(name: str, folder: Path, image: Path) -> dict[str, object]:
         else:
             options.append(("-device", f"nvme,bus=port{slot},serial={serial},drive={drive}"))
     run("qemu-system-x86_64", "-daemonize", *(word for option in options for word in option))
-    return {"ansible_port": port, "lab_folder": str(folder)}
+    return {"ansible_port": port}
 
 
 def up(directory: Path) -> None:
     down(directory)
+    for leftover in (*GUESTS, "inventory", "results"):
+        shutil.rmtree(directory / leftover, ignore_errors=True)
     image = base_image()
     hosts = {name: boot(name, directory / name, image) for name in GUESTS}
-    inventory = {"optane_hosts": {"hosts": hosts, "vars": {"ansible_ssh_private_key_file": str(KEY)}}}
-    (directory / "inventory").mkdir(exist_ok=True)
+    connection = {
+        "ansible_host": "127.0.0.1",
+        "ansible_user": "lab",
+        "ansible_ssh_private_key_file": str(KEY),
+        "ansible_ssh_common_args": "-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR",
+        "ansible_python_interpreter": "/usr/bin/python3",
+        "ansible_timeout": 60,
+    }
+    inventory = {"optane_hosts": {"hosts": hosts, "vars": connection}}
+    (directory / "inventory").mkdir()
     (directory / "inventory" / "guests.json").write_text(json.dumps(inventory))
 
 

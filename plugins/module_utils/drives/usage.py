@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
+from contextlib import suppress
 from os.path import basename
 from pathlib import Path
 from typing import Iterator
@@ -74,14 +75,15 @@ def _processes(system: System) -> list[Path]:
 
 def _mounts(system: System, names: dict[str, str]) -> Iterator[str]:
     by_source = {f"/dev/{name}": name for name in names.values()}  # btrfs shows a made-up device number.
-    namespaces = set()
+    views = set()
     for process in _processes(system):
         try:
-            namespace = os.readlink(process / "ns/mnt")
-            table = "" if namespace in namespaces else (process / "mountinfo").read_text(errors="replace")
+            # A process sees only the mounts of its namespace that are below its root.
+            view = os.readlink(process / "ns/mnt"), os.readlink(process / "root")
+            table = "" if view in views else (process / "mountinfo").read_text(errors="replace")
         except OSError:
             continue  # This only finds the name: the exclusive open is what catches every mount.
-        namespaces.add(namespace)
+        views.add(view)
         for line in table.splitlines():
             fields = line.split(" ")
             name = names.get(fields[2]) or by_source.get(fields[-2])
@@ -117,14 +119,21 @@ def _openers(system: System, nodes: dict[tuple[int, str], str]) -> Iterator[str]
         if process.name == str(os.getpid()):
             continue
         try:
-            descriptors = os.listdir(process / "fd")
+            names = [name for name in _open_nodes(process, nodes) if name]
         except (FileNotFoundError, ProcessLookupError):
             continue
-        for descriptor in descriptors:
-            link = f"{process}/fd/{descriptor}"
-            try:
-                name = os.readlink(link).startswith("/") and _node_name(link, nodes)
-            except (FileNotFoundError, ProcessLookupError):
+        except PermissionError:
+            # The init of some sandboxes hides its files even from root. Any other hidden process is a doubt.
+            if process.name == "1" and os.geteuid() == 0 == process.stat().st_uid:
                 continue
-            if name:
-                yield f"{name} is open in {system.read(f'/proc/{process.name}/comm')} (pid {process.name})"
+            raise
+        for name in names:
+            yield f"{name} is open in {system.read(f'/proc/{process.name}/comm')} (pid {process.name})"
+
+
+def _open_nodes(process: Path, nodes: dict[tuple[int, str], str]) -> Iterator[str | None]:
+    for descriptor in os.listdir(process / "fd"):
+        link = f"{process}/fd/{descriptor}"
+        with suppress(FileNotFoundError):  # Closed meanwhile.
+            if os.readlink(link).startswith("/"):
+                yield _node_name(link, nodes)

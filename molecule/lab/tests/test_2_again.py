@@ -1,0 +1,78 @@
+"""More runs on the tuned guests."""
+
+import time
+
+import pytest
+
+testinfra_hosts = ["ansible://guest2"]
+BOOT_ID = "cat /proc/sys/kernel/random/boot_id"
+SPARE = "/dev/disk/by-id/nvme-QEMU_NVMe_Ctrl_GUEST2-SPARE"
+
+
+def test_tuning_again_changes_nothing_and_does_not_reboot(play, root):
+    boot = root(BOOT_ID)
+    code, output, changed = play("tune")
+    assert (code, changed) == (0, {"guest1": 0, "guest2": 0})
+    assert "guest1, guest2: no reboot is needed" in output
+    assert root(BOOT_ID) == boot
+
+
+def test_an_engine_that_only_pretends_to_poll_is_found_out(play, report):
+    point = {"rw": "randread", "ioengine": "pvsync2", "hipri": True}
+    more = {"fio_matrix_suites": [], "fio_matrix_points": [point], "precondition_method": "none"}
+    assert play("benchmark", "-l", "guest1", nvmefleet_run_id="pvsync2", **more)[0] == 0
+    (row,) = report("pvsync2")["points"]
+    assert (row["completion"], row["engine"]) == ("interrupt", "pvsync2")
+    assert row["max_interrupts_per_io"] > 0.5
+    assert "the kernel still raises interrupts" in report("pvsync2")["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("use", "release", "user"),
+    [
+        ("mkswap {0} && swapon {0}", "swapoff {0}", "is swap"),
+        ("vgcreate -y vg {0} && lvcreate -y -L 8M -n lv vg", "vgremove -f vg", "is part of vg-lv"),
+        ("mdadm --create /dev/md7 --run --force -l 1 -n 1 {0}", "mdadm --stop /dev/md7", "is part of md7"),
+    ],
+    ids=["swap", "lvm", "md"],
+)
+def test_a_drive_in_use_is_refused_with_every_consent(play, root, use, release, user):
+    root(f"wipefs -a {SPARE} && {use.format(SPARE)}")
+    try:
+        consent = {name: ["GUEST2-SPARE"] for name in ("drives_erase", "drives_erase_signatures")}
+        code, output, changed = play(
+            "site", "-l", "guest2", nvmefleet_run_id="used", drives_select=[{"path": SPARE}], **consent
+        )
+    finally:
+        root(release.format(SPARE))
+    assert (code, changed) == (2, {"guest2": 0})
+    assert "Refusing to write to GUEST2-SPARE" in output
+    assert user in output
+
+
+def test_a_fio_that_cannot_be_installed_stops_the_host_before_tuning(play, root):
+    root("mv /usr/bin/fio /root/fio && dpkg --remove fio")  # The guests reach no mirror.
+    try:
+        code, output, changed = play("site", "-l", "guest2", nvmefleet_run_id="no-fio", cpu_tuning_governor="schedutil")
+    finally:
+        root("mv /root/fio /usr/bin/fio")
+    assert (code, changed) == (2, {"guest2": 0})
+    assert "fio is missing and could not be installed" in output
+
+
+def test_the_settings_hold_after_a_reboot_that_is_not_ours(host, root):
+    boot = root(BOOT_ID)
+    root("systemd-run --on-active=1 systemctl reboot")
+    deadline = time.monotonic() + 600
+    while time.monotonic() < deadline:
+        time.sleep(5)
+        try:
+            if host.run(BOOT_ID).stdout.strip() not in ("", boot):
+                break
+        except RuntimeError:  # How testinfra says that SSH failed.
+            continue
+    assert root(BOOT_ID) != boot
+    assert root("systemctl is-system-running --wait") == "running"
+    assert root("cat /sys/devices/system/cpu/cpufreq/policy*/scaling_governor").split() == ["performance"] * 2
+    assert root("cat /proc/irq/*/ttyS0/../smp_affinity_list") == "0"
+    assert not host.service("irqbalance").is_running

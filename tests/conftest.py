@@ -1,0 +1,135 @@
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import jsonschema
+import pytest
+from hypothesis import settings
+from trees import Tree
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def sh(*command, **options):
+    return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True, **options).stdout
+
+
+def check_schema(report):
+    jsonschema.validate(report, json.loads((REPOSITORY / "docs/report.schema.json").read_text()))
+    return report
+
+
+@pytest.fixture
+def tree(tmp_path):
+    (tmp_path / "root").mkdir()
+    return Tree(tmp_path / "root")
+
+
+@dataclass
+class Loop:
+    path: str
+    backing: Path
+
+    def checksum(self):
+        return hashlib.sha256(Path(self.path).read_bytes()).hexdigest()
+
+
+@pytest.fixture
+def make_loop(tmp_path):
+    if os.geteuid() or not os.path.exists("/dev/loop-control"):
+        pytest.skip("loop devices need root")
+    made = []
+
+    def make(size_bytes=16 * 2**20 + 512):
+        backing = tmp_path / f"disk{len(made)}.img"
+        with backing.open("wb") as image:
+            image.truncate(size_bytes)
+        made.append(Loop(sh("losetup", "--find", "--show", "--partscan", backing).strip(), backing))
+        return made[-1]
+
+    yield make
+    for loop in made:
+        sh("losetup", "--detach", loop.path)
+
+
+@pytest.fixture
+def loop(make_loop):
+    return make_loop()
+
+
+@pytest.fixture
+def fio_wrapper(tmp_path):
+    """A program that runs some shell lines in the step's folder and then the real fio."""
+
+    def make(script, name="wrapped-fio"):
+        path = tmp_path / name
+        path.write_text(f'#!/bin/sh\n[ "$1" = --version ] && exec fio --version\n{script}\nexec fio "$@"\n')
+        path.chmod(0o755)
+        return str(path)
+
+    return make
+
+
+@dataclass
+class Played:
+    code: int
+    output: str
+    folder: Path
+
+    @property
+    def report(self):
+        return check_schema(json.loads((self.folder / "report.json").read_text()))
+
+    @property
+    def words(self):
+        """The output, with its line breaks and padding folded."""
+        return " ".join(self.output.split())
+
+
+@pytest.fixture
+def play(tmp_path):
+    """Run ansible-playbook in the test's own folder, on local hosts with scratch files and one short point."""
+
+    def run(*arguments, hosts=("a",), playbook=REPOSITORY / "site.yml", environment=None, **variables):
+        defaults = {
+            "ansible_connection": "local",
+            "ansible_become": False,
+            "ansible_python_interpreter": sys.executable,
+            "nvmefleet_run_id": "r1",
+            "nvmefleet_tuning": "none",
+            "nvmefleet_settle": 0,
+            "nvmefleet_state_dir": "state/{{ inventory_hostname }}",
+            "drives_select": [{"file": "{{ inventory_hostname }}.scratch", "size": "8M"}],
+            "fio_matrix_suites": [],
+            "fio_matrix_points": [{"rw": "randread"}],
+            "fio_matrix_runtime": 0.3,
+        }
+        members = hosts if isinstance(hosts, dict) else dict.fromkeys(hosts)
+        inventory = {"optane_hosts": {"hosts": members, "vars": {**defaults, **variables}}}
+        (tmp_path / "hosts.json").write_text(json.dumps(inventory))
+        done = subprocess.run(
+            [Path(sys.executable).with_name("ansible-playbook"), "-i", "hosts.json", playbook, *arguments],
+            cwd=tmp_path,
+            env={**os.environ, "ANSIBLE_CONFIG": str(REPOSITORY / "ansible.cfg"), **(environment or {})},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=300,
+            check=False,
+        )
+        print(done.stdout)
+        assert "Traceback" not in done.stdout
+        assert "Failure using method" not in done.stdout
+        return Played(
+            done.returncode, done.stdout, tmp_path / "results" / inventory["optane_hosts"]["vars"]["nvmefleet_run_id"]
+        )
+
+    return run

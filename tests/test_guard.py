@@ -1,0 +1,196 @@
+"""On real loop devices and files."""
+
+import errno
+import os
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives import guard
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.targets import Consent, find_targets
+from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError, NoDriveError
+from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
+from conftest import sh
+
+
+@pytest.fixture(autouse=True)
+def _brief_patience(monkeypatch):
+    monkeypatch.setattr(guard, "PASSING_USER_S", 0.5)
+
+
+def find(selector, erase=(), signatures=(), read_in_use=False):
+    consent = Consent(list(erase), list(signatures), read_in_use)
+    return find_targets(System(), [selector], consent, Path("/nonexistent"))[0]
+
+
+def partition(loop):
+    sh("sfdisk", "--quiet", loop.path, input="type=83\n")
+    sh("partx", "--update", loop.path)
+    return f"{loop.path}p1"
+
+
+@contextmanager
+def mounted(device, folder):
+    sh("mkfs.ext4", "-q", device)
+    sh("mount", "-o", "ro", device, folder)
+    try:
+        yield f"{Path(device).name} is mounted on {folder}"
+    finally:
+        sh("umount", folder)
+
+
+@contextmanager
+def helper(*command):
+    """A process that has done its set-up, and lives until its input closes."""
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"ready\n"
+        yield process
+
+
+@contextmanager
+def mounted_elsewhere(device, folder):
+    sh("mkfs.ext4", "-q", device)
+    with helper("unshare", "--mount", "sh", "-c", 'mount -o ro "$0" "$1" && echo ready && cat', device, folder):
+        yield f"is mounted on {folder}"
+
+
+@contextmanager
+def held_open(device, _folder=None):
+    with helper("sh", "-c", 'exec 3<"$0" && echo ready && exec cat', device) as process:
+        yield rf"is open in \w+ \(pid {process.pid}\)"
+
+
+@contextmanager
+def backing_a_loop(device, _folder):
+    upper = sh("losetup", "--find", "--show", device).strip()
+    try:
+        yield f"backs {Path(upper).name}"
+    finally:
+        sh("losetup", "--detach", upper)
+
+
+@pytest.mark.parametrize("whole", [True, False], ids=["disk", "partition"])
+@pytest.mark.parametrize("use", [mounted, mounted_elsewhere, held_open, backing_a_loop])
+def test_a_disk_in_use_is_refused_whatever_the_consent_and_its_user_is_named(loop, tmp_path, use, whole):
+    (tmp_path / "mnt").mkdir()
+    selector, everything = {"path": loop.path}, [loop.path]
+    (stale,) = find(selector, everything, everything)
+    with use(loop.path if whole else partition(loop), tmp_path / "mnt") as user:
+        before = loop.checksum()
+        with pytest.raises(BenchError, match=f"Refusing to write.*{user}"):
+            find(selector, everything, everything, read_in_use=True)
+        with pytest.raises(BenchError, match=user):
+            guard.claim(System(), stale, writing=True)
+        with pytest.raises(NoDriveError, match=user):
+            find(selector)
+        (readable,) = find(selector, read_in_use=True)
+        assert readable["in_use"]
+        assert not readable["erase"]
+        assert loop.checksum() == before
+
+
+@pytest.mark.parametrize(
+    ("prepare", "named"),
+    [
+        (lambda loop: sh("mkfs.ext4", "-q", loop.path), "ext4"),
+        (lambda loop: sh("mkswap", loop.path), "swap"),
+        (partition, "dos, partition loop"),
+    ],
+)
+def test_data_at_rest_takes_a_second_consent(loop, prepare, named):
+    (stale,) = find({"path": loop.path}, [loop.path])
+    prepare(loop)
+    with pytest.raises(BenchError, match=rf"holds data \({named}.*drives_erase_signatures"):
+        find({"path": loop.path}, [loop.path])
+    with pytest.raises(BenchError, match="holds data"):
+        guard.claim(System(), stale, writing=True)
+    assert not find({"path": loop.path}, signatures=[loop.path])[0]["erase"]
+    assert find({"path": loop.path}, [loop.path], [loop.path])[0]["erase"]
+
+
+def test_a_process_whose_files_are_hidden_is_a_reason_to_refuse(loop, monkeypatch):
+    listdir = os.listdir
+
+    def hiding(path):
+        if str(path) == f"/proc/{os.getppid()}/fd":
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        return listdir(path)
+
+    monkeypatch.setattr(os, "listdir", hiding)
+    with pytest.raises(BenchError, match="cannot tell whether it is in use"):
+        find({"path": loop.path}, [loop.path])
+
+
+def test_without_consent_there_is_no_descriptor_that_can_write(loop):
+    (target,) = find({"path": loop.path})
+    with pytest.raises(BenchError, match="not in drives_erase"):
+        guard.claim(System(), target, writing=True)
+    claim = guard.claim(System(), target, writing=False)
+    with pytest.raises(BenchError, match="not claimed for writing"):
+        claim.admit(writing=True)
+    with pytest.raises(OSError, match="Bad file descriptor"):
+        os.write(claim.descriptor, b"x")
+    claim.release()
+
+
+def test_a_claim_keeps_others_out_and_notices_an_opener_before_the_next_write(loop):
+    claim = guard.claim(System(), find({"path": loop.path}, [loop.path])[0], writing=True)
+    try:
+        with pytest.raises(subprocess.CalledProcessError):
+            sh("mkfs.ext4", "-q", loop.path)
+        with held_open(loop.path) as user, pytest.raises(BenchError, match=user):
+            claim.admit(writing=True)
+    finally:
+        claim.release()
+
+
+def test_a_loop_device_with_another_file_behind_it_is_another_drive(loop, tmp_path):
+    (target,) = find({"path": loop.path}, [loop.path])
+    other = tmp_path / "other.img"
+    other.write_bytes(loop.backing.read_bytes())
+    sh("losetup", "--detach", loop.path)
+    sh("losetup", loop.path, other)
+    with pytest.raises(BenchError, match="no longer on this host"):
+        guard.claim(System(), target, writing=True)
+
+
+def test_any_name_of_a_device_leads_to_it(loop, tmp_path):
+    alias = tmp_path / "pci-0000:3b:00.0 #1;$x"
+    alias.symlink_to(loop.path)
+    (target,) = find({"path": str(alias)}, [str(alias)])
+    assert (target["drive"]["path"], target["erase"]) == (loop.path, True)
+
+
+def test_a_partition_is_not_a_drive(loop):
+    with pytest.raises(BenchError, match="Only whole drives"):
+        find({"path": partition(loop)})
+
+
+def test_a_path_that_is_no_device_is_an_error_and_creates_nothing(tmp_path):
+    with pytest.raises(BenchError, match="does not exist"):
+        find({"path": str(tmp_path / "nvme9n1")})
+    assert not list(tmp_path.iterdir())
+    (tmp_path / "file").touch()
+    with pytest.raises(BenchError, match="not a block device"):
+        find({"path": str(tmp_path / "file")})
+
+
+def test_a_file_that_we_did_not_create_is_never_written(tmp_path):
+    name = tmp_path / "precious"
+    (stale,) = find({"file": str(name), "size": 2**20})
+    name.write_text("data")
+    with pytest.raises(BenchError, match="exists"):
+        find({"file": str(name), "size": 2**20}, [str(name)], [str(name)])
+    with pytest.raises(FileExistsError):
+        guard.claim(System(), stale, writing=True)
+    assert name.read_text() == "data"
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "message"),
+    [("missing/x", 2**20, "does not exist"), ("x", 2**60, "to spare"), ("/dev/nvme99n1", 2**20, "no place")],
+)
+def test_a_scratch_file_needs_a_proper_place(tmp_path, name, size, message):
+    with pytest.raises(BenchError, match=message):
+        find({"file": str(tmp_path / name), "size": size})

@@ -1,0 +1,125 @@
+import json
+
+import pytest
+from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import NO_CONSENT
+from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.outcome import outcome
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.report import build_report
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.table import microseconds, render
+from builders import drive_record, record
+from conftest import check_schema
+
+DOWN = {"reason": "unreachable: no route", "absent": True}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return RunFolder(tmp_path / "r1")
+
+
+def report_of(folder, *records, lost=None, max_missing=0):
+    folder.begin("call", [*(each["host"] for each in records), *(lost or {})], max_missing)
+    folder.note_measuring()
+    for each in records:
+        folder.save_record(each)
+    for host, loss in (lost or {}).items():
+        folder.save_loss(host, loss)
+    return check_schema(build_report(folder, Fleet()))
+
+
+def good(host="a", **more):
+    return record(host, drive_record(f"{host}1", [9000] * 2000), **more)
+
+
+def with_step(status, note):
+    result = good("b")
+    step = {"name": "randwrite-4k-qd1", "kind": "point", "status": status, "note": note}
+    result["drives"][0]["steps"].append({**step, "finished": None, "measurement": None})
+    return result
+
+
+@pytest.mark.parametrize(
+    ("other", "lost", "max_missing", "verdict", "reason"),
+    [
+        (good("b"), {}, 0, "pass", ""),
+        (good("b", settings=[outcome("turbo", "off", "unsupported", "no driver")]), {}, 0, "pass", ""),
+        (good("b"), {"c": DOWN}, 0, "fail", "1 host is missing"),
+        (good("b"), {"c": DOWN}, 1, "incomplete", "1 host is missing"),
+        (good("b"), {"c": {"reason": "failed: guard", "absent": False}}, 1, "fail", "c failed"),
+        (with_step("failed", "fio hung"), {}, 9, "fail", "b b1: randwrite-4k-qd1 failed: fio hung"),
+        (with_step("skipped", NO_CONSENT), {}, 0, "incomplete", "drives_erase"),
+        (good("b", settings=[outcome("rcu_nocbs", 1, "pending reboot")]), {}, 0, "incomplete", "reboot on b"),
+        ({**good("b"), "left_out": [{"drive": "X", "reason": "in use"}]}, {}, 0, "incomplete", "b X was left out"),
+    ],
+)
+def test_the_verdict(folder, other, lost, max_missing, verdict, reason):
+    report = report_of(folder, good(), other, lost=lost, max_missing=max_missing)
+    assert report["verdict"] == verdict
+    assert reason in " ".join(report["reasons"])
+    assert report["points"][0]["drives"] == 2
+
+
+def test_no_measurement_fails_however_many_may_be_missing(folder):
+    report = report_of(folder, lost={"a": DOWN}, max_missing=5)
+    assert (report["verdict"], report["reasons"][0]) == ("fail", "nothing was measured")
+
+
+def test_a_later_call_covers_every_host_ever_expected_and_says_that_it_measured_nothing(folder):
+    report_of(folder, good("a"), good("b"), lost={"c": DOWN})
+    folder.begin("later", ["a"], 0)
+    report = build_report(folder, Fleet())
+    assert report["hosts"] == {"expected": 3, "reported": 2, "missing": [{"host": "c", "reason": DOWN["reason"]}]}
+    assert "Nothing was measured this time. These results are from 2026-01-02" in report["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: text[: len(text) // 2],
+        lambda text: text.replace('"format": 1', '"format": 2'),
+        lambda text: text.replace('"count": 2000', '"count": 2001'),
+        lambda text: text.replace('"bins": "', '"bins": "AAAA'),
+        lambda text: text.replace('"steps"', '"stops"'),
+        lambda text: "[]",
+    ],
+)
+def test_a_damaged_record_is_named_and_the_others_count(folder, damage):
+    report_of(folder, good("a"), good("b"))
+    path = folder.path / "hosts/b.json"
+    path.write_text(damage(path.read_text()))
+    report = build_report(folder, Fleet())
+    assert (report["verdict"], report["points"][0]["drives"]) == ("fail", 1)
+    assert report["hosts"]["missing"][0]["reason"].startswith("unreadable")
+
+
+def test_a_governor_that_was_set_back_is_noticed(folder):
+    drive = drive_record("A", [9000], governor=["powersave", "powersave"])
+    report = report_of(folder, record("a", drive, settings=[outcome("governor", "performance", "active")]))
+    assert report["warnings"] == ["The governor changed during the run on a."]
+
+
+def test_odd_names_stay_text(folder):
+    report = report_of(folder, record("../x", drive_record("\x1b[2J", [9000])))
+    assert [path.name for path in (folder.path / "hosts").iterdir()] == ["..%2Fx.json"]
+    assert "\x1b" not in render(report, folder.report_file)
+    assert json.loads(json.dumps(report))["points"][0]["worst"]["host"] == "../x"
+
+
+def test_the_table(folder):
+    lost = {f"down{number}": DOWN for number in range(500)}
+    slow = record("b", drive_record("PHKS1234", [9000] * 900 + [48_000] * 100))
+    lines = render(report_of(folder, good(), slow, lost=lost), folder.report_file).splitlines()
+    assert lines[2:5] == [
+        "P4800X, preconditioned",
+        "point            completion  drives   IOPS  mean    p50    p99   p99.9   p99.999   worst drive (its p99)",
+        "randread-4k-qd1  polled           2  1,000  10.3   9.02   47.9    47.9*     47.9*  b PHKS1234 (47.9)",
+    ]
+    assert "and 489 more: unreachable: no route" in " ".join(" ".join(lines).split())
+    assert len(lines) < 20
+    assert max(map(len, lines[:-1])) <= 120
+
+
+def test_latencies_keep_three_figures():
+    found = [microseconds(value) for value in (7340, 9999, 81_000, 2_768_000, 17112760320)]
+    assert found == ["7.34", "10.0", "81.0", "2768", ">=17 s"]

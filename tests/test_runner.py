@@ -1,0 +1,240 @@
+"""The detached runner, with real fio."""
+
+import json
+import math
+import os
+import signal
+import time
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import list_disks
+from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import PERCENTILES
+from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import unpack
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run import fio_process
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.drive_run import DriveRun
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.jobfile import Engine
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import launch
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.record import collect
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.schedule import Placement
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.store import Store
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.trial import completion
+from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.fleet import Fleet, label
+from builders import plan, points, scratch_target, target
+
+SHORT = {"fio_matrix_runtime": 0.3}
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "state")
+
+
+def run(store, the_plan, host="a"):
+    launch(System(), store, the_plan)
+    return collect(store, the_plan["run_id"], host)
+
+
+def rows(*records):
+    fleet = Fleet()
+    for record in records:
+        fleet.add(record)
+    return fleet.rows()
+
+
+def statuses(record, drive=0):
+    return {step["name"]: step["status"] for step in record["drives"][drive]["steps"]}
+
+
+def step_folder(store, name):
+    return store.run("r1").folder / "drive0/steps" / name
+
+
+def fio_job(store, name):
+    return json.loads((step_folder(store, name) / "fio.json").read_text())["jobs"][0]
+
+
+def loop_target(loop, **consent):
+    return target(next(disk for disk in list_disks(System()) if disk["path"] == loop.path), **consent)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_for_one_host_every_percentile_is_fios_own_apart_from_the_clamp(store, tmp_path):
+    steps = points(fio_matrix_suites=["spec"], fio_matrix_runtime=1)
+    found = [
+        row for row in rows(run(store, plan([scratch_target(tmp_path / "f")], steps))) if row["direction"] != "all"
+    ]
+    assert len(found) == 6
+    for row in found:
+        fios = fio_job(store, row["name"])[row["direction"]]
+        own = fios["lat_ns"]
+        assert (row["ios"], row["iops"]) == (own["N"], fios["iops"])
+        assert row["latency_ns"]["mean"] == pytest.approx(own["mean"])
+        for percent in PERCENTILES:
+            clamped = min(max(own["percentile"][f"{percent:f}"], own["min"]), own["max"])
+            assert row["latency_ns"][label(percent)] == clamped
+
+
+def test_for_several_hosts_it_is_within_0_8_percent_of_the_log_of_every_io(tmp_path, fio_wrapper):
+    logging_fio = fio_wrapper("sed -i /log_avg_msec/d job.fio")
+    records, everything = [], []
+    # One name for unlike depths makes hosts as unlike as a sick fleet's.
+    for host, depth in {"a": 1, "b": 8, "c": 128}.items():
+        store = Store(tmp_path / host)
+        steps = points({"rw": "randread", "iodepth": depth, "name": "p", "runtime": 1})
+        records.append(run(store, plan([scratch_target(tmp_path / "f")], steps, fio=logging_fio), host))
+        log = (step_folder(store, "p") / "series_lat.1.log").read_text()
+        everything += [int(line.split(",")[1]) for line in log.splitlines()]
+    everything.sort()
+    (row,) = rows(*records)
+    assert (row["drives"], row["ios"]) == (3, len(everything))
+    for percent in PERCENTILES:
+        true = everything[math.ceil(Fraction(percent) * len(everything) / 100) - 1]
+        assert row["latency_ns"][label(percent)] == pytest.approx(true, rel=0.008)
+
+
+def test_fio_runs_the_workload_that_was_asked_for(store, tmp_path):
+    point = {"rw": "rw", "rwmixread": 70, "bs": "8k", "iodepth": 4, "numjobs": 2, "name": "p"}
+    record = run(
+        store, plan([scratch_target(tmp_path / "f")], points(point, fio_matrix_runtime=2.5, fio_matrix_ramp=0.5))
+    )
+    job, measured = fio_job(store, "p"), record["drives"][0]["steps"][-1]["measurement"]
+    assert job["read"]["io_bytes"] / job["read"]["total_ios"] == pytest.approx(8192, rel=0.05)
+    assert job["read"]["iops"] / job["write"]["iops"] == pytest.approx(70 / 30, rel=0.2)
+    assert job["job options"]["iodepth"] == "4"
+    text = (step_folder(store, "p") / "job.fio").read_text()
+    assert f"offset={4 * 2**20}\nsize={4 * 2**20}\ncpus_allowed={measured['cpus'][1]}\n" in text
+    series = measured["directions"]["read"]["series"]
+    assert 0 < sum(unpack(series["iops"])[:2]) < job["read"]["total_ios"] * 1.1
+    assert all(unpack(series["mean_ns"])[:2])
+    assert [row["direction"] for row in rows(record)] == ["all", "read", "write"]
+
+
+def test_a_scratch_file_with_any_name_leaves_nothing_behind(store, tmp_path):
+    (tmp_path / "files").mkdir()
+    record = run(store, plan([scratch_target(tmp_path / "files/a:b #c;$d")], points({"rw": "write"}, **SHORT)))
+    assert set(statuses(record).values()) == {"done"}
+    assert not list((tmp_path / "files").iterdir())
+    (row,) = rows(record)
+    assert (row["completion"], row["preconditioned"]) == ("interrupt", False)
+    assert "ran with interrupts, because" in record["drives"][0]["steps"][-1]["note"]
+
+
+def test_preconditioning_covers_every_byte_and_both_ends_are_left_zero(store, loop):
+    record = run(store, plan([loop_target(loop)], points({"rw": "randread"}, **SHORT), "sequential"))
+    size = loop.backing.stat().st_size
+    assert fio_job(store, "precondition:discard")["trim"]["io_bytes"] == size
+    assert [fio_job(store, f"precondition:fill-{number}")["write"]["io_bytes"] for number in (1, 2)] == [size, size]
+    assert rows(record)[0]["preconditioned"]
+    data = Path(loop.path).read_bytes()
+    assert data[: 2**20] == data[-(2**20) :] == bytes(2**20)
+    assert bytes(512) not in data[2**20 : -(2**20)]
+
+
+def test_without_consent_a_drive_is_only_read_until_consent_comes(store, loop):
+    Path(loop.path).write_bytes(os.urandom(2**20))
+    before, steps = loop.checksum(), points({"rw": "randread"}, {"rw": "randwrite"}, **SHORT)
+    first = run(store, plan([loop_target(loop, erase=False)], steps, "sequential"))
+    assert list(statuses(first).values()) == ["skipped"] * 3 + ["done", "skipped"]
+    assert loop.checksum() == before
+    second = run(store, plan([loop_target(loop, erase_signatures=True)], steps, "sequential"))
+    assert set(statuses(second).values()) == {"done"}
+    assert second["drives"][0]["steps"][3] == first["drives"][0]["steps"][3]
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("echo 'fio: io_u error' >&2; exit 1", "fio exited with 1: fio: io_u error"),
+        ("exit 0", "no usable result"),
+        ("sed -i 's/^runtime=.*/runtime=50ms/' job.fio", "fio stopped after"),
+    ],
+)
+def test_a_fio_that_does_not_do_its_work_fails_that_drive_alone(store, tmp_path, fio_wrapper, script, message):
+    fio = fio_wrapper(f'case "$PWD" in */drive0/steps/randwrite*) {script};; esac')
+    steps = points({"rw": "randread"}, {"rw": "randwrite", "runtime": 1}, {"rw": "read"}, fio_matrix_runtime=None)
+    steps = [{**step, "runtime_s": min(step["runtime_s"], 0.5)} for step in steps]
+    record = run(store, plan([scratch_target(tmp_path / name) for name in "fg"], steps, fio=fio))
+    assert list(statuses(record).values()) == ["done", "done", "failed", "skipped"]
+    assert message in record["drives"][0]["steps"][2]["note"]
+    assert set(statuses(record, 1).values()) == {"done"}
+
+
+def test_a_fill_that_is_cut_short_is_not_done(store, tmp_path, fio_wrapper):
+    fio = fio_wrapper('case "$PWD" in *fill-2) echo io_size=1m >>job.fio;; esac')
+    record = run(store, plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, **SHORT), "sequential", fio=fio))
+    assert list(statuses(record).values()) == ["done", "failed", "skipped"]
+    assert "covered 1,048,576 of 8,388,608 bytes" in record["drives"][0]["steps"][1]["note"]
+
+
+def test_the_watchdog_ends_a_fio_that_hangs(store, tmp_path, fio_wrapper, monkeypatch):
+    fio = fio_wrapper('case "$PWD" in */steps/*) echo $$ >pid; exec sleep 600;; esac')
+    the_plan = plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, **SHORT), fio=fio)
+    drive = DriveRun(System(), store.run("r1"), the_plan, the_plan["targets"][0])
+    cpu = min(os.sched_getaffinity(0))
+    drive.open(cpu)
+    monkeypatch.setattr(fio_process, "GRACE_S", 1)
+    process = drive.prepare(the_plan["steps"][1], Placement(drive.drive, [cpu], False))
+    fio_process.run_together([process])
+    drive.finish(process)
+    drive.close()
+    assert "fio hung" in drive.error
+    assert not Path("/proc", (process.folder / "pid").read_text().strip()).exists()
+
+
+def test_a_point_that_a_visit_overlaps_starts_again(store, tmp_path, fio_wrapper):
+    starts = tmp_path / "starts"
+    # The first start hangs, so only the visit can end it.
+    fio = fio_wrapper(
+        f'case "$PWD" in */read-*) [ -e {starts} ] || exec sh -c "echo >{starts}; sleep 600"; echo >>{starts};; esac'
+    )
+    launch(System(), store, plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, **SHORT), fio=fio))
+    until(starts.exists)
+    with pytest.raises(BenchError, match="Run r1 is using this host, with about"):
+        launch(System(), store, plan([scratch_target(tmp_path / "g")], points({"rw": "read"}), run_id="r2"))
+    store.announce_visit()
+    assert set(statuses(collect(store, "r1", "a")).values()) == {"done"}
+    assert starts.read_text() == "\n\n"
+
+
+def test_a_killed_runner_takes_fio_with_it_is_reported_dead_and_resumes(store, tmp_path, fio_wrapper):
+    pids = tmp_path / "pids"
+    stall = f"[ -e {pids} ] || {{ sed -i s/^runtime=.*/runtime=600/ job.fio; echo $PPID $$ >{pids}; }}"
+    fio = fio_wrapper(f'case "$PWD" in */write-*) {stall};; esac')
+    the_plan = plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, {"rw": "write"}, **SHORT), fio=fio)
+    launch(System(), store, the_plan)
+    until(lambda: pids.exists() and pids.read_text())
+    runner_pid, fio_pid = pids.read_text().split()
+    until(lambda: len(list(Path(f"/proc/{fio_pid}/task").iterdir())) > 2)
+    os.kill(int(runner_pid), signal.SIGKILL)
+    until(lambda: not System().read(f"/proc/{fio_pid}/cmdline"))
+    first = collect(store, "r1", "a")
+    assert "the runner died" in first["drives"][0]["steps"][-1]["note"]
+    second = run(store, the_plan)
+    assert set(statuses(second).values()) == {"done"}
+    assert second["drives"][0]["steps"][1] == first["drives"][0]["steps"][1]
+    assert launch(System(), store, the_plan)["remaining_s"] is None
+
+
+@pytest.mark.parametrize(
+    ("hipri", "per_io", "may_sleep", "mode"),
+    [
+        (True, 0.0, False, "polled"),
+        (True, 1.0, False, "interrupt"),
+        (True, 0.2, False, "unknown"),
+        (True, None, False, "unknown"),
+        (True, 0.0, True, "unknown"),
+        (False, 0.01, False, "interrupt"),
+    ],
+)
+def test_a_point_is_polled_only_when_the_interrupts_agree(hipri, per_io, may_sleep, mode):
+    assert completion(Engine("io_uring", hipri), per_io, may_sleep) == mode
