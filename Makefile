@@ -1,6 +1,6 @@
 export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin:/sbin
 
-.PHONY: help setup demo test lint unit scenario lab lock
+.PHONY: help setup demo test lint unit scenario lab docs lock
 
 help:  ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16
@@ -13,13 +13,14 @@ demo: setup  ## Run site.yml on scratch files on this machine.
 
 test: lint unit scenario  ## Everything that needs no virtual machine.
 
-lint: setup  ## ruff, mypy and ansible-lint.
+lint: setup  ## ruff, mypy, ansible-lint, and whether the docs match the argument specs.
 	@scripts/need.sh git:git
 	ruff check .
 	ruff format --check .
 	mypy
 	mypy molecule/lab/machines scripts
 	ansible-lint --offline
+	python scripts/role_docs.py --check
 
 unit: setup  ## pytest. The tests on loop devices need root.
 	@scripts/need.sh ssh:openssh-client mkfs.ext4:e2fsprogs sfdisk:fdisk
@@ -33,6 +34,9 @@ lab: setup  ## Tune, reboot and measure two QEMU guests.
 		ssh:openssh-client mke2fs:e2fsprogs sfdisk:fdisk \
 		/usr/share/keyrings/debian-archive-keyring.gpg:debian-archive-keyring
 	molecule test --scenario-name lab
+
+docs: .venv/.synced  ## Write the tables of variables into the roles.
+	python scripts/role_docs.py
 
 lock: .venv/.synced  ## Compile requirements.in to requirements.txt.
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate requirements.in -o requirements.txt

@@ -1,4 +1,4 @@
-"""The plan and the record: the plain data that passes between controller and host. See docs/formats.md."""
+"""The plan and the record: the plain data that passes between controller and host. See docs/report.md."""
 
 from __future__ import annotations
 

@@ -27,19 +27,23 @@ def users(system: System, drive: Drive, claimed: bool = False) -> list[str]:
     nodes = {(stat.S_IFBLK, number): name for number, name in names.items()}
     nodes[stat.S_IFCHR, system.read(f"/sys/class/nvme-generic/{generic}/dev")] = generic
     try:
-        found = [
-            *_holders(system, folders),
-            *_mounts(system, names),
-            *_swaps_and_loops(system, nodes),
-            *_openers(system, nodes),
-        ]
-        if not (found or claimed):
-            os.close(os.open(system.path(drive["path"]), os.O_RDONLY | os.O_EXCL))
+        found = [*_holders(system, folders), *_swaps_and_loops(system, nodes), *_openers(system, nodes)]
+        if not claimed and _is_claimed(system, drive):
+            found = [*_mounts(system, names), *found] or ["the kernel holds it for a filesystem, a pool or a driver"]
     except OSError as error:
-        if error.errno == errno.EBUSY:
-            return ["the kernel holds it for a filesystem, a pool or another driver"]
         return [f"cannot tell whether it is in use ({describe(error)})"]
     return list(dict.fromkeys(found))
+
+
+def _is_claimed(system: System, drive: Drive) -> bool:
+    """An exclusive open fails for every mount in every namespace, also of a partition."""
+    try:
+        os.close(os.open(system.path(drive["path"]), os.O_RDONLY | os.O_EXCL))
+    except OSError as error:
+        if error.errno == errno.EBUSY:
+            return True
+        raise
+    return False
 
 
 def contents(system: System, drive: Drive) -> list[str]:
@@ -79,10 +83,10 @@ def _mounts(system: System, names: dict[str, str]) -> Iterator[str]:
     for process in _processes(system):
         try:
             # A process sees only the mounts of its namespace that are below its root.
-            view = os.readlink(process / "ns/mnt"), os.readlink(process / "root")
+            view = os.readlink(process / "ns/mnt"), (process / "root").stat().st_dev
             table = "" if view in views else (process / "mountinfo").read_text(errors="replace")
         except OSError:
-            continue  # This only finds the name: the exclusive open is what catches every mount.
+            continue  # This only finds a name for a claim that is known already.
         views.add(view)
         for line in table.splitlines():
             fields = line.split(" ")
