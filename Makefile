@@ -1,6 +1,6 @@
 export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin:/sbin
 
-.PHONY: help setup demo test lint unit scenario lab docs lock
+.PHONY: help setup demo test lint unit scenario lab-tools lab lab-all docs lock
 
 help:  ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16
@@ -24,16 +24,22 @@ lint: setup  ## ruff, mypy, ansible-lint, and whether the docs match the argumen
 
 unit: setup  ## pytest. The tests on loop devices need root.
 	@scripts/need.sh ssh:openssh-client mkfs.ext4:e2fsprogs sfdisk:fdisk
-	pytest
+	pytest --numprocesses 4  # They mostly wait for fio.
 
 scenario: setup  ## The local molecule scenario.
 	molecule test
 
-lab: setup  ## Tune, reboot and measure two QEMU guests.
+lab-tools: setup
 	@scripts/need.sh qemu-system-x86_64:qemu-system-x86 qemu-img:qemu-utils mmdebstrap:mmdebstrap iasl:acpica-tools \
 		ssh:openssh-client mke2fs:e2fsprogs sfdisk:fdisk \
 		/usr/share/keyrings/debian-archive-keyring.gpg:debian-archive-keyring
+
+lab: lab-tools  ## Tune, reboot and measure two QEMU guests.
 	molecule test --scenario-name lab
+
+lab-all: lab  ## Also Linux 5.10 and 6.12, built-in nvme, dracut, root on NVMe, and restoring.
+	LAB_GUESTS="bullseye cloud" molecule test --scenario-name kernels
+	LAB_GUESTS="trixie nvmeroot" molecule test --scenario-name kernels
 
 docs: .venv/.synced  ## Write the tables of variables into the roles.
 	python scripts/role_docs.py

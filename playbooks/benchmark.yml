@@ -1,4 +1,7 @@
 ---
+- name: Require hosts
+  ansible.builtin.import_playbook: parts/require_hosts.yml
+
 - name: Precondition and measure, without tuning
   hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
   become: true
@@ -15,10 +18,4 @@
         tasks_from: run
 
 - name: Report
-  hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
-  gather_facts: false
-  tasks:
-    - name: Report
-      ansible.builtin.import_role:
-        name: nvmefleet.bench.fleet_report
-        tasks_from: whole_fleet
+  ansible.builtin.import_playbook: parts/report.yml

@@ -1,5 +1,8 @@
 ---
-- name: Tune, precondition and measure
+- name: Require hosts
+  ansible.builtin.import_playbook: parts/require_hosts.yml
+
+- name: Plan, and configure the next boot
   hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
   become: true
   gather_facts: false
@@ -14,10 +17,23 @@
         name: nvmefleet.bench.nvmefleet
         tasks_from: plan
 
+    - name: Configure the next boot
+      ansible.builtin.import_role:
+        name: nvmefleet.bench.nvmefleet
+        tasks_from: tune_boot
+
+- name: Reboot in batches
+  ansible.builtin.import_playbook: parts/reboot.yml
+
+- name: Tune and measure, all hosts together
+  hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
+  become: true
+  gather_facts: false
+  tasks:
     - name: Tune
       ansible.builtin.import_role:
         name: nvmefleet.bench.nvmefleet
-        tasks_from: tune
+        tasks_from: tune_runtime
 
     - name: Measure
       ansible.builtin.import_role:
@@ -25,10 +41,4 @@
         tasks_from: measure
 
 - name: Report
-  hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
-  gather_facts: false
-  tasks:
-    - name: Report
-      ansible.builtin.import_role:
-        name: nvmefleet.bench.fleet_report
-        tasks_from: whole_fleet
+  ansible.builtin.import_playbook: parts/report.yml

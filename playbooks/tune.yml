@@ -1,5 +1,8 @@
 ---
-- name: Tune, without measuring
+- name: Require hosts
+  ansible.builtin.import_playbook: parts/require_hosts.yml
+
+- name: Configure the next boot
   hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
   become: true
   gather_facts: false
@@ -9,7 +12,20 @@
         name: nvmefleet.bench.nvmefleet
         rolespec_validate: false
 
+    - name: Configure the next boot
+      ansible.builtin.import_role:
+        name: nvmefleet.bench.nvmefleet
+        tasks_from: tune_boot
+
+- name: Reboot in batches
+  ansible.builtin.import_playbook: parts/reboot.yml
+
+- name: Set the running system
+  hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
+  become: true
+  gather_facts: false
+  tasks:
     - name: Tune
       ansible.builtin.import_role:
         name: nvmefleet.bench.nvmefleet
-        tasks_from: tune
+        tasks_from: tune_runtime

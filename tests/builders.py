@@ -18,7 +18,7 @@ def points(*own, **variables):
 
 
 def target(drive, erase=True, erase_signatures=False):
-    return {"drive": drive, "erase": erase, "erase_signatures": erase_signatures, "in_use": []}
+    return {"drive": drive, "erase": erase, "erase_signatures": erase_signatures, "in_use": [], "holds": []}
 
 
 def scratch_target(path, size_bytes=8 * 2**20):

@@ -1,8 +1,11 @@
 import hashlib
 import json
 import os
+import signal
+import socket
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +22,13 @@ settings.load_profile("seeded")
 
 def sh(*command, **options):
     return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True, **options).stdout
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def check_schema(report):
@@ -65,16 +75,38 @@ def loop(make_loop):
 
 
 @pytest.fixture
+def small_disk(tmp_path):
+    if os.geteuid():
+        pytest.skip("mounting needs root")
+    folder = tmp_path / "small"
+    folder.mkdir()
+    sh("mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", folder)
+    yield folder
+    sh("umount", "--lazy", folder)
+
+
+@pytest.fixture
 def fio_wrapper(tmp_path):
     """A program that runs some shell lines in the step's folder and then the real fio."""
 
     def make(script, name="wrapped-fio"):
         path = tmp_path / name
-        path.write_text(f'#!/bin/sh\n[ "$1" = --version ] && exec fio --version\n{script}\nexec fio "$@"\n')
+        path.write_text(f'#!/bin/sh\n[ -e job.fio ] || exec fio "$@"\n{script}\nexec fio "$@"\n')
         path.chmod(0o755)
         return str(path)
 
     return make
+
+
+@pytest.fixture
+def down():
+    """A host whose SSH port is ours, and closed."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": reserved.getsockname()[1]} | {
+            "nvmefleet_state_dir": "/nonexistent",
+            "drives_select": [{"serial": "NONE"}],
+        }
 
 
 @dataclass
@@ -97,7 +129,7 @@ class Played:
 def play(tmp_path):
     """Run ansible-playbook in the test's own folder, on local hosts with scratch files and one short point."""
 
-    def run(*arguments, hosts=("a",), playbook=REPOSITORY / "site.yml", environment=None, **variables):
+    def run(*arguments, hosts=("a",), playbook=REPOSITORY / "site.yml", environment=None, meanwhile=None, **variables):
         defaults = {
             "ansible_connection": "local",
             "ansible_become": False,
@@ -114,7 +146,7 @@ def play(tmp_path):
         members = hosts if isinstance(hosts, dict) else dict.fromkeys(hosts)
         inventory = {"optane_hosts": {"hosts": members, "vars": {**defaults, **variables}}}
         (tmp_path / "hosts.json").write_text(json.dumps(inventory))
-        done = subprocess.run(
+        process = subprocess.Popen(
             [Path(sys.executable).with_name("ansible-playbook"), "-i", "hosts.json", playbook, *arguments],
             cwd=tmp_path,
             env={**os.environ, "ANSIBLE_CONFIG": str(REPOSITORY / "ansible.cfg"), **(environment or {})},
@@ -122,14 +154,18 @@ def play(tmp_path):
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=300,
-            check=False,
+            start_new_session=True,
         )
-        print(done.stdout)
-        assert "Traceback" not in done.stdout
-        assert "Failure using method" not in done.stdout
-        return Played(
-            done.returncode, done.stdout, tmp_path / "results" / inventory["optane_hosts"]["vars"]["nvmefleet_run_id"]
-        )
+        try:
+            if meanwhile:
+                meanwhile(process)
+            output = process.communicate(timeout=300)[0]
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+        print(output)
+        assert "Traceback" not in output
+        assert "Failure using method" not in output
+        return Played(process.returncode, output, tmp_path / "results" / variables.get("nvmefleet_run_id", "r1"))
 
     return run

@@ -1,5 +1,6 @@
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.guard import check_writable
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import Ledger
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.selection import is_named, select
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.smart import COMMAND, parse_health_log
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import (
@@ -8,15 +9,16 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs impor
     list_disks,
 )
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import check_same_consent
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.drive_inputs import resolve_queries
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.survey import refuse_shared, shared_drives
-from builders import inputs, target
+from builders import inputs, plan, target
 from trees import Tree
 
 
 def serials(tree, selectors):
     disks = list_disks(tree)
-    return [disk["serial"] for disk in select(tree, disks, resolve_queries(selectors, disks))]
+    return [disk["serial"] for disk in select(tree, disks, resolve_queries(selectors, lambda: disks))]
 
 
 def test_a_drive_is_described(tree):
@@ -32,7 +34,7 @@ def test_a_drive_is_described(tree):
             "firmware": "E2010435",
             "size_bytes": 375083606016,
             "sector_bytes": 512,
-            "backing_file": "",
+            "anchor": "",
             "controllers": ["nvme0"],
             "queues": ["nvme0n1"],
             "transport": "pcie",
@@ -78,7 +80,7 @@ def test_selectors(tree):
     assert serials(tree, inputs()["drives_select"]) == ["OPTANE"]
     assert serials(tree, [{"model": "INTEL *"}, {"serial": "FLASH"}]) == ["OPTANE", "FLASH"]
     assert serials(tree, [{"wwid": "eui.FLASH1"}, {"serial": "ELSEWHERE"}]) == ["FLASH"]
-    assert resolve_queries([{"query": "[?numa_node == `0`]"}], list_disks(tree)) == [{"path": "/dev/nvme1n1"}]
+    assert resolve_queries([{"query": "[?numa_node == `0`]"}], lambda: list_disks(tree)) == [{"path": "/dev/nvme1n1"}]
     with pytest.raises(BenchError, match="must give whole drives"):
         serials(tree, [{"query": "[].serial"}])
 
@@ -126,15 +128,49 @@ def test_a_drive_is_found_again_after_the_names_swap(tree, tmp_path):
 
 def test_a_fabric_namespace_is_not_written(tree):
     tree.add_nvme(0, "A", transport="tcp")
-    with pytest.raises(BenchError, match=r"fabric namespace \(tcp\)"):
-        check_writable(tree, list_disks(tree)[0], erase_signatures=True)
+    with pytest.raises(BenchError, match=r"on a fabric \(tcp\)"):
+        check_writable(tree, Ledger(tree.root), list_disks(tree)[0], erase_signatures=True)
+
+
+def add_disk(tree, name, under="virtual/block", **attributes):
+    tree.put_all(f"/sys/devices/{under}/{name}", size=2048, **attributes)
+    tree.link(f"/sys/block/{name}", f"/sys/devices/{under}/{name}")
+
+
+def test_a_device_without_a_serial_is_not_confused_with_the_next_to_get_its_name(tree, tmp_path):
+    rebooted = Tree(tmp_path / "rebooted")
+    for number, (system, volumes) in enumerate([(tree, ["bench", "vm"]), (rebooted, ["vm", "bench"])]):
+        system.put("/proc/sys/kernel/random/boot_id", number)
+        add_disk(system, "vdb")
+        for minor, volume in enumerate(volumes):
+            add_disk(system, f"dm-{minor}", **{"dm/uuid": f"LVM-{volume}"})
+    bench, _vm, nameless = list_disks(tree)
+    assert find_again(rebooted, bench)["path"] == "/dev/dm-1"
+    with pytest.raises(BenchError, match="no longer on this host"):
+        find_again(rebooted, nameless)
+
+
+def test_a_san_disk_is_on_a_fabric_and_so_is_what_is_built_on_it(tree):
+    add_disk(tree, "sdb", under="platform/host3/session1/target3:0:0/3:0:0:1/block")
+    add_disk(tree, "dm-0")
+    tree.link("/sys/block/dm-0/slaves/sdb", "/sys/block/sdb")
+    assert [disk["transport"] for disk in list_disks(tree)] == ["iscsi", "iscsi"]
+
+
+def test_consent_cannot_change_under_a_working_runner(tree):
+    tree.add_nvme(0, "A")
+    (drive,) = list_disks(tree)
+    running = plan([target(drive)], [])
+    check_same_consent(running, [target(drive)])
+    with pytest.raises(BenchError, match=r"end it with playbooks/stop\.yml"):
+        check_same_consent(running, [target(drive, erase=False)])
 
 
 def test_a_wwid_seen_on_two_hosts_is_not_written(tree):
     tree.add_nvme(0, "A")
     tree.add_nvme(1, "B")
     both, own = map(target, list_disks(tree))
-    shared = shared_drives({"x": [both, own], "y": [both]})
+    shared = shared_drives({"x": list_disks(tree), "y": [both["drive"]]})
     refuse_shared([own, {**both, "erase": False}], shared)
     with pytest.raises(BenchError, match="seen on x, y"):
         refuse_shared([both], shared)

@@ -2,26 +2,37 @@
 
 import errno
 import os
+import stat
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives import guard
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import Ledger
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.targets import Consent, find_targets
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError, NoDriveError
+from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import AbsentError, BenchError
 from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
 from conftest import sh
 
 
 @pytest.fixture(autouse=True)
 def _brief_patience(monkeypatch):
-    monkeypatch.setattr(guard, "PASSING_USER_S", 0.5)
+    monkeypatch.setattr(guard, "PASSING_USER_S", 0.2)
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
 
 
 def find(selector, erase=(), signatures=(), read_in_use=False):
     consent = Consent(list(erase), list(signatures), read_in_use)
-    return find_targets(System(), [selector], consent, Path("/nonexistent"))[0]
+    return find_targets(System(), [selector], consent, Path("state").absolute())[0]
+
+
+def claim_of(target, writing):
+    return guard.claim(System(), Ledger(Path("state")), target, writing)
 
 
 def partition(loop):
@@ -76,13 +87,18 @@ def test_a_disk_in_use_is_refused_whatever_the_consent_and_its_user_is_named(loo
     (tmp_path / "mnt").mkdir()
     selector, everything = {"path": loop.path}, [loop.path]
     (stale,) = find(selector, everything, everything)
+    (tmp_path / "by-id").symlink_to(loop.path)
+    os.mknod(tmp_path / "other-node", stat.S_IFBLK | 0o600, os.stat(loop.path).st_rdev)
     with use(loop.path if whole else partition(loop), tmp_path / "mnt") as user:
         before = loop.checksum()
+        for name in (str(tmp_path / "by-id"), str(tmp_path / "other-node")):
+            with pytest.raises(BenchError, match=f"Refusing to write.*{user}"):
+                find({"path": name}, everything, everything)
         with pytest.raises(BenchError, match=f"Refusing to write.*{user}"):
             find(selector, everything, everything, read_in_use=True)
         with pytest.raises(BenchError, match=user):
-            guard.claim(System(), stale, writing=True)
-        with pytest.raises(NoDriveError, match=user):
+            claim_of(stale, writing=True)
+        with pytest.raises(AbsentError, match=user):
             find(selector)
         (readable,) = find(selector, read_in_use=True)
         assert readable["in_use"]
@@ -104,9 +120,44 @@ def test_data_at_rest_takes_a_second_consent(loop, prepare, named):
     with pytest.raises(BenchError, match=rf"holds data \({named}.*drives_erase_signatures"):
         find({"path": loop.path}, [loop.path])
     with pytest.raises(BenchError, match="holds data"):
-        guard.claim(System(), stale, writing=True)
+        claim_of(stale, writing=True)
     assert not find({"path": loop.path}, signatures=[loop.path])[0]["erase"]
     assert find({"path": loop.path}, [loop.path], [loop.path])[0]["erase"]
+
+
+def scribble(loop, offset, data=b"someone's data"):
+    with open(loop.path, "r+b") as disk:
+        disk.seek(offset, os.SEEK_END if offset < 0 else os.SEEK_SET)
+        disk.write(data)
+
+
+@pytest.mark.parametrize("offset", [8192, -8192])
+def test_data_without_a_signature_that_came_after_our_run_takes_a_second_consent(loop, offset):
+    claim = claim_of(find({"path": loop.path}, [loop.path])[0], writing=True)
+    claim.admit(writing=True)
+    claim.release()
+    assert find({"path": loop.path}, [loop.path])[0]["holds"] == []
+    scribble(loop, offset)
+    with pytest.raises(BenchError, match="written since we left it blank"):
+        find({"path": loop.path}, [loop.path])
+    assert find({"path": loop.path}, [loop.path], [loop.path])[0]["holds"]
+
+
+def test_what_an_unfinished_run_left_is_not_taken_for_data_but_a_filesystem_is(loop):
+    claim = claim_of(find({"path": loop.path}, [loop.path])[0], writing=True)
+    claim.admit(writing=True)
+    os.close(claim.descriptor)  # As when the runner is killed.
+    # What random data has to hit for an Atari partition table: a size, and one plausible entry.
+    scribble(loop, 0x1C2, (30000).to_bytes(4, "big") + b"\x01GEM" + (2).to_bytes(4, "big") + (900).to_bytes(4, "big"))
+    assert "atari" in sh("wipefs", loop.path)
+    assert find({"path": loop.path}, [loop.path])[0]["erase"]
+    sh("mkfs.ext4", "-qF", loop.path)
+    with pytest.raises(BenchError, match="holds data"):
+        find({"path": loop.path}, [loop.path])
+
+
+def test_a_scratch_file_in_memory_is_flagged(small_disk):
+    assert find({"file": str(small_disk / "x"), "size": 2**20})[0]["drive"]["model"] == "scratch file in memory"
 
 
 def test_a_process_whose_files_are_hidden_is_a_reason_to_refuse(loop, monkeypatch):
@@ -125,8 +176,8 @@ def test_a_process_whose_files_are_hidden_is_a_reason_to_refuse(loop, monkeypatc
 def test_without_consent_there_is_no_descriptor_that_can_write(loop):
     (target,) = find({"path": loop.path})
     with pytest.raises(BenchError, match="not in drives_erase"):
-        guard.claim(System(), target, writing=True)
-    claim = guard.claim(System(), target, writing=False)
+        claim_of(target, writing=True)
+    claim = claim_of(target, writing=False)
     with pytest.raises(BenchError, match="not claimed for writing"):
         claim.admit(writing=True)
     with pytest.raises(OSError, match="Bad file descriptor"):
@@ -135,7 +186,7 @@ def test_without_consent_there_is_no_descriptor_that_can_write(loop):
 
 
 def test_a_claim_keeps_others_out_and_notices_an_opener_before_the_next_write(loop):
-    claim = guard.claim(System(), find({"path": loop.path}, [loop.path])[0], writing=True)
+    claim = claim_of(find({"path": loop.path}, [loop.path])[0], writing=True)
     try:
         with pytest.raises(subprocess.CalledProcessError):
             sh("mkfs.ext4", "-q", loop.path)
@@ -147,12 +198,9 @@ def test_a_claim_keeps_others_out_and_notices_an_opener_before_the_next_write(lo
 
 def test_a_loop_device_with_another_file_behind_it_is_another_drive(loop, tmp_path):
     (target,) = find({"path": loop.path}, [loop.path])
-    other = tmp_path / "other.img"
-    other.write_bytes(loop.backing.read_bytes())
-    sh("losetup", "--detach", loop.path)
-    sh("losetup", loop.path, other)
+    loop.backing.rename(tmp_path / "other.img")
     with pytest.raises(BenchError, match="no longer on this host"):
-        guard.claim(System(), target, writing=True)
+        claim_of(target, writing=True)
 
 
 def test_any_name_of_a_device_leads_to_it(loop, tmp_path):
@@ -183,7 +231,7 @@ def test_a_file_that_we_did_not_create_is_never_written(tmp_path):
     with pytest.raises(BenchError, match="exists"):
         find({"file": str(name), "size": 2**20}, [str(name)], [str(name)])
     with pytest.raises(FileExistsError):
-        guard.claim(System(), stale, writing=True)
+        claim_of(stale, writing=True)
     assert name.read_text() == "data"
 
 

@@ -1,11 +1,12 @@
 import re
+import time
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.drive_inputs import read_consent, read_selectors
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import check_spelling
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import as_deadline, check_spelling
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import choose_run_id
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.tuning_inputs import wanted_by
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.tuning_inputs import reboot_options, wanted_by
 from builders import inputs, points
 
 
@@ -175,3 +176,22 @@ def test_commas_stay_inside_boot_arguments():
 def test_a_dangerous_boot_argument_is_refused(argument):
     with refused("kernel_tuning_boot_args"):
         wanted_by("kernel_tuning", inputs(kernel_tuning_boot_args=[argument]))
+
+
+def test_a_deadline_needs_a_unit_or_a_zone():
+    assert as_deadline("2027-01-31T06:00+01:00", "x") == as_deadline("2027-01-31 05:00:00Z", "x") == 1801371600
+    assert as_deadline("4h", "x") - time.time() == pytest.approx(4 * 3600, abs=60)
+    for unclear in ("300", "05:00", "2027-01-31T05:00"):
+        with refused("neither a length"):
+            as_deadline(unclear, "x")
+
+
+def test_reboot_options_are_checked_before_a_host_is_drained(tmp_path):
+    (tmp_path / "play.yml").write_text("- hosts: all")
+    for variables, message in [
+        ({"kernel_tuning_reboot_batch": 0}, "neither a number"),
+        ({"kernel_tuning_return_tasks": str(tmp_path / "none.yml")}, "No such file"),
+        ({"kernel_tuning_drain_tasks": str(tmp_path / "play.yml")}, "not a list of tasks"),
+    ]:
+        with refused(message):
+            reboot_options(inputs(**variables))

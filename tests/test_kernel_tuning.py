@@ -1,6 +1,8 @@
 """Boot settings, on copied trees with stand-ins for the boot tools. The lab runs Debian's real ones."""
 
 import errno
+import itertools
+import os
 import re
 import shutil
 import sys
@@ -8,13 +10,20 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils import files
+from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning import cmdline
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import editing
+from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import Editor, editing
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.initramfs import DRACUT_FILE, OPTIONS_FILE
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.kernel import tune_kernel
+from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.reboot import (
+    check_bootable,
+    check_drives_are_back,
+    local_drives,
+)
 
 STAND_INS = Path(__file__).parent / "stand_ins"
 OLD, RUNNING, NEW = "6.1.0-9", "6.1.0-10", "6.1.0-11"
+UNDO = {"rcu_nocbs": False, "poll_queues": 0}
 PARAMETER = "/sys/module/nvme/parameters/poll_queues"
 STOCK = 'console=tty0 console=ttyS0,115200 acpi_osi="Windows 2015"'
 # An "image" is its own listing, followed by the options that went into it.
@@ -29,6 +38,7 @@ def build_script(included):
 def install_kernels(tree, image):
     tree.add_cpus(cores=6, threads=2)
     tree.add_nvme(0, "A")
+    tree.put("/boot/vmlinuz", "kernel")
     tree.put("/proc/sys/kernel/osrelease", RUNNING)
     tree.put("/proc/cmdline", STOCK)
     tree.put(PARAMETER, 0)
@@ -85,7 +95,11 @@ def reboot(tree, obey=True):
     tree.put(PARAMETER, queues)
     tree.put("/sys/block/nvme0n1/queue/io_poll", int(queues > 0))
     for cpu in range(12):
-        tree.put(f"/proc/{100 + cpu}/comm", f"rcuop/{cpu}" if "rcu_nocbs=0-11" in entry(tree) else "kworker")
+        tree.put(f"/proc/{100 + cpu}/comm", f"rcuop/{cpu}" if "nocbs=" in entry(tree) else "kworker")
+
+
+def boot_files(tree):
+    return {**tree.snapshot("/etc"), **tree.snapshot("/boot")}
 
 
 def both(state):
@@ -95,22 +109,23 @@ def both(state):
 @pytest.mark.parametrize("family", ["debian", "rhel"])
 def test_tune_reboot_prove_and_undo(request, family):
     tree = request.getfixturevalue(family)
-    stock, stock_entry = tree.snapshot(), entry(tree)
+    stock, stock_files = tree.snapshot(), boot_files(tree)
     assert tune(tree, check=True) == (both("pending reboot"), True)
     assert tree.snapshot() == stock
     assert tune(tree) == (both("pending reboot"), True)
     assert tune(tree) == (both("pending reboot"), False)
     assert cmdline.with_keys(entry(tree).split(), {"rcu_nocbs", "nvme.poll_queues"}) == ["rcu_nocbs=0-11"]
     assert ["poll_queues=4" in tree.read(image) for image in tree.glob("/boot/init*")] == [False, True, True]
-    assert [tree.read(backup) for backup in tree.glob("/state/backups/init*")] == ["stock", "stock"]
+    assert [tree.read(backup) for backup in tree.glob("/state/backups/boot_init*")] == ["stock", "stock"]
     reboot(tree)
     assert tune(tree) == tune(tree, check=True) == (both("active"), False)
 
     assert tune(tree, rcu_nocbs=False, poll_queues=0) == (both("pending reboot"), True)
-    assert sorted(entry(tree).split()) == sorted(stock_entry.split())
-    assert tree.snapshot("/etc") == {name: content for name, content in stock.items() if name.startswith("etc/")}
     reboot(tree)
-    assert tune(tree, rcu_nocbs=False, poll_queues=0) == ({}, False)
+    assert tune(tree, **UNDO) == ({}, False)
+    assert boot_files(tree) == stock_files
+    assert not tree.exists("/etc/modprobe.d")
+    assert tree.glob("/state/backups/*") == []
 
 
 def test_one_reboot_for_each_wanted_value_and_then_it_has_failed(debian):
@@ -169,10 +184,10 @@ def test_an_argument_that_is_dropped_waits_for_a_reboot_too(debian):
 
 def test_a_later_override_stops_the_run_with_the_boot_files_as_they_were(debian):
     debian.put("/etc/default/grub.d/zzzz.cfg", "GRUB_CMDLINE_LINUX_DEFAULT=quiet")
-    before = {**debian.snapshot("/etc"), **debian.snapshot("/boot")}
+    before = boot_files(debian)
     assert tune(debian, poll_queues=0)[0] == {"boot_configuration": "failed"}
     assert "do not end up with rcu_nocbs=0-11" in debian.details
-    assert {**debian.snapshot("/etc"), **debian.snapshot("/boot")} == before
+    assert boot_files(debian) == before
 
 
 @pytest.mark.parametrize(
@@ -194,10 +209,10 @@ def test_a_bad_initramfs_or_a_full_boot_leaves_the_old_image(debian, monkeypatch
 
     monkeypatch.setattr(files.shutil, "copyfileobj", onto_full_boot)
     debian.program("mkinitramfs", script)
-    before = {**debian.snapshot("/etc"), **debian.snapshot("/boot")}
+    before = boot_files(debian)
     assert tune(debian)[0] == {"boot_configuration": "failed"}
     assert message in debian.details
-    assert {**debian.snapshot("/etc"), **debian.snapshot("/boot")} == before
+    assert boot_files(debian) == before
 
 
 def test_what_the_kernel_lacks_is_unsupported_and_no_change(debian):
@@ -210,3 +225,117 @@ def test_what_the_kernel_lacks_is_unsupported_and_no_change(debian):
 def test_without_grub_only_the_boot_arguments_are_unsupported(debian):
     debian.path("/usr/sbin/grub-mkconfig").unlink()
     assert tune(debian)[0] == {"rcu_nocbs": "unsupported", "poll_queues": "pending reboot"}
+
+
+def test_threads_alone_prove_nothing_either(debian):
+    debian.put("/proc/cmdline", "rcu_nocbs=2-3")
+    for cpu in range(12):
+        debian.put(f"/proc/{100 + cpu}/comm", f"rcuop/{cpu}")
+    assert tune(debian)[0]["rcu_nocbs"] == "pending reboot"
+    assert "2 of 12 CPUs" in debian.details
+
+
+def test_a_recovery_entry_never_loses_its_console(debian):
+    tune(debian, boot_args=["console=ttyS1"])
+    assert (
+        debian.read("/boot/grub/grub.cfg").count("console=") == debian.read("/boot/grub/grub.cfg").count("ttyS1") == 2
+    )
+
+
+def test_the_old_initramfs_stays_in_reach_until_the_host_has_booted(debian):
+    tune(debian)
+    tune(debian, poll_queues=2)
+    assert [debian.read(name) for name in debian.glob("/boot/nvmefleet-fallback-*")] == ["stock", "stock"]
+    reboot(debian)
+    tune(debian, poll_queues=2)
+    assert debian.glob("/boot/nvmefleet-fallback-*") == []
+
+
+def test_an_initramfs_that_loses_a_driver_in_use_is_refused(debian):
+    drivers = [
+        f"usr/lib/modules/{RUNNING}/kernel/drivers/{name}.ko.xz" for name in ("md/dm-mod", "scsi/idle", "net/e1000")
+    ]
+    debian.put(f"/boot/initrd.img-{RUNNING}", "\n".join(drivers))
+    debian.put("/proc/modules", "dm_mod 1 3 - Live\nidle 1 0 - Live\ne1000 1 1 - Live")
+    assert tune(debian)[0] == {"boot_configuration": "failed"}
+    assert "lacks dm_mod, which" in debian.details
+
+
+@pytest.mark.parametrize("family", ["debian", "rhel"])
+def test_a_host_whose_default_entry_has_no_kernel_is_not_rebooted(request, family):
+    tree = request.getfixturevalue(family)
+    editor = Editor(tree, tree.path("/state"), check=True)
+    check_bootable(editor)
+    for name in ("/boot/vmlinuz", f"/boot/vmlinuz-{NEW}"):
+        tree.path(name).write_text("")
+    with pytest.raises(BenchError, match="Not rebooting: the default boot entry needs /boot/vmlinuz"):
+        check_bootable(editor)
+
+
+def test_a_drive_that_is_gone_after_the_reboot_is_named(debian):
+    before = local_drives(debian)
+    check_drives_are_back(debian, before, wait_s=0)
+    debian.path("/sys/block/nvme0n1").unlink()
+    with pytest.raises(BenchError, match="Lost at the reboot: the drive A "):
+        check_drives_are_back(debian, before, wait_s=0)
+
+
+@pytest.mark.parametrize("family", ["debian", "rhel"])
+def test_undoing_after_several_values_gives_the_first_originals(request, family):
+    tree = request.getfixturevalue(family)
+    stock_entry = entry(tree)
+    for queues, arguments in ((4, ["console=ttyS1"]), (2, ["a=1"]), (1, ["a=2", "console=ttyS2"])):
+        tune(tree, poll_queues=queues, boot_args=arguments)
+        reboot(tree)
+    tune(tree, **UNDO)
+    assert entry(tree) == stock_entry
+    assert not any("poll_queues" in tree.read(image) for image in tree.glob("/boot/init*"))
+
+
+@pytest.mark.parametrize("family", ["debian", "rhel"])
+def test_undoing_after_dying_at_any_write_leaves_nothing_of_ours(request, family):
+    tree = request.getfixturevalue(family)
+    stock_entry, stock_etc, replace = entry(tree), tree.snapshot("/etc"), os.replace
+    for writes in itertools.count():
+        child = os.fork()
+        if not child:
+            left = iter(range(writes))
+            files.os.replace = lambda *names, left=left: os._exit(9) if next(left, None) is None else replace(*names)
+            try:
+                tune(tree, boot_args=["console=ttyS1"])
+            finally:
+                os._exit(0)
+        died = os.waitpid(child, 0)[1] != 0
+        assert "failed" not in tune(tree, **UNDO)[0].values()
+        assert sorted(entry(tree).split()) == sorted(stock_entry.split())
+        assert not any("poll_queues" in tree.read(image) for image in tree.glob("/boot/init*"))
+        # A template that grubby made may stay, but without our arguments.
+        left_behind = {name: text for name, text in tree.snapshot("/etc").items() if not name.endswith(".tmp")}
+        assert b"ttyS1" not in left_behind.pop("etc/kernel/cmdline", b"")
+        assert left_behind == stock_etc
+        if not died:
+            break
+    assert writes > 10
+
+
+def test_what_an_administrator_changed_in_between_stays(debian):
+    tune(debian)
+    debian.put("/etc/default/grub", "GRUB_CMDLINE_LINUX=theirs")
+    debian.run("grub-mkconfig", "-o", str(debian.path("/boot/grub/grub.cfg")))
+    debian.put(f"/boot/initrd.img-{NEW}", "rebuilt by an upgrade, with poll_queues=4")
+    debian.put("/etc/modprobe.d/theirs.conf", "blacklist pcspkr")
+    tune(debian, **UNDO)
+    assert entry(debian) == "theirs"
+    assert debian.glob("/etc/modprobe.d/*") == ["/etc/modprobe.d/theirs.conf"]
+    assert [debian.read(f"/boot/initrd.img-{name}") for name in (RUNNING, NEW)] == ["stock", "init\nlib/nvme.ko"]
+
+
+def test_grubby_reaches_every_entry_and_the_template_and_keeps_an_administrators_argument(rhel):
+    tune(rhel)
+    places = [*rhel.glob("/boot/loader/entries/*"), "/etc/kernel/cmdline"]
+    assert all("rcu_nocbs=0-11" in rhel.read(name) for name in places)
+    rhel.put("/boot/loader/entries/6.1.0-12", rhel.read("/etc/kernel/cmdline"))  # A kernel that is installed later.
+    rhel.run("grubby", "--update-kernel=ALL", "--args=theirs")
+    tune(rhel, **UNDO)
+    for name in [*places, "/boot/loader/entries/6.1.0-12"]:
+        assert cmdline.with_keys(rhel.read(name).split(), {"rcu_nocbs", "theirs"}) == ["theirs", "rcu-nocbs=1"]

@@ -2,27 +2,15 @@
 
 import json
 import os
-import socket
 
 import pytest
 from conftest import REPOSITORY, sh
 
 
-@pytest.fixture
-def down():
-    """A host whose SSH port is ours, and closed."""
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        yield {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": reserved.getsockname()[1]} | {
-            "nvmefleet_state_dir": "/nonexistent",
-            "drives_select": [{"serial": "NONE"}],
-        }
-
-
-def own_playbook(tmp_path, *roles, tasks=()):
+def own_playbook(tmp_path, *roles, **keywords):
     path = tmp_path / "own.yml"
     names = [f"nvmefleet.bench.{role}" for role in roles]
-    path.write_text(json.dumps([{"hosts": "all", "gather_facts": False, "roles": names, "tasks": list(tasks)}]))
+    path.write_text(json.dumps([{"hosts": "all", "gather_facts": False, "roles": names, **keywords}]))
     return path
 
 
@@ -115,10 +103,12 @@ def test_attaching_repeats_nothing_and_refuses_other_inputs(play):
     again = play("-l", "a", hosts="ab")
     assert (again.code, again.report["points"]) == (0, first["points"])
     assert "Nothing was measured this time" in again.words
+    stored = again.report
     other = play(hosts="ab", fio_matrix_runtime=1)
     assert other.code != 0
-    assert "Run r1 was started with other values of fio_matrix_*" in other.words
-    assert other.report["points"] == first["points"]
+    assert "Run r1 was started with other values for fio_matrix" in other.words
+    assert '"fio_matrix_runtime": 0.3' in other.words
+    assert other.report == stored
 
 
 def test_a_drive_with_data_is_read_without_consent_and_stops_its_host_with_half_of_it(play, loop):
@@ -167,3 +157,21 @@ def test_precondition_alone_fills_and_a_later_call_can_add_the_points(play, tmp_
     assert [step["finished"] for step in played.report["drives"][0]["steps"][:3]] == [
         step["finished"] for step in filled
     ]
+
+
+def test_measuring_in_batches_is_refused(play, tmp_path):
+    played = play(playbook=own_playbook(tmp_path, "fio_matrix", serial=1), hosts="ab")
+    assert played.code != 0
+    assert "cannot have `serial`" in played.words
+
+
+def test_an_inventory_without_the_group_is_an_error(play):
+    played = play(hosts=())
+    assert played.code != 0
+    assert "no host in the group optane_hosts" in played.words
+
+
+def test_a_selected_serial_that_no_host_has_makes_the_run_incomplete(play):
+    played = play(drives_select=[{"serial": "DROPPED-OFF"}, {"file": "scratch", "size": "8M"}])
+    assert (played.code, played.report["verdict"]) == (0, "incomplete")
+    assert "DROPPED-OFF" in played.report["reasons"][0]

@@ -70,7 +70,7 @@ def test_a_later_call_covers_every_host_ever_expected_and_says_that_it_measured_
     folder.begin("later", ["a"], 0)
     report = build_report(folder, Fleet())
     assert report["hosts"] == {"expected": 3, "reported": 2, "missing": [{"host": "c", "reason": DOWN["reason"]}]}
-    assert "Nothing was measured this time. These results are from 2026-01-02" in report["warnings"][0]
+    assert "Nothing was measured this time. The hosts had finished this run by 2026-01-02" in report["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -123,3 +123,11 @@ def test_the_table(folder):
 def test_latencies_keep_three_figures():
     found = [microseconds(value) for value in (7340, 9999, 81_000, 2_768_000, 17112760320)]
     assert found == ["7.34", "10.0", "81.0", "2768", ">=17 s"]
+
+
+def test_one_name_for_two_workloads_is_not_pooled_and_fails(folder):
+    other = good("b")
+    other["drives"][0]["steps"][0]["measurement"]["workload"]["bs_bytes"] = 2**20
+    report = report_of(folder, good(), other)
+    assert [row["drives"] for row in report["points"]] == [1, 1]
+    assert report["reasons"] == ["the point randread-4k-qd1 is not the same workload on every host"]

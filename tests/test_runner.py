@@ -10,13 +10,19 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import list_disks
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.targets import Consent, find_targets
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
 from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import PERCENTILES
 from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import unpack
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run import fio_process
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run import store as store_module
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.drive_run import DriveRun
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.fio_program import (
+    check_engines,
+    cpus_that_fio_accepts,
+)
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.jobfile import Engine
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import launch
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import launch, stop
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.record import collect
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.schedule import Placement
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.store import Store
@@ -24,7 +30,9 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.run.trial import c
 from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.fleet import Fleet, label
 from builders import plan, points, scratch_target, target
+from conftest import until
 
+KEEP = 20
 SHORT = {"fio_matrix_runtime": 0.3}
 
 
@@ -34,7 +42,7 @@ def store(tmp_path):
 
 
 def run(store, the_plan, host="a"):
-    launch(System(), store, the_plan)
+    launch(System(), store, the_plan, KEEP)
     return collect(store, the_plan["run_id"], host)
 
 
@@ -61,13 +69,6 @@ def loop_target(loop, **consent):
     return target(next(disk for disk in list_disks(System()) if disk["path"] == loop.path), **consent)
 
 
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def test_for_one_host_every_percentile_is_fios_own_apart_from_the_clamp(store, tmp_path):
     steps = points(fio_matrix_suites=["spec"], fio_matrix_runtime=1)
     found = [
@@ -85,12 +86,12 @@ def test_for_one_host_every_percentile_is_fios_own_apart_from_the_clamp(store, t
 
 
 def test_for_several_hosts_it_is_within_0_8_percent_of_the_log_of_every_io(tmp_path, fio_wrapper):
-    logging_fio = fio_wrapper("sed -i /log_avg_msec/d job.fio")
     records, everything = [], []
-    # One name for unlike depths makes hosts as unlike as a sick fleet's.
+    # Unlike depths, behind our back, make the hosts as unlike as a sick fleet's.
     for host, depth in {"a": 1, "b": 8, "c": 128}.items():
         store = Store(tmp_path / host)
-        steps = points({"rw": "randread", "iodepth": depth, "name": "p", "runtime": 1})
+        logging_fio = fio_wrapper(f"sed -i -e /log_avg_msec/d -e s/^iodepth=.*/iodepth={depth}/ job.fio")
+        steps = points({"rw": "randread", "name": "p", "runtime": 1})
         records.append(run(store, plan([scratch_target(tmp_path / "f")], steps, fio=logging_fio), host))
         log = (step_folder(store, "p") / "series_lat.1.log").read_text()
         everything += [int(line.split(",")[1]) for line in log.splitlines()]
@@ -179,7 +180,7 @@ def test_a_fill_that_is_cut_short_is_not_done(store, tmp_path, fio_wrapper):
 def test_the_watchdog_ends_a_fio_that_hangs(store, tmp_path, fio_wrapper, monkeypatch):
     fio = fio_wrapper('case "$PWD" in */steps/*) echo $$ >pid; exec sleep 600;; esac')
     the_plan = plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, **SHORT), fio=fio)
-    drive = DriveRun(System(), store.run("r1"), the_plan, the_plan["targets"][0])
+    drive = DriveRun(System(), store, the_plan, the_plan["targets"][0])
     cpu = min(os.sched_getaffinity(0))
     drive.open(cpu)
     monkeypatch.setattr(fio_process, "GRACE_S", 1)
@@ -197,10 +198,10 @@ def test_a_point_that_a_visit_overlaps_starts_again(store, tmp_path, fio_wrapper
     fio = fio_wrapper(
         f'case "$PWD" in */read-*) [ -e {starts} ] || exec sh -c "echo >{starts}; sleep 600"; echo >>{starts};; esac'
     )
-    launch(System(), store, plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, **SHORT), fio=fio))
+    launch(System(), store, plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, **SHORT), fio=fio), KEEP)
     until(starts.exists)
     with pytest.raises(BenchError, match="Run r1 is using this host, with about"):
-        launch(System(), store, plan([scratch_target(tmp_path / "g")], points({"rw": "read"}), run_id="r2"))
+        launch(System(), store, plan([scratch_target(tmp_path / "g")], points({"rw": "read"}), run_id="r2"), KEEP)
     store.announce_visit()
     assert set(statuses(collect(store, "r1", "a")).values()) == {"done"}
     assert starts.read_text() == "\n\n"
@@ -211,7 +212,7 @@ def test_a_killed_runner_takes_fio_with_it_is_reported_dead_and_resumes(store, t
     stall = f"[ -e {pids} ] || {{ sed -i s/^runtime=.*/runtime=600/ job.fio; echo $PPID $$ >{pids}; }}"
     fio = fio_wrapper(f'case "$PWD" in */write-*) {stall};; esac')
     the_plan = plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, {"rw": "write"}, **SHORT), fio=fio)
-    launch(System(), store, the_plan)
+    launch(System(), store, the_plan, KEEP)
     until(lambda: pids.exists() and pids.read_text())
     runner_pid, fio_pid = pids.read_text().split()
     until(lambda: len(list(Path(f"/proc/{fio_pid}/task").iterdir())) > 2)
@@ -222,7 +223,7 @@ def test_a_killed_runner_takes_fio_with_it_is_reported_dead_and_resumes(store, t
     second = run(store, the_plan)
     assert set(statuses(second).values()) == {"done"}
     assert second["drives"][0]["steps"][1] == first["drives"][0]["steps"][1]
-    assert launch(System(), store, the_plan)["remaining_s"] is None
+    assert launch(System(), store, the_plan, KEEP)["remaining_s"] is None
 
 
 @pytest.mark.parametrize(
@@ -238,3 +239,82 @@ def test_a_killed_runner_takes_fio_with_it_is_reported_dead_and_resumes(store, t
 )
 def test_a_point_is_polled_only_when_the_interrupts_agree(hipri, per_io, may_sleep, mode):
     assert completion(Engine("io_uring", hipri), per_io, may_sleep) == mode
+
+
+def test_a_large_drive_is_discarded_to_its_last_sector(store, make_loop):
+    loop = make_loop(2 * 2**30 + 4096)
+    with open(loop.path, "r+b") as disk:
+        disk.seek(2**30 + 2**29)
+        disk.write(b"x" * 4096)
+    the_plan = plan([loop_target(loop)], [], "sequential")
+    record = run(store, {**the_plan, "steps": the_plan["steps"][:1]})
+    assert statuses(record) == {"precondition:discard": "done"}
+    with open(loop.path, "rb") as disk:
+        disk.seek(2**30 + 2**29)
+        assert disk.read(4096) == bytes(4096)
+
+
+def test_a_point_that_is_visited_again_and_again_is_given_up(store, tmp_path, fio_wrapper):
+    fio = fio_wrapper(f'case "$PWD" in */write-*) printf . >{store.folder}/visits; exec sleep 600;; esac')
+    record = run(
+        store, plan([scratch_target(tmp_path / "f")], points({"rw": "write"}, {"rw": "read"}, **SHORT), fio=fio)
+    )
+    assert list(statuses(record).values()) == ["done", "skipped", "done"]
+    assert "kept visiting" in record["drives"][0]["steps"][1]["note"]
+
+
+def test_a_runner_that_is_stuck_is_not_waited_for_for_ever(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(store_module, "STUCK_AFTER_S", 0.5)
+    store.run("r1").save_plan(plan([scratch_target(tmp_path / "f")], points({"rw": "read"})))
+    lock = store.lock()
+    store.publish("r1", 0)
+    assert "is stuck" in collect(store, "r1", "a")["drives"][0]["steps"][0]["note"]
+    os.close(lock)
+
+
+def test_a_run_with_another_state_folder_is_named_on_a_busy_drive(store, loop, tmp_path):
+    launch(System(), store, plan([loop_target(loop)], points({"rw": "write", "runtime": 600})), KEEP)
+    try:
+        with pytest.raises(BenchError, match="open in run r1, with about 10 min left"):
+            find_targets(System(), [{"path": loop.path}], Consent([loop.path], [], False), tmp_path / "other")
+    finally:
+        assert stop(store, None, check=False) == "r1"
+    assert Path(loop.path).read_bytes()[: 2**20] == bytes(2**20)
+
+
+def test_a_full_disk_is_named_before_and_during_a_run(small_disk, tmp_path, fio_wrapper):
+    store = Store(small_disk / "state")
+    fio = fio_wrapper(f'case "$PWD" in */write-*) cat /dev/zero >{small_disk}/filler 2>/dev/null;; esac')
+    steps = points({"rw": "read"}, {"rw": "write"}, **SHORT)
+    record = run(store, plan([scratch_target(tmp_path / "f")], steps, fio=fio))
+    assert list(statuses(record).values()) == ["done", "done", "failed"]
+    assert "is full" in record["drives"][0]["steps"][2]["note"]
+    with pytest.raises(BenchError, match="is full"):
+        launch(System(), store, plan([scratch_target(tmp_path / "f")], steps), KEEP)
+    (small_disk / "filler").unlink()
+    assert set(statuses(run(store, plan([scratch_target(tmp_path / "f")], steps))).values()) == {"done"}
+
+
+def test_old_runs_are_pruned_but_not_the_only_copy_of_recent_results(store, tmp_path):
+    for name, days, collected in [
+        ("new", 1, True),
+        ("old", 2, True),
+        ("unfetched", 3, False),
+        ("forgotten", 99, False),
+    ]:
+        store.run(name).folder.mkdir(parents=True)
+        if collected:
+            store.run(name).collected.touch()
+        os.utime(store.run(name).folder, (time.time() - days * 86400,) * 2)
+    launch(System(), store, plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, **SHORT)), keep_runs=1)
+    collect(store, "r1", "a")
+    assert {run.folder.name for run in store.runs()} == {"r1", "new", "unfetched"}
+
+
+def test_a_fio_that_refuses_high_cpu_numbers_gets_low_ones(tree):
+    tree.put("/sys/devices/system/cpu/online", "0,2,4,6")
+    for code, cpus in ((0, {0, 2, 4, 6}), (1, {0, 2})):
+        tree.program("fio", f"exit {code}")
+        assert cpus_that_fio_accepts(tree, "fio", {0, 2, 4, 6}) == cpus
+    with pytest.raises(BenchError, match="install fio-engine-libaio"):
+        check_engines(tree, "fio")

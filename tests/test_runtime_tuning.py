@@ -168,3 +168,16 @@ def test_saved_affinities_are_not_put_on_the_next_boots_interrupts(host):
     host.put("/proc/irq/24/smp_affinity_list", "0")
     tune(host, dict.fromkeys(IRQS))
     assert host.read("/proc/irq/24/smp_affinity_list") == "0"
+
+
+def test_many_interrupts_get_more_cores_and_an_overflow_moves_none(host, monkeypatch):
+    lines = [f" {number}: {'1 ' * 8} PCI-MSI eth1" for number in range(100, 350)]
+    host.put("/proc/interrupts", "\n".join([host.read("/proc/interrupts"), *lines]))
+    for number in range(100, 350):
+        host.put(f"/proc/irq/{number}/smp_affinity_list", "0-7")
+    before = host.snapshot("/proc")
+    with monkeypatch.context() as patch:
+        refuse(patch, host, "349/smp_affinity_list", errno.ENOSPC)
+        assert states(tune(host, IRQS)[0])["irq_affinity"] == "failed"
+    assert host.snapshot("/proc") == before
+    assert "on CPUs 0-3" in tune(host, IRQS)[0]["irq_affinity"]["detail"]

@@ -36,7 +36,7 @@ def test_each_drive_runs_once_on_cores_of_its_own_on_its_node(kinds, jobs):
         for place in wave:
             on_a_node = place.drive["numa_node"] in (0, 1)
             assert len(place.cpus) == jobs
-            assert place.cpu_limited == (jobs > (5 if on_a_node else 10))
+            assert place.cpu_limited == (jobs > (5 if on_a_node else 10) or place.drive["numa_node"] == 7)
             assert not on_a_node or {cpu // 6 for cpu in place.cpus} == {place.drive["numa_node"]}
             assert place.cpu_limited or (len(set(place.cpus)) == jobs and not {0, 6} & set(place.cpus))
 
@@ -48,11 +48,13 @@ def test_drives_run_side_by_side_where_there_are_cores():
 
 def test_the_estimate_counts_waves_fills_and_consent():
     steps = points({"rw": "randwrite", "numjobs": 4, "rate": "1m", "runtime": 100}, {"rw": "read", "runtime": 10})
-    both = estimate(plan([target(drive("a", 0)), target(drive("b", 0))], steps, "sequential"), TWO_NODES)
+    both = estimate(plan([target(drive("a", 0)), target(drive("b", 0))], steps, "sequential"), TWO_NODES, {})
     assert both["written_bytes"] == 2 * (2 * 400e9 + 4 * 2**20 * 100)
     assert both["length_s"] == pytest.approx(2 * 200 + 2 * 100 + 10, abs=5)
-    read_only = estimate(plan([target(drive("a", 0), erase=False)], steps, "sequential"), TWO_NODES)
+    read_only = estimate(plan([target(drive("a", 0), erase=False)], steps, "sequential"), TWO_NODES, {})
     assert read_only == {"written_bytes": 0, "length_s": 10.5, "skipped_steps": 4}
+    attached = estimate(plan([target(drive("a", 0))], steps), TWO_NODES, {"a": [steps[0]["name"]]})
+    assert attached == {"written_bytes": 0, "length_s": 10.5, "skipped_steps": 0}
 
 
 def test_a_block_must_fit_the_sectors():

@@ -20,7 +20,7 @@ class Tree(System):
 
     def link(self, name, target):
         self.path(name).parent.mkdir(parents=True, exist_ok=True)
-        self.path(name).symlink_to(os.path.relpath(self.path(target), self.path(name).parent))
+        self.path(name).symlink_to(os.path.relpath(self.path(target), self.path(name).parent.resolve()))
 
     def program(self, name, script):
         """A stand-in, which finds the tree in $ROOT."""

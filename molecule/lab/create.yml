@@ -5,5 +5,5 @@
   tasks:
     - name: Build the image if it is not cached, and boot the guests
       ansible.builtin.command:
-        argv: ["{{ ansible_playbook_python }}", "{{ playbook_dir }}/machines/guests.py", up, "{{ lab_folder }}"]
+        argv: "{{ [ansible_playbook_python, playbook_dir ~ '/machines/guests.py', 'up', lab_folder] + lab_guests }}"
       changed_when: true

@@ -26,7 +26,9 @@ class ActionModule(BenchAction, ActionBase):
         began = time.monotonic()
         # Arriving early costs a whole point, and arriving late only the margin.
         length_s = max(max(ends) - began, 0) * 1.01 + 2
-        self.show(f"The hosts now work alone. If this stops, collect with: -e nvmefleet_run_id={run['run_id']}")
+        self.show(
+            f"The hosts now work alone. If this stops, repeat the command with -e nvmefleet_run_id={run['run_id']}"
+        )
         for at_s, line in [*progress(length_s), (length_s, "Collecting. A host that is late is waited for.")]:
             time.sleep(max(began + at_s - time.monotonic(), 0))
             self.show(line)

@@ -26,4 +26,5 @@ class ActionModule(BenchAction, ActionBase):
         read_points(self.inputs)
         for role in tuning_inputs.ROLES:
             tuning_inputs.wanted_by(role, self.inputs)
-        return {}
+        tuning_inputs.reboot_options(self.inputs)
+        return {"deadline": self.deadline}

@@ -15,9 +15,8 @@ class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
         selectors, consent = read_selectors(self.inputs, self.host_path), read_consent(self.inputs)
         run_id = self.variables.get("__nvmefleet_run", {}).get("run_id") or choose_run_id(self.inputs, self.variables)
-        resolved = selectors
-        if any("query" in selector for selector in selectors):
-            resolved = resolve_queries(selectors, self.on_host("find_drives")["disks"])
+        resolved = resolve_queries(selectors, lambda: self.on_host("find_drives")["disks"])
         found = self.on_host("find_drives", run_id=run_id, select=resolved, fio=self.inputs["nvmefleet_fio"], **consent)
         names = [selector[kind] for selector in selectors for kind in ("serial", "wwid") if kind in selector]
-        return {**found, "selectors": selectors, "names": [*names, *consent["erase"], *consent["erase_signatures"]]}
+        consented = [*consent["erase"], *consent["erase_signatures"]]
+        return {**found, "selectors": selectors, "selected_names": names, "consented_names": consented}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any
 
 from ansible.plugins.action import ActionBase
@@ -13,10 +14,12 @@ from ..plugin_utils.survey import check_point_names
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        results = self.of_each_host("__nvmefleet_planned", "__drives_found")
-        plans = {host: planned["plan"] for host, (planned, _found) in results.items()}
-        estimates = {host: planned["estimate"] for host, (planned, _found) in results.items()}
-        found = {host: found for host, (_planned, found) in results.items()}
+        planned = {host: result for host, (result,) in self.of_each_host("__nvmefleet_planned").items()}
+        found = {host: result for host, (result,) in self.of_each_host("__drives_found", lost_too=True).items()}
+        plans = {host: result["plan"] for host, result in planned.items()}
+        estimates = {host: result["estimate"] for host, result in planned.items()}
         check_point_names(plans)
         self.show(plan_text(plans, estimates, found, every_drive=self.check_mode))
+        if self.deadline and max(each["length_s"] for each in estimates.values()) > self.deadline - time.time():
+            self._display.warning("The plan is longer than nvmefleet_deadline allows. The rest will be skipped.")
         return {}

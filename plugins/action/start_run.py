@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from typing import Any
 
@@ -15,8 +16,12 @@ from ..plugin_utils.tuning_inputs import REGISTERED, settings_in
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
         settings = settings_in([self.variables.get(name, {}) for name in REGISTERED])
+        deadline = self.deadline
         started = self.on_host(
-            "start_run", plan={**self.variables["__nvmefleet_planned"]["plan"], "settings": settings}
+            "start_run",
+            plan={**self.variables["__nvmefleet_planned"]["plan"], "settings": settings},
+            keep_runs=self.inputs["nvmefleet_keep_runs"],
+            deadline_s=None if deadline is None else deadline - time.time(),
         )
         if started["errors"] and not started["remaining_s"]:
             return collect(self)  # No drive is left, so say why now and not when the fleet is done.
@@ -24,7 +29,6 @@ class ActionModule(BenchAction, ActionBase):
             self._display.warning(f"{self.variables['inventory_hostname']} goes on without {error}")
         if started["remaining_s"] is None:
             return started
-        ends_at = time.monotonic() + started["remaining_s"]
-        if self._connection.transport == "ssh":
-            self._connection.reset()  # Or the login would time out, and be torn down, during a point.
+        ends_at = time.monotonic() + min(started["remaining_s"], (deadline or math.inf) - time.time())
+        self.log_out()
         return {**started, "ends_at": ends_at}

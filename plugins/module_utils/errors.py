@@ -7,8 +7,8 @@ class BenchError(Exception):
     """Says what went wrong and what to do about it."""
 
 
-class NoDriveError(BenchError):
-    """The host has nothing to measure: it is missing from the report, not broken."""
+class AbsentError(BenchError):
+    """The host has no drive to measure, or took no part: it is missing from the report, not broken."""
 
 
 def describe(error: Exception) -> str:

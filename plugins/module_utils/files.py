@@ -38,6 +38,13 @@ def replacing(path: Path, mode: int) -> Iterator[IO[bytes]]:
         os.close(folder)
 
 
+def check_can_create(path: Path) -> None:
+    """Without trying, so that --check can ask too."""
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise BenchError(f"{folder} is not writable, so {path} cannot be made. Use become, or choose another folder.")
+
+
 def write_bytes(path: Path, content: bytes, mode: int = 0o644) -> None:
     with replacing(path, mode) as stream:
         stream.write(content)

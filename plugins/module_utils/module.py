@@ -6,8 +6,13 @@ from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .errors import BenchError, NoDriveError, describe
+from .errors import AbsentError, BenchError, describe
 from .run.store import Store
+
+
+def failure(error: BenchError | OSError) -> dict[str, Any]:
+    hint = ". This needs root: use become." if isinstance(error, PermissionError) else ""
+    return {"failed": True, "msg": describe(error) + hint, "nvmefleet_absent": isinstance(error, AbsentError)}
 
 
 def run_module(
@@ -16,13 +21,10 @@ def run_module(
     module = AnsibleModule(
         {"state_dir": {"type": "str", "required": True}, **arguments}, supports_check_mode=check_mode
     )
+    store = Store(module.params["state_dir"])
+    store.announce_visit()
     try:
-        store = Store(module.params["state_dir"])
-        store.announce_visit()
         result = work(module, store)
-    except PermissionError as error:
-        module.fail_json(msg=f"{describe(error)}. This needs root: use become.")
     except (BenchError, OSError) as error:
-        module.fail_json(msg=describe(error), nvmefleet_no_drive=isinstance(error, NoDriveError))
-    else:
-        (module.fail_json if result.get("failed") else module.exit_json)(**result)
+        result = failure(error)
+    (module.fail_json if result.get("failed") else module.exit_json)(**result)

@@ -6,7 +6,12 @@ from typing import Any, TypedDict
 
 PLAN_FORMAT = 1
 RECORD_FORMAT = 1
-NO_CONSENT = "no consent to write"  # The note on a step that was skipped for that reason.
+
+# Notes on skipped steps.
+NO_CONSENT = "no consent to write"
+DEADLINE = "the deadline came"
+DISTURBED = "other playbooks of ours kept visiting the host"
+STOPPED = "stopped by stop.yml"
 
 
 class Core(TypedDict):
@@ -24,7 +29,7 @@ class Drive(TypedDict):
     firmware: str
     size_bytes: int
     sector_bytes: int
-    backing_file: str  # Of a loop device, which has no other identity.
+    anchor: str  # What identifies a device that has neither serial nor WWID.
     controllers: list[str]
     queues: list[str]  # The disks that own the queues: hidden nvmeXcYnZ ones under multipath.
     transport: str
@@ -42,6 +47,7 @@ class Target(TypedDict):
     erase: bool
     erase_signatures: bool
     in_use: list[str]  # Its users, if it is read in spite of them.
+    holds: list[str]  # Its data at rest, for the user to see.
 
 
 class Workload(TypedDict):

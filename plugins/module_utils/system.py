@@ -43,6 +43,9 @@ class System:
         text = self.read(name)
         return int(text) if re.fullmatch(r"-?\d+", text) else None
 
+    def read_size(self, name: str) -> int:
+        return self.path(name).stat().st_size if self.exists(name) else 0
+
     def write(self, name: str, value: str) -> None:
         """Set an attribute in /sys or /proc. Never creates a file."""
         descriptor = os.open(self.path(name), os.O_WRONLY | os.O_TRUNC)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Iterable
 
 from .shapes import Core
@@ -33,6 +34,15 @@ def online_cpus(system: System) -> list[int]:
     return parse_cpu_list(system.read(f"{CPUS}/online"))
 
 
+def permitted_cpus(system: System) -> set[int]:
+    """All that our cpuset permits. The affinity that we inherit lacks isolated CPUs, which are the best for us."""
+    inherited = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, online_cpus(system))
+    permitted = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, inherited)
+    return permitted
+
+
 def physical_cores(system: System, allowed: Iterable[int] | None = None) -> list[Core]:
     """Each online core once, by its first thread among the allowed CPUs."""
     usable = set(online_cpus(system))
@@ -46,6 +56,7 @@ def physical_cores(system: System, allowed: Iterable[int] | None = None) -> list
     return list(cores.values())
 
 
-def housekeeping_cpus(cores: list[Core]) -> list[int]:
-    """The first core of each node: left to the system, and where other devices' interrupts go."""
-    return sorted({core["node"]: core["cpu"] for core in reversed(cores)}.values())
+def housekeeping_cpus(cores: list[Core], each_node: int = 1) -> list[int]:
+    """The first cores of each node: left to the system, and where other devices' interrupts go."""
+    nodes = {core["node"] for core in cores}
+    return sorted(cpu for node in nodes for cpu in [core["cpu"] for core in cores if core["node"] == node][:each_node])

@@ -13,6 +13,9 @@ options:
     description: Whether the run ends with a fleet table.
     type: bool
     default: true
+  run_id:
+    description: The id of a run that is known already.
+    type: str
 author: nvmefleet.bench maintainers
 """
 

@@ -9,10 +9,6 @@ description:
   - Blocks, at no cost to the host, until the runner has ended. Fails if a step failed.
   - A step of the C(nvmefleet) role. Its action plugin fills in the options from the roles' variables.
 options:
-  state_dir:
-    description: The host's folder for plans, results and saved originals.
-    type: str
-    required: true
   run_id:
     description: The run.
     type: str
@@ -21,6 +17,7 @@ options:
     description: The host's name in the inventory.
     type: str
     required: true
+extends_documentation_fragment: nvmefleet.bench.host
 author: nvmefleet.bench maintainers
 """
 

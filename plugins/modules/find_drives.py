@@ -10,10 +10,6 @@ description:
   - For a run id that the host knows, returns that run's drives.
   - A step of the C(drives) role. Its action plugin fills in the options from the roles' variables.
 options:
-  state_dir:
-    description: The host's folder for plans, results and saved originals.
-    type: str
-    required: true
   select:
     description: Selectors. Without any, only lists the disks.
     type: list
@@ -39,6 +35,7 @@ options:
     description: The fio program.
     type: str
     default: fio
+extends_documentation_fragment: nvmefleet.bench.host
 author: nvmefleet.bench maintainers
 """
 
@@ -71,7 +68,6 @@ has_fio:
   type: bool
 """
 
-import os
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -79,31 +75,52 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.drives.smart import read_smart
 from ..module_utils.drives.sysfs import list_disks
 from ..module_utils.drives.targets import Consent, find_targets, renew_consent
-from ..module_utils.module import run_module
+from ..module_utils.errors import BenchError
+from ..module_utils.files import check_can_create
+from ..module_utils.module import failure, run_module
+from ..module_utils.run.fio_program import check_engines
+from ..module_utils.run.launch import check_same_consent
 from ..module_utils.run.store import Store
 from ..module_utils.system import System
-from ..module_utils.topology import physical_cores
+from ..module_utils.topology import permitted_cpus, physical_cores
 
 
 def find(module: AnsibleModule, store: Store) -> dict[str, Any]:
-    system, given = System(), module.params
-    if given["select"] is None:
-        return {"disks": list_disks(system)}
+    system = System()
+    disks = list_disks(system)
+    if module.params["select"] is None:
+        return {"disks": disks}
+    try:
+        found = _find(system, store, module.params)
+    except (BenchError, OSError) as error:
+        found = failure(error)
+    # Also from a host that fails: it may be the one that is using a drive which another host sees as idle.
+    return {**found, "disks": [{"serial": disk["serial"], "wwid": disk["wwid"]} for disk in disks]}
+
+
+def _find(system: System, store: Store, given: dict[str, Any]) -> dict[str, Any]:
     store.refuse_if_busy(unless_run=given["run_id"])
+    check_can_create(store.folder / "runs")
     consent = Consent(given["erase"], given["erase_signatures"], given["read_in_use"])
     earlier = store.run(given["run_id"]).plan()
     if earlier:
         targets, left_out = renew_consent(system, earlier["targets"], consent), earlier["left_out"]
+        if store.running():
+            check_same_consent(earlier, targets)
     else:
         targets, left_out = find_targets(system, given["select"], consent, store.folder)
+    has_fio = bool(system.which(given["fio"]))
+    if has_fio and not earlier:
+        check_engines(system, given["fio"])
     return {
         "targets": targets,
         "left_out": left_out,
         "smart": {each["drive"]["id"]: read_smart(system, each["drive"]) for each in ([] if earlier else targets)},
         "attached": bool(earlier),
         "earlier_inputs": earlier["inputs"] if earlier else {},
-        "cores": physical_cores(system, os.sched_getaffinity(0)),
-        "has_fio": bool(system.which(given["fio"])),
+        "finished_steps": store.run(given["run_id"]).finished_steps(earlier) if earlier else {},
+        "cores": physical_cores(system, permitted_cpus(system)),
+        "has_fio": has_fio,
     }
 
 

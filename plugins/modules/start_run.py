@@ -9,14 +9,18 @@ description:
   - Returns once every drive is guarded and tried. Attaches if the host knows the run id.
   - A step of the C(nvmefleet) role. Its action plugin fills in the options from the roles' variables.
 options:
-  state_dir:
-    description: The host's folder for plans, results and saved originals.
-    type: str
-    required: true
   plan:
     description: The plan.
     type: dict
     required: true
+  keep_runs:
+    description: How many earlier runs stay on the host.
+    type: int
+    required: true
+  deadline_s:
+    description: Seconds from now at which the runner stops by itself.
+    type: float
+extends_documentation_fragment: nvmefleet.bench.host
 author: nvmefleet.bench maintainers
 """
 
@@ -47,12 +51,17 @@ from ..module_utils.system import System
 
 
 def start(module: AnsibleModule, store: Store) -> dict[str, Any]:
-    launched = launch(System(), store, module.params["plan"])
+    launched = launch(System(), store, *(module.params[name] for name in ("plan", "keep_runs", "deadline_s")))
     return {"changed": launched["remaining_s"] is not None, **launched}
 
 
 def main() -> None:
-    run_module({"plan": {"type": "dict", "required": True}}, start, check_mode=False)
+    arguments = {
+        "plan": {"type": "dict", "required": True},
+        "keep_runs": {"type": "int", "required": True},
+        "deadline_s": {"type": "float"},
+    }
+    run_module(arguments, start, check_mode=False)
 
 
 if __name__ == "__main__":

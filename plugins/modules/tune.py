@@ -10,10 +10,6 @@ description:
   - A setting that the host lacks is C(unsupported), which is neither a failure nor a change.
   - A step of the tuning roles. Its action plugin fills in the options from the roles' variables.
 options:
-  state_dir:
-    description: The host's folder for plans, results and saved originals.
-    type: str
-    required: true
   role:
     description: Given to the action plugin, the role whose variables to apply.
     type: str
@@ -24,6 +20,16 @@ options:
   runtime:
     description: The wanted value of each CPU or interrupt setting; null puts back its original.
     type: dict
+  about_to_reboot:
+    description: Also fail unless the default boot entry has all that it needs.
+    type: bool
+    default: false
+  expect_drives:
+    description: Fail unless these drives, as an earlier call returned them, are there.
+    type: list
+    elements: str
+    default: []
+extends_documentation_fragment: nvmefleet.bench.host
 author: nvmefleet.bench maintainers
 """
 
@@ -36,6 +42,10 @@ EXAMPLES = """
 RETURN = """
 settings:
   description: Each setting's name, wanted value, state and detail.
+  returned: always
+  type: list
+drives:
+  description: The local NVMe drives.
   returned: always
   type: list
 reboot_required:
@@ -54,18 +64,24 @@ from ..module_utils.system import System
 from ..module_utils.tuning.editor import editing
 from ..module_utils.tuning.kernel import tune_kernel
 from ..module_utils.tuning.outcome import FAILED, PENDING_REBOOT
+from ..module_utils.tuning.reboot import check_bootable, check_drives_are_back, local_drives
 from ..module_utils.tuning.runtime import tune_runtime
 
 
 def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:
     kernel, runtime = module.params["kernel"], module.params["runtime"]
     store.refuse_if_busy()
-    with editing(System(), store.folder, module.check_mode) as editor:
+    system = System()
+    check_drives_are_back(system, module.params["expect_drives"])
+    with editing(system, store.folder, module.check_mode) as editor:
         settings = tune_kernel(editor, **kernel) if kernel else tune_runtime(editor, runtime)
+        if module.params["about_to_reboot"]:
+            check_bootable(editor)
     failures = [f"{each['name']} failed: {each['detail']}" for each in settings if each["state"] == FAILED]
     return {
         "changed": bool(editor.diff),
         "settings": settings,
+        "drives": local_drives(system),
         "reboot_required": any(each["state"] == PENDING_REBOOT for each in settings),
         **({"diff": editor.diff} if module._diff else {}),
         **({"failed": True, "msg": "; ".join(failures)} if failures else {}),
@@ -77,6 +93,8 @@ def main() -> None:
         "role": {"type": "str", "choices": ["kernel_tuning", "cpu_tuning", "irq_tuning"]},
         "kernel": {"type": "dict"},
         "runtime": {"type": "dict"},
+        "about_to_reboot": {"type": "bool", "default": False},
+        "expect_drives": {"type": "list", "elements": "str", "default": []},
     }
     run_module(arguments, tune, check_mode=True)
 

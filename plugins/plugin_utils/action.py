@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils.errors import BenchError, describe
-from .inputs import UNSET, Inputs
+from .inputs import UNSET, Inputs, as_deadline
 
 
 class ModuleFailedError(Exception):
@@ -23,6 +23,7 @@ class BenchAction:
     _connection: Any
     _display: Any
     _execute_module: Any
+    _remove_tmp_path: Any
 
     def act(self) -> dict[str, Any]:
         raise NotImplementedError
@@ -38,7 +39,7 @@ class BenchAction:
         except (BenchError, OSError) as error:
             return {**result, "failed": True, "msg": describe(error)}
         finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)  # type: ignore[attr-defined]
+            self._clean_up()
 
     @property
     def check_mode(self) -> bool:
@@ -47,6 +48,12 @@ class BenchAction:
     @property
     def state_dir(self) -> str:
         return self.host_path(self.inputs["nvmefleet_state_dir"], "nvmefleet_state_dir")
+
+    @property
+    def deadline(self) -> float | None:
+        """As time.time(). A length counts from when the variables were checked."""
+        given, checked = self.inputs["nvmefleet_deadline"], self.variables.get("__nvmefleet_checked", {})
+        return None if given is None else checked.get("deadline") or as_deadline(given, "nvmefleet_deadline")
 
     def host_path(self, path: str, where: str) -> str:
         """A relative path starts where ansible-playbook was started, which only a local host can see."""
@@ -67,15 +74,25 @@ class BenchAction:
             raise ModuleFailedError(result)
         return result
 
-    def of_each_host(self, *registered: str) -> dict[str, list[Mapping[str, Any]]]:
+    def log_out(self) -> None:
+        """Or SSH's idle connection would time out, and the login be torn down, in the middle of a point."""
+        self._clean_up()  # First, because it logs in again.
+        if self._connection.transport == "ssh":
+            self._connection.reset()
+
+    def of_each_host(self, *registered: str, lost_too: bool = False) -> dict[str, list[Mapping[str, Any]]]:
         """What tasks registered under these names on each host still in the play. A task that did not run gives {}."""
         everyone = self.variables["hostvars"]
         # raw_get: results are data, and templating them would cost more than all else that we do with them.
-        found = {host: everyone.raw_get(host) for host in self.variables["ansible_play_batch"]}
+        hosts = self.variables["ansible_play_hosts_all" if lost_too else "ansible_play_batch"]
+        found = {host: everyone.raw_get(host) for host in hosts}
         return {host: [variables.get(name, {}) for name in registered] for host, variables in found.items()}
 
     def show(self, text: str) -> None:
         self._display.display(text)
+
+    def _clean_up(self) -> None:
+        self._remove_tmp_path(self._connection._shell.tmpdir)
 
     def _lookup(self, name: str) -> object:
         return self._templar.template(self.variables[name]) if name in self.variables else UNSET

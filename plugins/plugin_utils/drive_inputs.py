@@ -74,10 +74,10 @@ def _search(query: str, drives: list[Drive]) -> Any:
         raise BenchError(f"drives_select: the query {query!r} fails: {' '.join(str(error).split())}") from error
 
 
-def resolve_queries(selectors: list[dict[str, Any]], disks: list[Drive]) -> list[dict[str, Any]]:
+def resolve_queries(selectors: list[dict[str, Any]], list_disks: Callable[[], list[Drive]]) -> list[dict[str, Any]]:
     """Hosts have no JMESPath, so each query becomes the paths of the NVMe drives that it picks."""
-    drives = [disk for disk in disks if disk["kind"] == "nvme"]
     resolved = [selector for selector in selectors if "query" not in selector]
+    drives = [disk for disk in list_disks() if disk["kind"] == "nvme"] if resolved != selectors else []
     for query in (selector["query"] for selector in selectors if "query" in selector):
         found = _search(query, drives)
         for drive in found if isinstance(found, list) else filter(None, [found]):

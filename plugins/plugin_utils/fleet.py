@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -34,6 +36,7 @@ class Share(NamedTuple):
 
     host: str
     drive: str
+    workload: str
     position: int
     iops: float
     bytes_per_s: int
@@ -99,7 +102,7 @@ class Fleet:
     def __init__(self) -> None:
         self.hosts: dict[str, HostSummary] = {}
         self.unreadable: dict[str, str] = {}
-        self._pools: dict[RowKey, Pool] = {}
+        self._pools: dict[tuple[RowKey, str], Pool] = {}
         self._apart: list[tuple[RowKey, Pool]] = []
 
     def add(self, record: Record) -> None:
@@ -111,7 +114,7 @@ class Fleet:
         )
         self.hosts[host] = summary
         for in_use, key, histogram, share in parts:
-            pool = Pool() if in_use else self._pools.setdefault(key, Pool())
+            pool = Pool() if in_use else self._pools.setdefault((key, share.workload), Pool())
             pool.histogram += histogram
             pool.shares.append(share)
             if in_use:
@@ -131,7 +134,12 @@ class Fleet:
             self.unreadable[host] = f"its record in {folder.path} is damaged ({type(error).__name__}: {error})"
 
     def rows(self) -> list[dict[str, Any]]:
-        return _rows(list(self._pools.items()))
+        return _rows([(key, pool) for (key, _workload), pool in self._pools.items()])
+
+    def names_in_conflict(self) -> list[str]:
+        """Points that mean different workloads, as after a change between two calls. They are not pooled."""
+        names = [name for name, _workload in {(key.name, workload) for key, workload in self._pools}]
+        return sorted({name for name in names if names.count(name) > 1})
 
     def unpooled_rows(self) -> list[dict[str, Any]]:
         """One row for each drive that was read while it was in use."""
@@ -173,6 +181,7 @@ def _parts(host: str, record: DriveRecord) -> Iterator[tuple[RowKey, Histogram, 
             share = Share(
                 host=host,
                 drive=str(drive["id"]),
+                workload=sys.intern(json.dumps(measured["workload"], sort_keys=True)),
                 position=position,
                 iops=math.fsum(member["iops"] for member in members),
                 bytes_per_s=sum(int(member["bytes_per_s"]) for member in members),

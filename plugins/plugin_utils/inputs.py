@@ -10,7 +10,10 @@ import functools
 import json
 import math
 import re
+import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +38,7 @@ def options() -> dict[str, dict[str, Any]]:
 
 def suggestion(word: object, known: Iterable[str]) -> str:
     choices = sorted(known)
-    close = difflib.get_close_matches(str(word), choices, n=1)
+    close = difflib.get_close_matches(str(word), choices, n=1, cutoff=0.7)
     return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(choices)}."
 
 
@@ -59,6 +62,20 @@ def as_seconds(value: object, where: str, least: float = 0) -> float:
     if not found or float(found[1]) * SECONDS[found[2]] < least:
         raise BenchError(f"{where}: {value!r} is not a time of at least {least:g} s, such as 300 or 5m.")
     return float(found[1]) * SECONDS[found[2]]
+
+
+def as_deadline(value: object, where: str) -> float:
+    """As time.time(). A time without a zone is refused: controller, hosts and user may each have another."""
+    text = str(value).strip()
+    if re.fullmatch(r"[\d.]+ ?[smh]", text):
+        return time.time() + as_seconds(text, where)
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text.replace("Z", "+00:00"))
+        if moment.tzinfo:
+            return moment.timestamp()
+    raise BenchError(
+        f"{where}: {value!r} is neither a length, such as 4h, nor a time with its zone: 2027-01-31T05:00Z."
+    )
 
 
 def as_bytes(value: object, where: str) -> int:

@@ -64,15 +64,16 @@ def _check_fits(point: Step, drive: Drive) -> None:
         raise BenchError(f"{point['name']}: {drive['id']} is too small for one block a job.")
 
 
-def estimate(plan: Plan, cores: list[Core]) -> Estimate:
+def estimate(plan: Plan, cores: list[Core], finished: dict[str, list[str]]) -> Estimate:
     """Before any drive is tried, so fills go at an assumed speed, and timed writes as fast as they could."""
     result: Estimate = {"length_s": plan["settle_s"], "written_bytes": 0, "skipped_steps": 0}
     for step in plan["steps"]:
-        drives = [target["drive"] for target in plan["targets"] if may_run(step, target)]
+        allowed = [target["drive"] for target in plan["targets"] if may_run(step, target)]
+        drives = [drive for drive in allowed if step["name"] not in finished.get(drive["id"], [])]
         jobs = len(step["workload"]["depths"])
         result["length_s"] += sum(wave_length_s(step, wave, {}) for wave in waves(cores, drives, jobs))
         result["written_bytes"] += sum(_most_written_bytes(step, drive) for drive in drives)
-        result["skipped_steps"] += len(step["drives"]) - len(drives)
+        result["skipped_steps"] += len(step["drives"]) - len(allowed)
     return result
 
 

@@ -7,21 +7,25 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..module_utils import units
-from ..module_utils.shapes import Outcome, Plan, Target
+from ..module_utils.shapes import Outcome, Plan, Target, may_run, preconditions
 from ..module_utils.tuning.outcome import ACTIVE
 from .planning import Estimate
 from .text import by_text, columns, item, section, some
 
 MOST_DRIVES_LISTED = 24
-CONSENT_HINT = "To allow writing, list each drive's serial in drives_erase. Everything on it will be lost."
+CONSENT_HINT = (
+    "To allow writing, put a drive's name as shown here in drives_erase, and also in drives_erase_signatures "
+    "if it holds data. Everything on it will be lost."
+)
 
 
 def _access(target: Target) -> str:
     if target["drive"]["kind"] == "file":
         return "created, then removed"
-    if target["erase"]:
-        return "WILL BE ERASED"
-    return "in use: only read" if target["in_use"] else "only read: no consent"
+    if target["in_use"]:
+        return "in use: only read"
+    holds = f"; holds {', '.join(target['holds'][:2])}" if target["holds"] else ""
+    return ("WILL BE ERASED" if target["erase"] else "only read: no consent") + holds
 
 
 def drive_lines(targets: dict[str, list[Target]], every_drive: bool) -> list[str]:
@@ -46,13 +50,19 @@ def drive_lines(targets: dict[str, list[Target]], every_drive: bool) -> list[str
 def plan_text(
     plans: dict[str, Plan], estimates: dict[str, Estimate], found: Mapping[str, Any], every_drive: bool
 ) -> str:
-    """`found` has each host's result of find_drives."""
+    """`found` has the result of find_drives for each host, also for those that have dropped out."""
     attached = [host for host in plans if found[host]["attached"]]
     without_fio = [host for host in plans if not found[host]["has_fio"]]
     targets = {host: plan["targets"] for host, plan in plans.items()}
     steps = [step for plan in plans.values() for step in plan["steps"]]
     points = {step["name"] for step in steps if step["kind"] == "point"}
-    passes = dict.fromkeys(step["name"].partition(":")[2] for step in steps if step["name"].startswith("precondition:"))
+    runnable = [
+        step
+        for plan in plans.values()
+        for step in plan["steps"]
+        if any(may_run(step, each) for each in plan["targets"])
+    ]
+    passes = dict.fromkeys(step["name"].partition(":")[2] for step in runnable if preconditions(step))
     skipped = sum(estimate["skipped_steps"] for estimate in estimates.values())
     written_bytes = sum(estimate["written_bytes"] for estimate in estimates.values())
     drives = sum(map(len, targets.values()))
@@ -65,10 +75,12 @@ def plan_text(
         "",
         item(f"Preconditioning: {', '.join(passes) or 'none'}"),
         item(f"Length: about {units.duration(length_s)}, without tuning"),
-        item(f"Writes: up to {units.size(written_bytes)} in all" if written_bytes else "Writes: nothing"),
+        item(f"Writes: up to {units.size(written_bytes)} of traffic in all" if written_bytes else "Writes: nothing"),
     ]
     if skipped:
         lines.append(item(f"Skipped: {units.counted(skipped, 'step')} that would write. {CONSENT_HINT}"))
+    if found.keys() - plans.keys():
+        lines.append(item(f"Not taking part, for the reasons above: {some(found.keys() - plans.keys())}"))
     if without_fio:
         lines.append(item(f"fio will be installed on {some(without_fio)}"))
     if attached:

@@ -8,7 +8,7 @@ from typing import Any
 from ..module_utils import units
 from ..module_utils.drives.scratch import MEMORY_MODEL
 from ..module_utils.files import write_json
-from ..module_utils.shapes import NO_CONSENT
+from ..module_utils.shapes import DEADLINE, DISTURBED, NO_CONSENT, STOPPED
 from ..module_utils.tuning.outcome import ACTIVE, FAILED, PENDING_REBOOT
 from .fleet import Fleet
 from .preview import CONSENT_HINT, grouped_settings
@@ -51,6 +51,9 @@ def build_report(folder: RunFolder, fleet: Fleet) -> dict[str, Any]:
         "unpooled": fleet.unpooled_rows(),
     }
     failures, gaps = list(_failures(report, losses)), list(_gaps(report))
+    failures += [f"the point {name} is not the same workload on every host" for name in fleet.names_in_conflict()]
+    if manifest["not_found"]:
+        gaps.append(f"drives_select names drives that none of these hosts has: {some(manifest['not_found'])}")
     if missing:
         text = f"{units.counted(len(missing), 'host')} {'is' if len(missing) == 1 else 'are'} missing"
         (failures if len(missing) > manifest["max_missing"] else gaps).insert(0, text)
@@ -76,7 +79,7 @@ def _why_missing(fleet: Fleet, host: str, loss: Loss | None) -> str:
     if loss:
         return loss["reason"]
     if host not in fleet.hosts:
-        return "no record arrived"
+        return "no record arrived: the run stopped before this host was measured or collected"
     steps = [step for drive in fleet.hosts[host].drives for step in drive["steps"]]
     return "; ".join(["nothing was measured", *step_problems(steps, "failed"), *step_problems(steps, "skipped")])
 
@@ -108,9 +111,17 @@ def _failures(report: dict[str, Any], losses: dict[str, Loss]) -> Iterator[str]:
 
 def _gaps(report: dict[str, Any]) -> Iterator[str]:
     unconsented = [drive for drive in report["drives"] if any(step["note"] == NO_CONSENT for step in drive["steps"])]
-    if unconsented:
-        names = some(drive["id"] for drive in unconsented)
-        yield f"steps that write were skipped on {names}: no consent. {CONSENT_HINT}"
+    reasons = ((drive["id"], "in use" if drive["in_use"] else f"no consent. {CONSENT_HINT}") for drive in unconsented)
+    for reason, names in by_text(reasons).items():
+        yield f"steps that write were skipped on {some(names)}: {reason}"
+    ended = (
+        (_name(drive), step["note"])
+        for drive in report["drives"]
+        for step in drive["steps"]
+        if step["note"] in (DEADLINE, DISTURBED, STOPPED)
+    )
+    for note, drives in by_text(ended).items():
+        yield f"{units.counted(len(drives), 'step')} skipped on {some(drives)}: {note}. The same run id goes on."
     for each in report["left_out"]:
         yield f"{each['host']} {each['drive']} was left out: {each['reason']}"
     waiting = {host for group in report["settings"] if group["state"] == PENDING_REBOOT for host in group["hosts"]}
@@ -122,7 +133,7 @@ def _warnings(report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss
     drives, rows = report["drives"], report["points"] + report["unpooled"]
     if rows and not manifest["measured"]:
         latest = max(step["finished"] for drive in drives for step in drive["steps"] if step["status"] == "done")
-        yield f"Nothing was measured this time. These results are from {latest}; a new nvmefleet_run_id measures again."
+        yield f"Nothing was measured this time. The hosts had finished this run by {latest}."
     missing = {each["host"] for each in report["hosts"]["missing"]}
     for host in sorted(losses.keys() - missing):
         if losses[host]["absent"]:
@@ -135,7 +146,7 @@ def _warnings(report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss
             yield f"On {units.counted(len(set(names)), 'drive')}, {note}."
     limited = {row["name"] for row in rows if row["cpu_limited_drives"]}
     if limited:
-        yield f"More jobs than free cores, so the host may be the limit: {some(limited)}."
+        yield f"Too few free cores near the drive, so the host may be the limit: {some(limited)}."
     if any(drive["kind"] == "file" for drive in drives):
         what = "memory" if any(drive["model"] == MEMORY_MODEL for drive in drives) else "a filesystem"
         yield f"Figures from scratch files measure {what}, not a drive."

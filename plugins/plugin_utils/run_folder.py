@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timezone
@@ -27,6 +28,7 @@ class Manifest(TypedDict):
     call: str  # Tells the latest ansible-playbook from earlier ones under this run id.
     measured: bool  # Whether that call found anything to do.
     max_missing: int
+    not_found: list[str]  # Serials and WWIDs that were selected, and that no host has.
 
 
 class Loss(TypedDict):
@@ -43,6 +45,10 @@ def choose_run_id(inputs: Inputs, variables: Mapping[str, Any]) -> str:
             f"nvmefleet_run_id: {run_id!r} must be 1 to 100 letters, digits, '.', '_' and '-', not '.' first."
         )
     return run_id
+
+
+def folder_of(inputs: Inputs, run_id: str) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(inputs["nvmefleet_results_dir"])), run_id)
 
 
 class RunFolder:
@@ -66,6 +72,7 @@ class RunFolder:
             "call": call,
             "measured": bool(earlier and same_call and earlier["measured"]),
             "max_missing": max_missing,
+            "not_found": earlier["not_found"] if earlier else [],
         }
         write_json(self._manifest_file, manifest)
 
@@ -78,8 +85,14 @@ class RunFolder:
     def note_measuring(self) -> None:
         write_json(self._manifest_file, {**self.manifest(), "measured": True})
 
+    def note_not_found(self, names: list[str]) -> None:
+        write_json(self._manifest_file, {**self.manifest(), "not_found": names})
+
     def record(self, host: str) -> Record | None:
         return cast("Record | None", read_json(self._file("hosts", host), RECORD_FORMAT))
+
+    def has_record(self, host: str) -> bool:
+        return self._file("hosts", host).exists()
 
     def save_record(self, record: Record) -> None:
         write_json(self._file("hosts", record["host"]), record)

@@ -7,9 +7,9 @@ from ..module_utils.shapes import Plan, Target, Workload
 from .text import by_text, some
 
 
-def shared_drives(targets: dict[str, list[Target]]) -> dict[str, list[str]]:
+def shared_drives(disks: dict[str, list[dict[str, str]]]) -> dict[str, list[str]]:
     """The WWIDs that several hosts see, each with those hosts."""
-    seen = by_text((host, target["drive"]["wwid"]) for host, found in targets.items() for target in found)
+    seen = by_text((host, disk["wwid"]) for host, found in disks.items() for disk in found)
     return {wwid: sorted(set(hosts)) for wwid, hosts in seen.items() if wwid and len(set(hosts)) > 1}
 
 

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from ..module_utils.errors import BenchError
+import yaml
+
+from ..module_utils.errors import BenchError, describe
 from ..module_utils.shapes import Outcome
 from ..module_utils.tuning import cmdline
-from ..module_utils.tuning.irq import AUTOMATIC
+from ..module_utils.tuning.cpu import CPU_SETTINGS
+from ..module_utils.tuning.irq import AUTOMATIC, IRQ_SETTINGS
 from .inputs import Inputs, as_list, as_text
 
 # Keys that say where the system is; a slip in one leaves a host that does not boot.
@@ -82,3 +87,30 @@ def _irq(inputs: Inputs) -> dict[str, Any]:
 
 
 ROLES = {"kernel_tuning": _kernel, "cpu_tuning": _cpu, "irq_tuning": _irq}
+UNDONE = {
+    "kernel_tuning": {"kernel": {"rcu_nocbs": False, "poll_queues": 0, "boot_args": []}},
+    "cpu_tuning": {"runtime": dict.fromkeys(setting.name for setting in CPU_SETTINGS)},
+    "irq_tuning": {"runtime": dict.fromkeys(setting.name for setting in IRQ_SETTINGS)},
+}
+
+
+def reboot_options(inputs: Inputs) -> dict[str, Any]:
+    batch = inputs["kernel_tuning_reboot_batch"]
+    if not re.fullmatch(r"[1-9]\d{0,5}|([1-9]\d?|100)%", batch):
+        raise BenchError(f"kernel_tuning_reboot_batch: {batch!r} is neither a number of hosts nor a percentage.")
+    options = {"reboot_batch": batch, "reboot_timeout_s": inputs["kernel_tuning_reboot_timeout"]}
+    for name in ("drain_tasks", "return_tasks"):
+        given = inputs[f"kernel_tuning_{name}"]
+        options[name] = given and _task_file(os.path.abspath(os.path.expanduser(given)), f"kernel_tuning_{name}")
+    return options
+
+
+def _task_file(path: str, where: str) -> str:
+    """Found out now, and not when a drained host waits to be returned."""
+    try:
+        tasks = yaml.load(Path(path).read_bytes(), yaml.BaseLoader)
+    except (OSError, yaml.YAMLError) as error:
+        raise BenchError(f"{where}: {' '.join(describe(error).split())}") from error
+    if not isinstance(tasks, list) or not all(isinstance(task, dict) and "hosts" not in task for task in tasks):
+        raise BenchError(f"{where}: {path} is not a list of tasks.")
+    return path

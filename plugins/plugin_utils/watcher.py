@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from ..module_utils.errors import describe
 from .fleet import Fleet
 from .report import build_report, write_report
 from .run_folder import Loss, RunFolder
@@ -22,6 +23,7 @@ class Watcher:
         self._folder: RunFolder | None = None
         self._fleet = Fleet()
         self._losses: dict[str, Loss] = {}
+        self._collected = False
         self._report_is_written = False
 
     def on_result(self, host: str, result: Mapping[str, Any]) -> None:
@@ -35,6 +37,7 @@ class Watcher:
                 self._fleet = Fleet()
             self._fleet.load(self._folder, host)
             self._folder.forget_loss(host)
+            self._collected = True
             self._report_is_written = False
         elif event == "reported":
             self._report_is_written = True
@@ -42,7 +45,7 @@ class Watcher:
     def on_failed(self, host: str, result: Mapping[str, Any]) -> None:
         self.on_result(host, result)
         if result.get(EVENT) != "reported":  # A failing verdict is not this host's fault.
-            absent = bool(result.get("nvmefleet_no_drive"))
+            absent = bool(result.get("nvmefleet_absent"))
             self._lose(host, "" if absent else "failed: ", result, absent)
 
     def on_unreachable(self, host: str, result: Mapping[str, Any]) -> None:
@@ -52,9 +55,18 @@ class Watcher:
         """The table, if a run was begun. Writes the report if no host was left to run the task that does."""
         if not self._folder:
             return None
+        if not (self._collected or self._report_is_written) and self._folder.report_file.exists():
+            # A refused or failed attempt to attach says nothing about the run.
+            for host in self._losses:
+                if self._folder.has_record(host):
+                    self._folder.forget_loss(host)
+            return f"No host was collected this time, so {self._folder.report_file} stays as it was."
         report = build_report(self._folder, self._fleet)
         if not self._report_is_written:
-            write_report(self._folder, report)
+            try:
+                write_report(self._folder, report)
+            except OSError as error:
+                report["warnings"].append(f"The report could not be written: {describe(error)}")
         return render(report, self._folder.report_file)
 
     def _lose(self, host: str, prefix: str, result: Mapping[str, Any], absent: bool) -> None:

@@ -5,7 +5,9 @@ from pathlib import Path
 
 root, *words = sys.argv[1:]
 options = dict(word.partition("=")[::2] for word in words)
-entries = sorted(Path(root, "boot/loader/entries").iterdir(), reverse=True)
+entries = sorted(
+    Path(root, "boot/loader/entries").glob("[0-9]*"), key=lambda path: int(path.name.split("-")[1]), reverse=True
+)
 if "--default-kernel" in options:
     print(f"/boot/vmlinuz-{entries[0].name}")
 elif "--info" in options:
@@ -15,6 +17,10 @@ else:
     assert options["--update-kernel"] == "ALL"
     added = options.get("--args", "").split()
     keys = {word.partition("=")[0] for word in added + options.get("--remove-args", "").split()}
-    for entry in entries:
+    template = Path(root, "etc/kernel/cmdline")  # For new kernels; made from an entry if it is missing.
+    if not template.exists():
+        template.parent.mkdir(parents=True, exist_ok=True)
+        template.write_text(entries[-1].read_text())
+    for entry in [*entries, template]:
         kept = [word for word in entry.read_text().split() if word.partition("=")[0] not in keys]
         entry.write_text(" ".join(kept + added) + "\n")

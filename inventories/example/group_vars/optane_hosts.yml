@@ -7,6 +7,12 @@ nvmefleet_tuning: production
 
 # Boot settings take effect only after a reboot. Until then, depth-1 points use interrupts, and the report says so.
 kernel_tuning_reboot: false
+kernel_tuning_reboot_batch: 10%  # After one canary.
+# kernel_tuning_drain_tasks: my-fleet-tasks/drain.yml
+# kernel_tuning_return_tasks: my-fleet-tasks/return.yml
+
+# Hosts stop by themselves when the maintenance window ends.
+nvmefleet_deadline: 6h
 
 # Every Optane drive is selected by default. To choose others:
 # drives_select:

@@ -3,6 +3,7 @@
 all:
   vars:
     lab_folder: "{{ lookup('env', 'MOLECULE_PROJECT_DIRECTORY') }}/.lab"
+    lab_guests: [guest1, guest2]
 optane_hosts:
   hosts:
     guest1:

@@ -1,4 +1,4 @@
-"""Start and stop the lab's QEMU guests: guests.py up|down DIRECTORY."""
+"""Start and stop the lab's QEMU guests: guests.py up DIRECTORY GUEST..., or guests.py down DIRECTORY."""
 
 from __future__ import annotations
 
@@ -12,31 +12,50 @@ import signal
 import socket
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "nvmefleet-lab"
 KEY = CACHE / "id_ed25519"
 # Not KVM by default: inside some virtual machines /dev/kvm opens, and its guests then hang in the firmware.
 ACCELERATOR = os.environ.get("LAB_ACCEL", "tcg,thread=multi")
-GUESTS = ("guest1", "guest2")
 DRIVES = ("bench", "data", "spare")
 DRIVE_BYTES = 64 * 2**20 + 4096  # Not a multiple of the fill's block size, like real drives.
+
+
+class Guest(NamedTuple):
+    suite: str = "bookworm"
+    packages: str = "linux-image-amd64,initramfs-tools,lvm2,mdadm,cryptsetup-bin,zfs-fuse"
+    root_device: str = "virtio-blk-pci"
+    multipath: bool = False
+    failing_spare: bool = False
+
+
+GUESTS = {
+    "guest1": Guest(),
+    "guest2": Guest(multipath=True),
+    "nvmeroot": Guest(root_device="nvme,serial=NVMEROOT-ROOT"),
+    "bullseye": Guest("bullseye", "linux-image-amd64,initramfs-tools", failing_spare=True),
+    "trixie": Guest("trixie", "linux-image-amd64,dracut"),
+    "cloud": Guest(packages="linux-image-cloud-amd64,initramfs-tools"),
+}
 
 
 def run(*command: object) -> None:
     subprocess.run([str(word) for word in command], check=True)
 
 
-def base_image() -> Path:
+def base_image(guest: Guest) -> Path:
     """Build the image once for each version of its recipe."""
     CACHE.mkdir(parents=True, exist_ok=True)
     if not KEY.exists():
         run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", KEY)
     recipe, public_key = HERE / "build-image.sh", KEY.with_suffix(".pub")
-    image = CACHE / f"{hashlib.sha256(recipe.read_bytes() + public_key.read_bytes()).hexdigest()[:12]}.raw"
+    version = hashlib.sha256(recipe.read_bytes() + public_key.read_bytes() + guest.packages.encode()).hexdigest()
+    image = CACHE / f"{guest.suite}-{version[:12]}.raw"
     if not image.exists():
         as_root = ["sudo", "--preserve-env=LAB_MIRROR"] if os.geteuid() else []
-        run(*as_root, recipe, image, public_key)
+        run(*as_root, recipe, image, public_key, guest.suite, guest.packages)
     return image
 
 
@@ -48,6 +67,7 @@ def free_port() -> int:
 
 def boot(name: str, folder: Path, image: Path) -> dict[str, object]:
     """Boot one guest and return its inventory variables."""
+    guest = GUESTS[name]
     folder.mkdir(parents=True, exist_ok=True)
     run("qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image, folder / "root.qcow2")
     run("iasl", "-vs", "-p", folder / "cpufreq", HERE / "cpufreq.asl")
@@ -63,7 +83,7 @@ def boot(name: str, folder: Path, image: Path) -> dict[str, object]:
         ("-pidfile", f"{folder}/qemu.pid"),
         ("-acpitable", f"file={folder}/cpufreq.aml"),
         ("-drive", f"id=root,if=none,cache=unsafe,file={folder}/root.qcow2"),
-        ("-device", "virtio-blk-pci,drive=root,bootindex=0"),
+        ("-device", f"{guest.root_device},drive=root,bootindex=0"),
         ("-netdev", f"user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:{port}-:22"),
         ("-device", "virtio-net-pci,netdev=net,romfile="),
     ]
@@ -71,11 +91,16 @@ def boot(name: str, folder: Path, image: Path) -> dict[str, object]:
         with (folder / f"{drive}.raw").open("wb") as backing:
             backing.truncate(DRIVE_BYTES)
         serial = f"{name}-{drive}".upper()
+        source = f"file={folder}/{drive}.raw"
+        if guest.failing_spare and drive == "spare":  # Writes to one sector in its middle fail.
+            fault = {"event": "none", "iotype": "write", "errno": 5, "sector": DRIVE_BYTES // 1024}
+            source = f"file.driver=blkdebug,file.image.filename={folder}/{drive}.raw,"
+            source += ",".join(f"file.inject-error.0.{key}={value}" for key, value in fault.items())
         options += [
-            ("-drive", f"id={drive},if=none,cache=unsafe,discard=unmap,format=raw,file={folder}/{drive}.raw"),
+            ("-drive", f"id={drive},if=none,cache=unsafe,discard=unmap,format=raw,{source}"),
             ("-device", f"pcie-root-port,id=port{slot},chassis={slot}"),
         ]
-        if name == "guest2":  # A subsystem gives the drive native multipath names.
+        if guest.multipath:  # A subsystem gives the drive native multipath names.
             options += [
                 ("-device", f"nvme-subsys,id=subsystem{slot},nqn={serial}"),
                 ("-device", f"nvme,id=nvme{slot},bus=port{slot},serial={serial},subsys=subsystem{slot}"),
@@ -87,12 +112,12 @@ def boot(name: str, folder: Path, image: Path) -> dict[str, object]:
     return {"ansible_port": port}
 
 
-def up(directory: Path) -> None:
+def up(directory: Path, names: list[str]) -> None:
     down(directory)
     for leftover in (*GUESTS, "inventory", "results"):
         shutil.rmtree(directory / leftover, ignore_errors=True)
-    image = base_image()
-    hosts = {name: boot(name, directory / name, image) for name in GUESTS}
+    images = {name: base_image(GUESTS[name]) for name in names}
+    hosts = {name: boot(name, directory / name, images[name]) for name in names}
     connection = {
         "ansible_host": "127.0.0.1",
         "ansible_user": "lab",
@@ -124,5 +149,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["up", "down"])
     parser.add_argument("directory", type=Path)
+    parser.add_argument("guests", nargs="*", help=", ".join(GUESTS))
     arguments = parser.parse_args()
-    {"up": up, "down": down}[arguments.action](arguments.directory.resolve())
+    if arguments.action == "up":
+        up(arguments.directory.resolve(), arguments.guests)
+    else:
+        down(arguments.directory.resolve())

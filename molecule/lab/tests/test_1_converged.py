@@ -35,7 +35,7 @@ def test_irqbalance_is_off(host):
 def test_the_originals_are_saved(root):
     originals = root("cat /var/lib/nvmefleet/originals.json")
     assert '/policy0/scaling_governor": "schedutil"' in originals
-    assert "zzz-nvmefleet" not in root("lsinitramfs /var/lib/nvmefleet/backups/initrd.img-*")
+    assert "zzz-nvmefleet" not in root("lsinitramfs /var/lib/nvmefleet/backups/boot_initrd.img-*")
 
 
 def test_the_drive_with_a_filesystem_is_byte_for_byte_unchanged(root):

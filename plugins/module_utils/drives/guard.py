@@ -9,9 +9,11 @@ from ..errors import BenchError
 from ..shapes import Drive, Target
 from ..system import System
 from . import scratch
+from .ledger import WRITING, ZEROED, Ledger
 from .sysfs import block_folder, find_again
-from .usage import END_BYTES, contents, users
+from .usage import END_BYTES, contents, ends_are_blank, users
 
+FOUND_IN_NOISE = ("atari",)  # A partition table without a magic number, which random data can pass for.
 PASSING_USER_S = 3  # udev opens a disk for a moment after every write.
 
 
@@ -24,14 +26,23 @@ def lasting_users(system: System, drive: Drive, claimed: bool = False) -> list[s
         time.sleep(0.1)
 
 
-def check_writable(system: System, drive: Drive, erase_signatures: bool, claimed: bool = False) -> None:
+def data_at_rest(system: System, drive: Drive, ledger: Ledger) -> list[str]:
+    found, state = contents(system, drive), ledger.state(drive)
+    if state == WRITING:
+        return [name for name in found if name not in FOUND_IN_NOISE]
+    if state == ZEROED and not found and not ends_are_blank(system, drive):
+        return ["something without a signature, written since we left it blank"]
+    return found
+
+
+def check_writable(system: System, ledger: Ledger, drive: Drive, erase_signatures: bool, claimed: bool = False) -> None:
     """Raise unless the drive may be overwritten, given consent."""
-    if drive["kind"] == "nvme" and drive["transport"] != "pcie":
-        raise BenchError(f"it is a fabric namespace ({drive['transport']}), which other hosts may be using")
+    if drive["transport"] not in ("", "pcie"):
+        raise BenchError(f"it is on a fabric ({drive['transport']}), which other hosts may be using")
     if system.read_int(f"{block_folder(drive)}/ro"):
         raise BenchError("it is read-only")
     _check_idle(system, drive, claimed)
-    data = contents(system, drive)
+    data = data_at_rest(system, drive, ledger)
     if data and not erase_signatures:
         raise BenchError(
             f"it holds data ({', '.join(data)}). To overwrite that, add {drive['id']} to drives_erase_signatures too"
@@ -47,8 +58,11 @@ def _check_idle(system: System, drive: Drive, claimed: bool) -> None:
 class Claim:
     """An open drive. fio is given this descriptor and never a name, so it cannot reach another drive."""
 
-    def __init__(self, system: System, target: Target, drive: Drive, descriptor: int, writable: bool) -> None:
+    def __init__(
+        self, system: System, ledger: Ledger, target: Target, drive: Drive, descriptor: int, writable: bool
+    ) -> None:
         self.system = system
+        self.ledger = ledger
         self.target = target
         self.drive = drive
         self.descriptor = descriptor
@@ -61,23 +75,26 @@ class Claim:
             raise BenchError("it was not claimed for writing")
         if self.drive["kind"] != "file" and not self.target["in_use"]:
             _check_idle(self.system, self.drive, claimed=self.writable)
-        self.written |= writing
+        if writing and not self.written and self.drive["kind"] != "file":
+            self.ledger.note(self.drive, WRITING)
+            self.written = True
 
     def release(self) -> None:
-        """Zero both ends, so that our random data is never taken for a partition table."""
+        """Zero both ends, so that our random data is never taken for a partition table, and later data shows."""
         try:
-            if self.written and self.drive["kind"] != "file" and not lasting_users(self.system, self.drive, True):
+            if self.written and not lasting_users(self.system, self.drive, True):
                 zeros = bytes(min(END_BYTES, self.drive["size_bytes"]))
                 for offset in (0, self.drive["size_bytes"] - len(zeros)):
                     os.pwrite(self.descriptor, zeros, offset)
                 os.fsync(self.descriptor)
+                self.ledger.note(self.drive, ZEROED)
         finally:
             os.close(self.descriptor)
 
 
-def claim(system: System, target: Target, writing: bool) -> Claim:
+def claim(system: System, ledger: Ledger, target: Target, writing: bool) -> Claim:
     if target["drive"]["kind"] == "file":
-        return Claim(system, target, target["drive"], scratch.create(target["drive"]), writable=True)
+        return Claim(system, ledger, target, target["drive"], scratch.create(target["drive"]), writable=True)
     if writing and not target["erase"]:
         raise BenchError("it is not in drives_erase")
     drive = find_again(system, target["drive"])
@@ -90,8 +107,8 @@ def claim(system: System, target: Target, writing: bool) -> Claim:
         if present != f"{os.major(number)}:{os.minor(number)}":
             raise BenchError(f"{drive['path']} is not the device that sysfs describes")
         if writing:
-            check_writable(system, drive, target["erase_signatures"], claimed=True)
+            check_writable(system, ledger, drive, target["erase_signatures"], claimed=True)
     except BaseException:
         os.close(descriptor)
         raise
-    return Claim(system, target, drive, descriptor, writing)
+    return Claim(system, ledger, target, drive, descriptor, writing)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .. import units
 from ..errors import BenchError
+from ..files import check_can_create
 from ..shapes import Drive
 from ..system import System
 from .sysfs import blank_drive
@@ -26,6 +27,7 @@ def describe_scratch(system: System, name: str, size_bytes: int, state_dir: Path
     filesystem = _filesystem(system, folder)
     if filesystem in ("devtmpfs", "proc", "sysfs") or folder.resolve() == Path("/dev"):
         raise BenchError(f"drives_select: {name} is no place for a scratch file. For a device, use path:.")
+    check_can_create(path)
     drive = blank_drive("file", name, size_bytes)
     drive["model"] = MEMORY_MODEL if filesystem in ("tmpfs", "ramfs") else MODEL
     _check_room(drive, folder)

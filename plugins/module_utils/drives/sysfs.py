@@ -12,6 +12,7 @@ from ..system import System
 
 PCI_ADDRESS = re.compile(r"[0-9a-f]{4,}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
 INTEL_CHIPSET_PORT = re.compile(r"0000:00:1[b-d]\.[0-7]")
+NETWORKS = {"iscsi": r"/session\d+/", "fc": r"/rport-", "network": r"/(rbd|nbd|drbd)\d+$"}
 POLL_QUEUES = "/sys/module/nvme/parameters/poll_queues"
 
 
@@ -26,7 +27,7 @@ def blank_drive(kind: str, path: str, size_bytes: int) -> Drive:
         "firmware": "",
         "size_bytes": size_bytes,
         "sector_bytes": 512,
-        "backing_file": "",
+        "anchor": "",
         "controllers": [],
         "queues": [],
         "transport": "",
@@ -56,7 +57,7 @@ def list_disks(system: System) -> list[Drive]:
 
 def find_again(system: System, drive: Drive) -> Drive:
     """The same drive under its present name: names move at every boot."""
-    found = [disk for disk in list_disks(system) if _identity(disk) == _identity(drive)]
+    found = [disk for disk in list_disks(system) if identity(disk) == identity(drive)]
     if not found:
         raise BenchError(f"the drive, once {drive['path']}, is no longer on this host")
     if len(found) > 1:
@@ -72,9 +73,8 @@ def has_poll_queues(system: System, drive: Drive) -> bool:
     )
 
 
-def _identity(drive: Drive) -> tuple[object, ...]:
-    anonymous = not (drive["serial"] or drive["wwid"])
-    return drive["serial"], drive["wwid"], drive["size_bytes"], anonymous and (drive["path"], drive["backing_file"])
+def identity(drive: Drive) -> tuple[object, ...]:
+    return drive["serial"], drive["wwid"], drive["size_bytes"], drive["anchor"]
 
 
 def _describe(system: System, folder: str) -> Drive:
@@ -88,12 +88,22 @@ def _describe(system: System, folder: str) -> Drive:
     drive["model"] = first("device/model") or ("loop device" if name.startswith("loop") else "unknown")
     drive["firmware"] = first("device/firmware_rev", "device/rev")
     drive["sector_bytes"] = int(first("queue/logical_block_size") or 512)
-    drive["backing_file"] = first("loop/backing_file")
+    drive["transport"] = _network_under(system, folder)
+    if not (drive["serial"] or drive["wwid"]):
+        # A bare kernel name is good only until the next boot.
+        drive["anchor"] = first("dm/uuid", "md/uuid") or f"{name} {first('loop/backing_file') or system.boot_id}"
     namespace = re.fullmatch(r"(nvme\d+)(n\d+)", name)
     if namespace:
         hidden = system.glob(f"/sys/block/{namespace[1]}c[0-9]*{namespace[2]}")
         _add_controllers(system, drive, hidden or [folder])
     return drive
+
+
+def _network_under(system: System, folder: str) -> str:
+    """The kind of network behind a disk, or behind any that it is built on."""
+    own = [kind for kind, pattern in NETWORKS.items() if re.search(pattern, system.resolve(folder))]
+    below = (_network_under(system, member) for member in system.glob(f"{folder}/slaves/*"))
+    return next(filter(None, [*own, *below]), "")
 
 
 def _add_controllers(system: System, drive: Drive, queue_folders: list[str]) -> None:

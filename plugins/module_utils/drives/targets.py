@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import BenchError, NoDriveError
+from ..errors import AbsentError, BenchError
 from ..shapes import Drive, Target
 from ..system import System
-from .guard import check_writable, lasting_users
+from .guard import check_writable, data_at_rest, lasting_users
+from .ledger import Ledger
 from .scratch import describe_scratch
 from .selection import is_named, select
-from .sysfs import list_disks
+from .sysfs import find_again, list_disks
 
 
 class Consent(NamedTuple):
@@ -31,45 +33,57 @@ def find_targets(
         target = _target(system, disks, drive, consent)
         if target["erase"]:
             try:
-                check_writable(system, drive, target["erase_signatures"])
+                check_writable(system, Ledger(state_dir), drive, target["erase_signatures"])
             except BenchError as error:
-                raise BenchError(f"Refusing to write to {drive['id']} ({drive['path']}): {error}.") from error
+                name = " at ".join(dict.fromkeys([drive["id"], drive["path"]]))
+                raise BenchError(f"Refusing to write to {name}: {error}.") from error
         else:
             target["in_use"] = lasting_users(system, drive)
         if target["in_use"] and not consent.read_in_use:
             reason = f"it is in use: {'; '.join(target['in_use'])}. drives_read_in_use would let it be read"
             left_out.append({"drive": drive["id"], "reason": reason})
         else:
+            with suppress(BenchError):  # Where it matters, the guard has refused already.
+                target["holds"] = data_at_rest(system, drive, Ledger(state_dir))
             targets.append(target)
     targets += [_target(system, disks, drive, consent) for drive in files]
     if not targets:
-        raise NoDriveError(_why_none(disks, left_out))
+        raise AbsentError(_why_none(disks, selectors, left_out))
     return targets, left_out
 
 
 def renew_consent(system: System, targets: list[Target], consent: Consent) -> list[Target]:
     """An earlier call's drives under today's consent. The runner guards them when it claims them."""
     disks = list_disks(system)
-    renewed = [_target(system, disks, target["drive"], consent) for target in targets]
+    renewed = [_target(system, disks, _as_named_now(system, target["drive"]), consent) for target in targets]
     for before, after in zip(targets, renewed):
         after["in_use"] = before["in_use"] if consent.read_in_use and not after["erase"] else []
     return renewed
 
 
+def _as_named_now(system: System, drive: Drive) -> Drive:
+    try:
+        return find_again(system, drive)
+    except BenchError:  # A scratch file; or a drive that is gone, which the runner will say.
+        return drive
+
+
 def _target(system: System, disks: list[Drive], drive: Drive, consent: Consent) -> Target:
     if drive["kind"] == "file":
-        return {"drive": drive, "erase": True, "erase_signatures": False, "in_use": []}
+        return {"drive": drive, "erase": True, "erase_signatures": False, "in_use": [], "holds": []}
     return {
         "drive": drive,
         "erase": is_named(system, disks, drive, consent.erase, "drives_erase"),
         "erase_signatures": is_named(system, disks, drive, consent.erase_signatures, "drives_erase_signatures"),
         "in_use": [],
+        "holds": [],
     }
 
 
-def _why_none(disks: list[Drive], left_out: list[dict[str, str]]) -> str:
+def _why_none(disks: list[Drive], selectors: list[dict[str, Any]], left_out: list[dict[str, str]]) -> str:
     if left_out:
         return "No drive to measure. " + " ".join(f"{item['drive']}: {item['reason']}." for item in left_out)
     present = ", ".join(f"{disk['id']} ({disk['model']})" for disk in disks if disk["kind"] == "nvme")
     has = f"This host has {present}" if present else "This host has no NVMe drive"
-    return f"No drive matches drives_select (by default, Optane). {has}."
+    asked = ", ".join(f"{kind}: {value}" for each in selectors[:5] for kind, value in each.items()) or "its queries"
+    return f"No drive matches drives_select ({asked}). {has}."

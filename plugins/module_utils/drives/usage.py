@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import ctypes
 import errno
 import os
 import stat
+import struct
 from contextlib import suppress
 from os.path import basename
 from pathlib import Path
 from typing import Iterator
 
 from ..errors import BenchError, describe
+from ..run.store import Store, remaining_after_visit_s
 from ..shapes import Drive
 from ..system import System
+from ..units import duration
 from .sysfs import block_folder
 
+STATX = getattr(ctypes.CDLL(None), "statx", None)
+AT_FDCWD, AT_STATX_DONT_SYNC, STATX_TYPE = -100, 0x4000, 0x1
 END_BYTES = 2**20  # Partition tables and signatures live within this distance of a disk's ends.
 
 
@@ -31,6 +37,8 @@ def users(system: System, drive: Drive, claimed: bool = False) -> list[str]:
         if not claimed and _is_claimed(system, drive):
             found = [*_mounts(system, names), *found] or ["the kernel holds it for a filesystem, a pool or a driver"]
     except OSError as error:
+        if isinstance(error, PermissionError) and os.geteuid():
+            raise
         return [f"cannot tell whether it is in use ({describe(error)})"]
     return list(dict.fromkeys(found))
 
@@ -51,16 +59,22 @@ def contents(system: System, drive: Drive) -> list[str]:
     path = system.path(drive["path"])
     try:
         # wipefs takes a disk that it cannot read for an empty one.
-        with path.open("rb") as disk:
-            disk.read(END_BYTES)
-            disk.seek(max(drive["size_bytes"] - END_BYTES, 0))
-            disk.read(END_BYTES)
+        ends_are_blank(system, drive)
         listing = system.run("wipefs", "--no-act", "--parsable", str(path), timeout_s=120)
     except (OSError, BenchError) as error:
         raise BenchError(f"cannot tell what it holds ({describe(error)})") from error
     signatures = [line.rpartition(",")[2] for line in listing.splitlines() if line and not line.startswith("#")]
     partitions = [f"partition {basename(folder)}" for folder in _partitions(system, drive)]
     return [*dict.fromkeys(signatures), *partitions]
+
+
+def ends_are_blank(system: System, drive: Drive) -> bool:
+    """Some drives read as ones after a format."""
+    with system.path(drive["path"]).open("rb") as disk:
+        ends = disk.read(END_BYTES)
+        disk.seek(max(drive["size_bytes"] - END_BYTES, 0))
+        ends += disk.read(END_BYTES)
+    return not ends.strip(b"\0") or not ends.strip(b"\xff")
 
 
 def _partitions(system: System, drive: Drive) -> list[str]:
@@ -97,13 +111,23 @@ def _mounts(system: System, names: dict[str, str]) -> Iterator[str]:
 
 def _node_name(path: str | Path, nodes: dict[tuple[int, str], str]) -> str | None:
     try:
-        node = os.stat(path)
+        kind, major, minor = _device_of(path)
     except OSError as error:
         # A file that has gone, or one on a broken or private mount, is not our device node.
         if error.errno in (errno.ENOENT, errno.ESRCH, errno.ESTALE, errno.ENOTCONN, errno.EACCES):
             return None
         raise
-    return nodes.get((stat.S_IFMT(node.st_mode), f"{os.major(node.st_rdev)}:{os.minor(node.st_rdev)}"))
+    return nodes.get((kind, f"{major}:{minor}"))
+
+
+def _device_of(path: str | Path) -> tuple[int, int, int]:
+    """A file's kind and device number, from the kernel's cache: stat() would hang on a dead NFS or FUSE server."""
+    answer = ctypes.create_string_buffer(256)
+    if STATX and STATX(AT_FDCWD, os.fsencode(path), AT_STATX_DONT_SYNC, STATX_TYPE, answer) == 0:
+        mode, major, minor = struct.unpack_from("=28xH98xII", answer)
+        return stat.S_IFMT(mode), major, minor
+    node = os.stat(path)
+    return stat.S_IFMT(node.st_mode), os.major(node.st_rdev), os.minor(node.st_rdev)
 
 
 def _swaps_and_loops(system: System, nodes: dict[tuple[int, str], str]) -> Iterator[str]:
@@ -132,7 +156,17 @@ def _openers(system: System, nodes: dict[tuple[int, str], str]) -> Iterator[str]
                 continue
             raise
         for name in names:
-            yield f"{name} is open in {system.read(f'/proc/{process.name}/comm')} (pid {process.name})"
+            yield f"{name} is open in {_process_name(system, process.name)} (pid {process.name})"
+
+
+def _process_name(system: System, pid: str) -> str:
+    """A runner of ours, with another state folder, is named by its run."""
+    words = system.read(f"/proc/{pid}/cmdline").split("\0")
+    if len(words) > 3 and words[-3].endswith("/runner.pyz"):
+        status = Store(words[-2]).running()
+        if status:
+            return f"run {status['run_id']}, with about {duration(remaining_after_visit_s(status))} left"
+    return system.read(f"/proc/{pid}/comm")
 
 
 def _open_nodes(process: Path, nodes: dict[tuple[int, str], str]) -> Iterator[str | None]:

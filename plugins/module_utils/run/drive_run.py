@@ -7,6 +7,7 @@ from typing import Iterator
 
 from .. import units
 from ..drives import guard
+from ..drives.ledger import Ledger
 from ..drives.smart import read_smart
 from ..drives.sysfs import block_folder
 from ..errors import BenchError, describe
@@ -17,7 +18,7 @@ from ..tuning.cpu import Governor
 from .fio_output import read_directions
 from .fio_process import Fio
 from .schedule import Pace, Placement
-from .store import Run
+from .store import Run, Store
 from .trial import Trial, completion
 
 
@@ -31,12 +32,14 @@ def pending_steps(run: Run, plan: Plan, target: Target) -> list[Step]:
 
 
 class DriveRun:
-    def __init__(self, system: System, run: Run, plan: Plan, target: Target) -> None:
+    def __init__(self, system: System, store: Store, plan: Plan, target: Target) -> None:
+        run = store.run(plan["run_id"])
         self.drive = target["drive"]
         self.pending = pending_steps(run, plan, target)
         self.pace = Pace()
         self.error = ""
         self._system = system
+        self._ledger = Ledger(store.folder)
         self._run = run
         self._plan = plan
         self._target = target
@@ -60,7 +63,7 @@ class DriveRun:
         with self._failing_alone():
             for step in self.pending:
                 self._run.result_file(self._plan, self._target, step).unlink(missing_ok=True)
-            self._claim = guard.claim(self._system, self._target, writing=any(map(writes, self.pending)))
+            self._claim = guard.claim(self._system, self._ledger, self._target, writing=any(map(writes, self.pending)))
             self.drive = self._claim.drive
             self._note_state("smart_before")
             trial = Trial(self._plan["fio"], self._claim, cpu, self._folder / "trial")
@@ -86,6 +89,10 @@ class DriveRun:
             else:
                 fio.job()
                 self._save(fio.step, "done", "")
+
+    def skip(self, steps: list[Step], reason: str) -> None:
+        for step in [step for step in self.pending if step in steps]:
+            self._save(step, "skipped", reason)
 
     def close(self) -> None:
         if self._claim:

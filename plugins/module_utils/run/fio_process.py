@@ -11,13 +11,13 @@ import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 from .. import units
 from ..drives.guard import Claim
 from ..errors import BenchError
 from ..interrupts import nvme_interrupts
-from ..shapes import Step, writes
+from ..shapes import Drive, Step, writes
 from ..system import last_lines
 from .fio_output import DIRECTIONS, read_job
 from .jobfile import Engine, job_file
@@ -31,6 +31,10 @@ def _die_with_parent() -> None:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
+def watchdog_limit_s(step: Step, drive: Drive) -> float:
+    return GRACE_S + (1.1 * (step["ramp_s"] + step["runtime_s"]) or drive["size_bytes"] / SLOWEST_FILL_BYTES_PER_S)
+
+
 class Fio:
     """One fio process. Its job file and output stay in `folder`."""
 
@@ -42,9 +46,7 @@ class Fio:
         self._printed = b""
         self._timed_out = False
         self.wall_s = 0.0
-        self.limit_s = GRACE_S + (
-            1.1 * (step["ramp_s"] + step["runtime_s"]) or claim.drive["size_bytes"] / SLOWEST_FILL_BYTES_PER_S
-        )
+        self.limit_s = watchdog_limit_s(step, claim.drive)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         (folder / "job.fio").write_text(job_file(step, claim.drive, claim.descriptor, engine, cpus))
@@ -120,8 +122,12 @@ class Fio:
         return nvme_interrupts(self.claim.system, self.claim.drive["controllers"])
 
 
-def run_together(processes: list[Fio], abort_on: int | None = None) -> bool:
-    """Sleep until all have ended. False if the descriptor `abort_on` became readable first."""
+def _until_readable(descriptors: list[int], timeout_s: float) -> list[int]:
+    return select.select(descriptors, [], [], timeout_s)[0]
+
+
+def run_together(processes: list[Fio], wait: Callable[[list[int], float], list[int]] = _until_readable) -> None:
+    """Sleep in `wait` until all have ended. If it raises, they are killed."""
     started: list[Fio] = []
     try:
         for process in processes:
@@ -129,13 +135,9 @@ def run_together(processes: list[Fio], abort_on: int | None = None) -> bool:
             started.append(process)
         waiting = list(processes)
         while waiting:
-            watched = [process.fileno() for process in waiting] + ([] if abort_on is None else [abort_on])
             timeout_s = max(min(process.time_left_s for process in waiting), 0)
-            readable = select.select(watched, [], [], timeout_s)[0]
-            if abort_on in readable:
-                return False
+            readable = wait([process.fileno() for process in waiting], timeout_s)
             waiting = [process for process in waiting if not process.has_ended(process.fileno() in readable)]
-        return True
     finally:
         for process in started:
             process.kill()

@@ -1,4 +1,4 @@
-"""Start the runner for a plan, or attach to the run that the host already knows by that id."""
+"""Start the runner for a plan, attach to the run that the host knows by that id, or stop it."""
 
 from __future__ import annotations
 
@@ -6,25 +6,40 @@ import json
 import os
 import subprocess
 import sys
+import time
 from typing import Any, cast
 
 from ..bundle import zipapp
 from ..errors import BenchError
 from ..files import write_bytes
-from ..shapes import Plan
+from ..shapes import DEADLINE, STOPPED, Plan, Target
 from ..system import System, last_lines
 from . import runner
 from .drive_run import pending_steps
+from .housekeeping import check_room, prune
 from .runner import Launched
-from .store import Run, Store, remaining_after_visit_s
+from .store import Ending, Run, Store, remaining_after_visit_s
 
 
 def check_same_inputs(earlier: dict[str, Any], plan: Plan) -> None:
-    differing = [name for name, value in plan["inputs"].items() if earlier.get(name, value) != value]
+    """Compares what the variables mean, not how they were spelt."""
+    differing = [role for role, now in plan["inputs"].items() if earlier.get(role, now)["means"] != now["means"]]
     if differing:
+        given = {name: value for role in differing for name, value in earlier[role]["given"].items()}
         raise BenchError(
-            f"Run {plan['run_id']} was started with other values of {', '.join(differing)}. "
+            f"Run {plan['run_id']} was started with other values for {' and '.join(differing)}: {json.dumps(given)}. "
             "Give the same ones to attach to it, or choose a new nvmefleet_run_id."
+        )
+
+
+def check_same_consent(running: Plan, targets: list[Target]) -> None:
+    def consents(found: list[Target]) -> list[tuple[bool, bool]]:
+        return [(target["erase"], target["erase_signatures"]) for target in found]
+
+    if consents(running["targets"]) != consents(targets):
+        raise BenchError(
+            f"Run {running['run_id']} is still working, with the consent that it was started with. "
+            "To change that, end it with playbooks/stop.yml first."
         )
 
 
@@ -42,22 +57,50 @@ def continued(earlier: Plan | None, plan: Plan) -> Plan:
     }
 
 
-def launch(system: System, store: Store, plan: Plan) -> Launched:
+def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s: float | None = None) -> Launched:
+    """`deadline_s` counts from now, so that the two clocks need not agree."""
     run = store.run(plan["run_id"])
     store.refuse_if_busy(unless_run=plan["run_id"])
-    plan = continued(run.plan(), plan)
+    earlier = run.plan()
+    plan = continued(earlier, plan)
+    ending: Ending | None = None if deadline_s is None else {"at": time.time() + deadline_s, "reason": DEADLINE}
     status = store.running()
     if status:
+        if earlier and earlier["steps"] != plan["steps"]:
+            raise BenchError(f"Run {plan['run_id']} is still working. Steps can be added once it has ended.")
+        if ending:
+            run.set_ending(ending)
+            store.announce_visit()
         return {"remaining_s": remaining_after_visit_s(status), "errors": []}
     lock = store.lock()
     try:
+        too_late = deadline_s is not None and deadline_s <= 0 and earlier
+        if too_late or (earlier == plan and not any(pending_steps(run, plan, each) for each in plan["targets"])):
+            return {"remaining_s": None, "errors": []}
+        prune(store, keep_runs, plan["run_id"])
+        check_room(store, plan)
         store.publish(plan["run_id"], 0)
+        run.collected.unlink(missing_ok=True)
+        run.set_ending(ending)
         run.save_plan(plan)
         if not any(pending_steps(run, plan, target) for target in plan["targets"]):
             return {"remaining_s": None, "errors": []}
         return _start(system, store, run, lock)
     finally:
         os.close(lock)
+
+
+def stop(store: Store, only_run: str | None, check: bool) -> str | None:
+    """End the running run, and return its id once its fio is gone and its drives are released."""
+    status = store.running()
+    if not status or only_run not in (None, status["run_id"]):
+        return None
+    if not check:
+        store.run(status["run_id"]).set_ending({"at": 0, "reason": STOPPED})
+        store.announce_visit()
+        if not store.wait_for_runner():
+            raise BenchError(f"The runner of {status['run_id']} is stuck and does not end. Look at dmesg on this host.")
+    return status["run_id"]
 
 
 def _start(system: System, store: Store, run: Run, lock: int) -> Launched:

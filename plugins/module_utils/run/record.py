@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from ..errors import BenchError
+from contextlib import suppress
+
+from ..errors import AbsentError, BenchError
 from ..files import read_json
 from ..shapes import NO_CONSENT, RECORD_FORMAT, DriveRecord, Plan, Record, Step, StepResult, Target, may_run
 from ..system import last_lines
+from .housekeeping import check_room
 from .store import Run, Store
 
 
 def collect(store: Store, run_id: str, host: str) -> Record:
     """Waits for the runner, if it is still working on this run."""
     status = store.running()
-    if status and status["run_id"] == run_id:
-        store.wait_for_runner()
+    stuck = bool(status and status["run_id"] == run_id and not store.wait_for_runner())
     run = store.run(run_id)
     plan = run.plan()
     if not plan:
-        raise BenchError(f"This host knows no run {run_id}: {run.folder} holds no plan.")
+        raise AbsentError(f"This host knows no run {run_id}: {run.folder} holds no plan.")
+    death = "the runner is stuck; look at dmesg on the host" if stuck else _why_the_runner_died(store, run)
+    with suppress(OSError):  # A full disk must not keep the results from leaving it.
+        run.collected.touch()
     return {
         "format": RECORD_FORMAT,
         "host": host,
@@ -25,11 +30,21 @@ def collect(store: Store, run_id: str, host: str) -> Record:
         "system": read_json(run.folder / "system.json") or {},
         "settings": plan["settings"],
         "left_out": plan["left_out"],
-        "drives": [_drive_record(run, plan, target) for target in plan["targets"]],
+        "drives": [_drive_record(run, plan, target, death) for target in plan["targets"]],
     }
 
 
-def _drive_record(run: Run, plan: Plan, target: Target) -> DriveRecord:
+def _why_the_runner_died(store: Store, run: Run) -> str:
+    """The note for any step that it should have run and left no result of."""
+    try:
+        check_room(store)
+    except BenchError as full:
+        return str(full)
+    said = last_lines(run.log.read_text(errors="replace"), 1) if run.log.exists() else ""
+    return f"the runner died ({said or 'it was killed, or the host went down'})"
+
+
+def _drive_record(run: Run, plan: Plan, target: Target, death: str) -> DriveRecord:
     state = read_json(run.drive_folder(plan, target) / "state.json") or {}
     steps = [step for step in plan["steps"] if target["drive"]["id"] in step["drives"]]
     return {
@@ -37,15 +52,12 @@ def _drive_record(run: Run, plan: Plan, target: Target) -> DriveRecord:
         "in_use": target["in_use"],
         "smart_before": state.get("smart_before"),
         "smart_after": state.get("smart_after"),
-        "steps": [run.result(plan, target, step) or _not_run(run, target, step) for step in steps],
+        "steps": [run.result(plan, target, step) or _not_run(target, step, death) for step in steps],
     }
 
 
-def _not_run(run: Run, target: Target, step: Step) -> StepResult:
-    status, note = "skipped", NO_CONSENT
-    if may_run(step, target):
-        said = last_lines(run.log.read_text(errors="replace"), 1) if run.log.exists() else ""
-        status, note = "failed", f"the runner died ({said or 'it was killed, or the host went down'})"
+def _not_run(target: Target, step: Step, death: str) -> StepResult:
+    status, note = ("failed", death) if may_run(step, target) else ("skipped", NO_CONSENT)
     return {
         "name": step["name"],
         "kind": step["kind"],

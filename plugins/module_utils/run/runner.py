@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import json
 import os
-import select
 import signal
 import sys
-import time
 from contextlib import ExitStack
+from functools import partial
 from typing import Callable, TypedDict
 
 from ..errors import BenchError
 from ..files import write_json
-from ..shapes import Step
+from ..shapes import DISTURBED, Step
 from ..system import System
-from ..topology import housekeeping_cpus, physical_cores
+from ..topology import housekeeping_cpus, permitted_cpus, physical_cores
+from .doorbell import DisturbedError, Doorbell, StoppedError
 from .drive_run import DriveRun
-from .fio_process import run_together
+from .fio_process import run_together, watchdog_limit_s
+from .fio_program import cpus_that_fio_accepts
 from .host_state import describe_host
 from .schedule import Placement, wave_length_s, waves
 from .store import Store
+
+MOST_ATTEMPTS = 6
 
 
 class Launched(TypedDict):
@@ -37,11 +40,10 @@ class Runner:
         if not plan:
             raise BenchError(f"{self._run.folder} holds no plan")
         self._plan = plan
-        self._cores = physical_cores(system, os.sched_getaffinity(0))
-        self._visits = store.listen_for_visits()
-        runs = (DriveRun(system, self._run, plan, target) for target in plan["targets"])
+        self._cores = physical_cores(system, cpus_that_fio_accepts(system, plan["fio"], permitted_cpus(system)))
+        self._doorbell = Doorbell(store, self._run, plan["settle_s"])
+        runs = (DriveRun(system, store, plan, target) for target in plan["targets"])
         self._drives = {run.drive["id"]: run for run in runs if run.pending}
-        self._quiet_at = 0.0
 
     def work(self, announce: Callable[[Launched], None]) -> None:
         """Run the plan. `announce` is called once every drive is claimed and tried."""
@@ -52,7 +54,7 @@ class Runner:
             for drive in self._drives.values():
                 claims.callback(drive.close)
                 drive.open(self._cores[-1]["cpu"])
-            self._quiet_at = time.monotonic() + self._plan["settle_s"]
+            self._doorbell.note_visit()
             working = any(drive.pending for drive in self._drives.values())
             announce(
                 {
@@ -60,10 +62,13 @@ class Runner:
                     "errors": [f"{name}: {drive.error}" for name, drive in self._drives.items() if drive.error],
                 }
             )
-            for step in self._plan["steps"]:
-                for wave in self._waves(step):
-                    while not self._run_wave(step, wave):
-                        print(f"{step['name']} overlapped a visit and starts again", file=sys.stderr, flush=True)
+            try:
+                for step in self._plan["steps"]:
+                    for wave in self._waves(step):
+                        self._run_undisturbed(step, wave)
+            except StoppedError as reason:
+                for drive in self._drives.values():
+                    drive.skip(drive.pending, str(reason))
 
     def _waves(self, step: Step) -> list[list[Placement]]:
         drives = [drive.drive for drive in self._drives.values() if step in drive.pending]
@@ -73,30 +78,34 @@ class Runner:
         paces = {name: drive.pace for name, drive in self._drives.items()}
         return sum(wave_length_s(step, wave, paces) for step in self._plan["steps"] for wave in self._waves(step))
 
+    def _run_undisturbed(self, step: Step, wave: list[Placement]) -> None:
+        """Not for ever: a visitor on a schedule would keep a point writing for as long as it liked."""
+        for _attempt in range(MOST_ATTEMPTS):
+            if self._run_wave(step, wave):
+                return
+            print(f"{step['name']} overlapped a visit", file=sys.stderr, flush=True)
+        for place in wave:
+            self._drives[place.drive["id"]].skip([step], DISTURBED)
+
     def _run_wave(self, step: Step, wave: list[Placement]) -> bool:
         """False if a visit disturbed a measurement, which then left no result."""
         measuring = step["kind"] == "point"
         remaining_s = self._remaining_s()
-        self._store.publish(
-            self._plan["run_id"], remaining_s, remaining_s + self._plan["settle_s"] if measuring else None
-        )
+        limit_s = self._plan["settle_s"] + max(watchdog_limit_s(step, place.drive) for place in wave)
+        restart_s = remaining_s + self._plan["settle_s"] if measuring else None
+        self._store.publish(self._plan["run_id"], remaining_s, limit_s, restart_s)
         if measuring:
-            self._settle()
+            self._doorbell.settle()
         drives = ((self._drives[place.drive["id"]], place) for place in wave)
         prepared = [(drive, drive.prepare(step, place)) for drive, place in drives if step in drive.pending]
         started = [(drive, fio) for drive, fio in prepared if fio]
-        if not run_together([fio for _drive, fio in started], abort_on=self._visits if measuring else None):
+        try:
+            run_together([fio for _drive, fio in started], partial(self._doorbell.wait, measuring=measuring))
+        except DisturbedError:
             return False
         for drive, fio in started:
             drive.finish(fio)
         return True
-
-    def _settle(self) -> None:
-        """Wait until the host has had time to calm down after the last visit."""
-        while select.select([self._visits], [], [], max(self._quiet_at - time.monotonic(), 0))[0]:
-            visited_ago_s = time.time() - os.fstat(self._visits).st_mtime
-            os.read(self._visits, 4096)
-            self._quiet_at = time.monotonic() + self._plan["settle_s"] - max(visited_ago_s, 0)
 
 
 def _announce(message: Launched) -> None:

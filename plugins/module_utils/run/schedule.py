@@ -26,7 +26,8 @@ def waves(cores: list[Core], drives: list[Drive], jobs: int) -> list[list[Placem
     reserved = housekeeping_cpus(cores)
     found: list[list[Placement]] = []
     for drive in drives:
-        near = [core["cpu"] for core in cores if core["node"] == drive["numa_node"]] or [core["cpu"] for core in cores]
+        local = [core["cpu"] for core in cores if drive["numa_node"] in (None, core["node"])]
+        near = local or [core["cpu"] for core in cores]
         usable = [cpu for cpu in reversed(near) if cpu not in reserved]
         for wave in [*found, []]:
             taken = {cpu for placement in wave for cpu in placement.cpus}
@@ -34,7 +35,7 @@ def waves(cores: list[Core], drives: list[Drive], jobs: int) -> list[list[Placem
             if any(set(drive["controllers"]) & set(placement.drive["controllers"]) for placement in wave):
                 continue
             if len(free) >= jobs:
-                wave.append(Placement(drive, free[:jobs], cpu_limited=False))
+                wave.append(Placement(drive, free[:jobs], cpu_limited=not local))
             elif taken.isdisjoint(near):
                 wave.append(Placement(drive, (near[::-1] * jobs)[:jobs], cpu_limited=True))
             else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import signal
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -14,12 +15,20 @@ from ..errors import BenchError
 from ..files import read_json, write_json
 from ..shapes import PLAN_FORMAT, Plan, Step, StepResult, Target
 
+STUCK_AFTER_S = 1800
+
 
 class Status(TypedDict):
     run_id: str
     at: float  # time.monotonic(), which all processes of one boot share.
     remaining_s: float
+    stuck_after_s: float  # A runner that has published nothing newer by then is stuck.
     restart_s: float | None  # What would remain after a visit, if one would restart a point.
+
+
+class Ending(TypedDict):
+    at: float  # The host's time.time().
+    reason: str
 
 
 def remaining_after_visit_s(status: Status) -> float:
@@ -28,12 +37,23 @@ def remaining_after_visit_s(status: Status) -> float:
     return max(status["remaining_s"] - (time.monotonic() - status["at"]), 0)
 
 
+def _time_is_up(*_signal: object) -> None:
+    raise TimeoutError
+
+
 class Run:
     """One run's folder."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.log = folder / "runner.log"
+        self.collected = folder / "collected"
+
+    def ending(self) -> Ending | None:
+        return cast("Ending | None", read_json(self.folder / "ending.json"))
+
+    def set_ending(self, ending: Ending | None) -> None:
+        write_json(self.folder / "ending.json", ending)
 
     def plan(self) -> Plan | None:
         return cast("Plan | None", read_json(self.folder / "plan.json", PLAN_FORMAT))
@@ -56,6 +76,12 @@ class Run:
         result = self.result(plan, target, step)
         return bool(result and result["status"] == "done")
 
+    def finished_steps(self, plan: Plan) -> dict[str, list[str]]:
+        return {
+            target["drive"]["id"]: [step["name"] for step in plan["steps"] if self.is_done(plan, target, step)]
+            for target in plan["targets"]
+        }
+
 
 class Store:
     def __init__(self, folder: str | Path) -> None:
@@ -68,6 +94,9 @@ class Store:
 
     def run(self, run_id: str) -> Run:
         return Run(self.folder / "runs" / run_id)
+
+    def runs(self) -> list[Run]:
+        return [Run(folder) for folder in self.folder.glob("runs/*") if folder.is_dir()]
 
     def lock(self) -> int:
         """Take the runner's lock. It lasts for as long as any process has the descriptor."""
@@ -99,16 +128,35 @@ class Store:
             raise BenchError(
                 f"Run {status['run_id']} is using this host, with about "
                 f"{units.duration(remaining_after_visit_s(status))} left. "
-                f"Wait for it, or attach with -e nvmefleet_run_id={status['run_id']}."
+                f"Wait for it, end it with stop.yml, or attach with -e nvmefleet_run_id={status['run_id']}."
             )
 
-    def wait_for_runner(self) -> None:
-        """Sleeps in the kernel, so that waiting costs the host nothing."""
-        with self._lock.open("rb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH)
+    def wait_for_runner(self) -> bool:
+        """Sleeps in the kernel, so that waiting costs the host nothing. False if the runner is stuck."""
+        handler = signal.signal(signal.SIGALRM, _time_is_up)
+        try:
+            while True:
+                status = self.running()
+                patience_s = status["at"] + status["stuck_after_s"] - time.monotonic() if status else 0
+                if patience_s <= 0:
+                    return not status
+                with suppress(TimeoutError), self._lock.open("rb") as lock:
+                    signal.alarm(int(patience_s) + 1)
+                    fcntl.flock(lock, fcntl.LOCK_SH)
+                    return True
+        finally:
+            signal.alarm(0)
+            signal.signal(signal.SIGALRM, handler)
 
-    def publish(self, run_id: str, remaining_s: float, restart_s: float | None = None) -> None:
-        status: Status = {"run_id": run_id, "at": time.monotonic(), "remaining_s": remaining_s, "restart_s": restart_s}
+    def publish(self, run_id: str, remaining_s: float, limit_s: float = 0, restart_s: float | None = None) -> None:
+        """`limit_s` is the longest that the watchdog lets the next piece of work take."""
+        status: Status = {
+            "run_id": run_id,
+            "at": time.monotonic(),
+            "remaining_s": remaining_s,
+            "stuck_after_s": limit_s + STUCK_AFTER_S,
+            "restart_s": restart_s,
+        }
         write_json(self.folder / "status.json", status)
 
     def listen_for_visits(self) -> int:

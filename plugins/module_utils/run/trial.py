@@ -10,10 +10,10 @@ from ..drives.sysfs import has_poll_queues
 from ..errors import BenchError
 from ..shapes import Step, Workload
 from .fio_process import Fio, run_together
+from .fio_program import ENGINES
 from .jobfile import Engine
 from .schedule import Pace
 
-ENGINES = ("libaio", "io_uring")
 POLLING_ENGINES = ("io_uring", "pvsync2")
 SYNCHRONOUS_ENGINES = ("psync", "pvsync2")
 POLLED_BELOW = 0.05  # Interrupts for each I/O.

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-import stat
 from abc import ABC, abstractmethod
+from os.path import basename
 
-from .. import files
 from ..errors import BenchError
 from ..system import System
-from . import cmdline
+from . import backups, cmdline
 from .editor import Editor
 
 SETTING = "boot_loader"
@@ -28,9 +27,25 @@ class BootLoader(ABC):
     def configure(self, wanted: list[str]) -> None:
         """Make these our arguments. Keys that we set before and no longer want go back to what they were."""
 
+    @abstractmethod
+    def check_bootable(self) -> None:
+        """Raise if the default entry names a kernel, an initramfs or a root filesystem that is not there."""
+
     def default_kernel(self) -> str | None:
         """The version that boots next, where that may be older than the running one."""
         return None
+
+    def _check_present(self, images: list[str], root: str) -> None:
+        # An entry's paths start at the boot partition, wherever that is mounted; $ is GRUB's own variable.
+        paths = [f"/boot/{basename(image)}" for image in images if "$" not in image]
+        absent = [path for path in paths if not (self.system.read_size(path) or self.system.read_size(basename(path)))]
+        kind, _equals, name = root.partition("=")
+        if kind in ("UUID", "PARTUUID") and not self.system.exists(f"/dev/disk/by-{kind.lower()}/{name}"):
+            absent.append(f"root={root}")
+        if absent or not images:
+            raise BenchError(
+                f"the default boot entry needs {', '.join(absent) or 'a kernel'}, which is missing or empty"
+            )
 
     def _all_hold(self, entries: list[list[str]], wanted: list[str]) -> bool:
         return bool(entries) and all(cmdline.holds(entry, wanted) for entry in entries)
@@ -49,19 +64,33 @@ class GrubDropIn(BootLoader):
         with editor.all_or_nothing(self.DROP_IN):
             if not wanted and not self.system.exists(self.DROP_IN) and SETTING not in editor.originals:
                 return
+            first = not self.system.exists(self.DROP_IN)
             rewritten = editor.put_file(SETTING, self.DROP_IN, self._drop_in(wanted) if wanted else None)
             # The note is written last, so that a run that stopped half way is finished by the next.
             stale = rewritten or editor.notes.get(SETTING) != wanted or not self._all_hold(self.entries(), wanted)
             if stale and editor.changing(
                 self.CONFIG, "as it is", f"generated with: {' '.join(wanted) or 'nothing of ours'}"
             ):
-                self._generate(wanted)
+                self._update(wanted, first)
         editor.notes[SETTING] = wanted
         if not wanted:
-            editor.forget(SETTING)
+            del editor.notes[SETTING]
+            backups.discard(editor, SETTING)
 
-    def _generate(self, wanted: list[str]) -> None:
-        config = self.system.path(self.CONFIG)
+    def check_bootable(self) -> None:
+        self._check_first_entry(self.system.read(self.CONFIG))
+
+    def _check_first_entry(self, config: str) -> None:
+        kernel = re.search(
+            r"^\s*linux(?:efi|16)?\s+(\S+)(.*)\n(?:\s*echo.*\n)?(?:\s*initrd\w*\s+(.*))?", config, re.MULTILINE
+        )
+        roots = cmdline.with_keys(cmdline.split(kernel[2]), {"root"}) if kernel else []
+        images = [kernel[1], *(kernel[3] or "").split()] if kernel else []
+        self._check_present(images, roots[-1].partition("=")[2] if roots else "")
+
+    def _update(self, wanted: list[str], first: bool) -> None:
+        if not wanted and backups.put_back(self.editor, SETTING, self.CONFIG):
+            return
         draft = self.editor.state_dir / "grub.cfg.draft"
         try:
             self.system.run("grub-mkconfig", "-o", str(draft))
@@ -70,8 +99,10 @@ class GrubDropIn(BootLoader):
                     f"the boot entries that grub-mkconfig makes do not end up with {' '.join(wanted) or 'a kernel'}, "
                     f"so {self.CONFIG} was left as it is. Look in /etc/default/grub.d and /etc/grub.d for the cause"
                 )
-            self.editor.back_up(SETTING, self.CONFIG)
-            files.copy(draft, config.resolve(), stat.S_IMODE(config.stat().st_mode))
+            self._check_first_entry(draft.read_text(errors="replace"))
+            # A later generation may take in an administrator's changes, which the first copy lacks.
+            with backups.rewriting(self.editor, SETTING, [self.CONFIG], copy_stays_good=first and bool(wanted)):
+                backups.replace(self.system.path(self.CONFIG), draft)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -84,18 +115,27 @@ class GrubDropIn(BootLoader):
         keys = "|".join(dict.fromkeys(cmdline.key_of(argument) for argument in wanted))
         pattern = keys.replace(".", "[.]").replace("_", "[-_]")
         return f"""\
-# Written by nvmefleet.bench. Drops earlier values of our keys, then adds ours. Recovery entries get none of ours.
+# Written by nvmefleet.bench. Drops earlier values of our keys, then adds ours.
+# Recovery entries get ours only if they would otherwise lose a value, such as their console.
 nvmefleet_without_ours() {{
     printf '%s' " $1 " | sed -E -e ':again' -e 's/[[:space:]]({pattern})(=("[^"]*"|[^[:space:]"])*)?[[:space:]]/ /' \\
         -e 't again' -e 's/^ //' -e 's/ $//'
 }}
-GRUB_CMDLINE_LINUX="$(nvmefleet_without_ours "${{GRUB_CMDLINE_LINUX-}}")"
-GRUB_CMDLINE_LINUX_DEFAULT="$(nvmefleet_without_ours "${{GRUB_CMDLINE_LINUX_DEFAULT-}}") {" ".join(wanted)}"
+GRUB_CMDLINE_LINUX_DEFAULT="$(nvmefleet_without_ours "${{GRUB_CMDLINE_LINUX_DEFAULT-}}")"
+if [ "$(nvmefleet_without_ours "${{GRUB_CMDLINE_LINUX-}}")" = "${{GRUB_CMDLINE_LINUX-}}" ]; then
+    GRUB_CMDLINE_LINUX_DEFAULT="$GRUB_CMDLINE_LINUX_DEFAULT {" ".join(wanted)}"
+else
+    GRUB_CMDLINE_LINUX="$(nvmefleet_without_ours "$GRUB_CMDLINE_LINUX") {" ".join(wanted)}"
+fi
 """
 
 
 class Grubby(BootLoader):
     """--update-kernel=ALL changes every entry, and also the templates from which a new kernel gets its own."""
+
+    FILES = "boot_entries"
+    TEMPLATES = ("/etc/default/grub", "/etc/kernel/cmdline")
+    ENTRIES = "/boot/loader/entries/*"
 
     def entries(self) -> list[list[str]]:
         listing = self.system.run("grubby", "--info=DEFAULT") + self.system.run("grubby", "--info=ALL")
@@ -103,6 +143,10 @@ class Grubby(BootLoader):
 
     def default_kernel(self) -> str | None:
         return self.system.run("grubby", "--default-kernel").strip().partition("vmlinuz-")[2] or None
+
+    def check_bootable(self) -> None:
+        entry = dict(re.findall(r'^(\w+)="?(.*?)"?$', self.system.run("grubby", "--info=DEFAULT"), re.MULTILINE))
+        self._check_present([*entry.get("kernel", "").split(), *entry.get("initrd", "").split()], entry.get("root", ""))
 
     def configure(self, wanted: list[str]) -> None:
         editor = self.editor
@@ -117,14 +161,24 @@ class Grubby(BootLoader):
         arguments = [*(argument for saved in given_back.values() for argument in saved), *wanted]
         if not self._only(entries, owned, arguments):
             before = cmdline.with_keys(entries[0], owned)
+            # An entry that comes later is made with our arguments in it, so a copy of that one is no original.
+            edited = list(editor.originals.get(self.FILES, {})) or [*self.TEMPLATES, *self.system.glob(self.ENTRIES)]
             editor.remember(SETTING, {key: cmdline.with_keys(before, {key}) for key in sorted(keys)})
             if editor.changing("grubby --update-kernel=ALL", " ".join(before), " ".join(arguments)):
-                self._set(owned, arguments)
-                if not self._only(self.entries(), owned, arguments):
-                    self._set(owned, before)
-                    raise BenchError(f"grubby did not give every boot entry {' '.join(arguments)}, so it was undone")
+                with backups.rewriting(editor, self.FILES, edited, copy_stays_good=True):
+                    self._set(owned, arguments)
+                    if not self._only(self.entries(), owned, arguments):
+                        self._set(owned, before)
+                        raise BenchError(
+                            f"grubby did not give every boot entry {' '.join(arguments)}, so it was undone"
+                        )
         for key in given_back:
             del editor.originals[SETTING][key]
+        if not (wanted or editor.check):
+            for name in editor.originals.get(self.FILES, {}):
+                backups.put_back(editor, self.FILES, name)
+            backups.discard(editor, self.FILES)
+            editor.forget(SETTING)
 
     def _only(self, entries: list[list[str]], keys: set[str], arguments: list[str]) -> bool:
         return self._all_hold(entries, arguments) and all(

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import fcntl
 import json
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from os.path import dirname
 from pathlib import Path
 from typing import Any, Iterator
 
-from ..files import copy, read_json, write_bytes, write_json
+from ..files import read_json, write_bytes, write_json
 from ..system import System
 
 ORIGINALS_FORMAT = 1
+FOLDERS = "folders"  # Those that we made for a drop-in.
 
 
 class Editor:
@@ -39,13 +41,6 @@ class Editor:
             self.originals[setting] = {**values, **self.originals.get(setting, {})}
         self.save()
 
-    def back_up(self, setting: str, name: str) -> None:
-        """Keep a copy of a generated file as it was before our first change, for a rescue by hand."""
-        if name not in self.originals.get(setting, {}):
-            backup = self.state_dir / "backups" / Path(name).name
-            copy(self.system.path(name), backup, 0o600)
-            self.remember(setting, {name: {"backup": str(backup)}})
-
     def forget(self, setting: str) -> None:
         self.originals.pop(setting, None)
         self.save()
@@ -65,7 +60,9 @@ class Editor:
         if content == present:
             return False
         if content is not None:
-            self.remember(setting, {name: present})
+            self.remember(setting, {name: None})
+            if not self.system.exists(dirname(name)):
+                self.remember(FOLDERS, {dirname(name): None})
         if self.changing(name, present, content):
             self._write(name, content)
         return True
@@ -85,6 +82,9 @@ class Editor:
     def _write(self, name: str, content: str | None) -> None:
         if content is None:
             self.system.path(name).unlink()
+            if self.originals.get(FOLDERS, {}).pop(dirname(name), False) is None:
+                with suppress(OSError):  # Someone else has put a file there.
+                    self.system.path(dirname(name)).rmdir()
         else:
             write_bytes(self.system.path(name), content.encode())
 

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import os
 import re
-import stat
+from contextlib import suppress
 from os.path import basename
 
-from .. import files
 from ..errors import BenchError
 from ..system import System, natural_order
+from . import backups
 from .editor import Editor
 
 SETTING = "modprobe"
+REBUILT_IN_BOOT = "initramfs_rebuilt_in_boot"
 OPTIONS_FILE = "/etc/modprobe.d/zzz-nvmefleet.conf"
 DRACUT_FILE = "/etc/dracut.conf.d/zzz-nvmefleet.conf"  # A generic dracut image leaves out /etc/modprobe.d.
+FALLBACK = "/boot/nvmefleet-fallback-"  # The old image, where GRUB can reach it if the new one does not boot.
 HOOKS = "/etc/initramfs/post-update.d"
+TOOLS = (("mkinitramfs", "-o", "lsinitramfs"), ("dracut", "--force", "lsinitrd"))
+STORAGE_MODULE = re.compile(r"/kernel/(?:fs|drivers/(?:nvme|scsi|ata|block|md|virtio|pci))/(?:\S+/)?([\w-]+)\.ko")
 HEADER = "# Written by nvmefleet.bench.\n"
 
 
@@ -46,6 +51,7 @@ def configure_options(editor: Editor, poll_queues: int | None, kernels: list[str
     if poll_queues is None and not built and not system.exists(OPTIONS_FILE):
         return
     with editor.all_or_nothing(OPTIONS_FILE, DRACUT_FILE):
+        first = not system.exists(OPTIONS_FILE) and poll_queues is not None
         options = None if poll_queues is None else f"{HEADER}options nvme poll_queues={poll_queues}\n"
         rewritten = editor.put_file(SETTING, OPTIONS_FILE, options)
         include = f'{HEADER}install_optional_items+=" {OPTIONS_FILE} "\n'
@@ -59,36 +65,58 @@ def configure_options(editor: Editor, poll_queues: int | None, kernels: list[str
                 and stale
                 and editor.changing(image, "as it is", f"rebuilt with poll_queues={poll_queues or 'unset'}")
             ):
-                _rebuild(editor, kernel, image, with_options=options is not None)
+                if options or not backups.put_back(editor, SETTING, image):
+                    _rebuild(editor, kernel, image, with_options=options is not None, first=first)
+                if system.exists(HOOKS):  # As update-initramfs does: some boot loaders keep a copy elsewhere.
+                    system.run("run-parts", f"--arg={kernel}", f"--arg={image}", HOOKS)
                 built[kernel] = poll_queues
                 editor.save()
     if poll_queues is None:
         del editor.notes[SETTING]
-        editor.forget(SETTING)
+        backups.discard(editor, SETTING)
 
 
-def _rebuild(editor: Editor, kernel: str, name: str, with_options: bool) -> None:
+def _rebuild(editor: Editor, kernel: str, name: str, with_options: bool, first: bool) -> None:
     """Build aside, check, then swap: whatever fails, and a full /boot too, leaves the old image as it was."""
     system = editor.system
     image, draft = system.path(name), editor.state_dir / "initramfs.draft"
+    tools = [tool for tool in TOOLS if system.which(tool[0])]
+    if not tools:
+        raise BenchError(f"neither initramfs-tools nor dracut is installed, so {name} cannot be rebuilt")
+    builder, option, lister = tools[0]
     try:
-        if system.which("mkinitramfs"):
-            system.run("mkinitramfs", "-o", str(draft), kernel)
-            listing = system.run("lsinitramfs", str(draft))
-        elif system.which("dracut"):
-            system.run("dracut", "--force", str(draft), kernel)
-            listing = system.run("lsinitrd", str(draft))
-        else:
-            raise BenchError(f"neither initramfs-tools nor dracut is installed, so {name} cannot be rebuilt")
-        if not re.search(r"(^|[\s/])init(\s|$)", listing):
-            raise BenchError(f"the new initramfs for {kernel} has no init, so {name} was left as it is")
-        if with_options and "/nvme.ko" in listing and OPTIONS_FILE.lstrip("/") not in listing:
-            raise BenchError(
-                f"the new initramfs for {kernel} loads nvme without {OPTIONS_FILE}, so {name} was left as it is"
-            )
-        editor.back_up(SETTING, name)
-        files.copy(draft, image, stat.S_IMODE(image.stat().st_mode))
+        system.run(builder, option, str(draft), kernel)
+        flaw = _flaw(system, system.run(lister, str(image)), system.run(lister, str(draft)), with_options)
+        if flaw:
+            raise BenchError(f"the new initramfs for {kernel} {flaw}, so {name} was left as it is")
+        editor.notes[REBUILT_IN_BOOT] = system.boot_id
+        with suppress(OSError):  # It is there already, or /boot has no hard links.
+            os.link(image.resolve(), system.path(FALLBACK + kernel))
+        with backups.rewriting(editor, SETTING, [name], copy_stays_good=first):
+            backups.replace(image, draft)
+    except OSError:
+        if system.exists(FALLBACK + kernel) and image.samefile(system.path(FALLBACK + kernel)):
+            system.path(FALLBACK + kernel).unlink()
+        raise
     finally:
         draft.unlink(missing_ok=True)
-    if system.exists(HOOKS):  # As update-initramfs does: some boot loaders keep a copy elsewhere.
-        system.run("run-parts", f"--arg={kernel}", f"--arg={name}", HOOKS)
+
+
+def drop_fallbacks(editor: Editor) -> None:
+    """Once the host has booted since the last rebuild."""
+    if not editor.check and editor.notes.get(REBUILT_IN_BOOT, editor.system.boot_id) != editor.system.boot_id:
+        for name in editor.system.glob(f"{FALLBACK}*"):
+            editor.system.path(name).unlink()
+        del editor.notes[REBUILT_IN_BOOT]
+
+
+def _flaw(system: System, old_listing: str, listing: str, with_options: bool) -> str:
+    if not re.search(r"(^|[\s/])init(\s|$)", listing):
+        return "has no init"
+    if with_options and "/nvme.ko" in listing and OPTIONS_FILE.lstrip("/") not in listing:
+        return f"loads nvme without {OPTIONS_FILE}"
+    old, new = ({name.replace("-", "_") for name in STORAGE_MODULE.findall(text)} for text in (old_listing, listing))
+    # Lines of /proc/modules: name, size, number of users.
+    used = {words[0] for words in map(str.split, system.read("/proc/modules").splitlines()) if words[2] != "0"}
+    lost = sorted((old - new) & used)
+    return f"lacks {', '.join(lost)}, which the old one had and this host is using" if lost else ""

@@ -17,6 +17,7 @@ from .systemd import RUNNING, unit_state
 UNIT = "irqbalance.service"
 MANAGED = (errno.EIO, errno.EPERM, errno.EACCES)
 AUTOMATIC = "auto"
+VECTORS_A_CPU = 100  # x86 has about 200, of which managed interrupts take their share.
 
 
 def _unit_flags(system: System) -> dict[str, bool]:
@@ -74,12 +75,12 @@ class Affinity(Setting):
 
     def apply(self, editor: Editor, wanted: str) -> Outcome:
         system = editor.system
-        cpus = self._cpus(system, wanted)
         interrupts = [line for line in read_interrupts(system) if system.read(self._path(line.number))]
         if not interrupts:
             raise UnsupportedError("/proc/irq offers no affinity")
         fixed = self._this_boot(editor)["fixed"]
         others = [self._path(line.number) for line in interrupts if not line.nvme_controllers]
+        cpus = self._cpus(system, wanted, len(others))
 
         def astray() -> dict[str, str]:
             present = {path: system.read(path) for path in others if path not in fixed}
@@ -94,6 +95,7 @@ class Affinity(Setting):
                 del editor.originals[self.name][path]
         left = astray()
         if left and not editor.check:
+            write_attributes(editor, self.name, {path: moving[path] for path in moving if path not in errors})
             path = next(iter(left))
             cause = errors[path].strerror if path in errors else "something set it back"
             return outcome(self.name, wanted, FAILED, f"{path} did not move ({cause}). Name more irq_tuning_cpus.")
@@ -120,9 +122,10 @@ class Affinity(Setting):
             editor.forget(self.name)
         return dict(editor.notes[self.name])
 
-    def _cpus(self, system: System, wanted: str) -> list[int]:
+    def _cpus(self, system: System, wanted: str, interrupts: int) -> list[int]:
         if wanted == AUTOMATIC:
-            return housekeeping_cpus(physical_cores(system))
+            cores = physical_cores(system)
+            return housekeeping_cpus(cores, each_node=interrupts // (VECTORS_A_CPU * len(housekeeping_cpus(cores))) + 1)
         cpus = sorted(set(parse_cpu_list(wanted)) & set(online_cpus(system)))
         if not cpus:
             raise UnsupportedError(f"none of the CPUs {wanted} is online")

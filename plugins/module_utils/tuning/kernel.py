@@ -14,7 +14,7 @@ from ..topology import CPUS, online_cpus, parse_cpu_list, physical_cores
 from . import cmdline
 from .bootloader import BootLoader, find_boot_loader
 from .editor import Editor
-from .initramfs import configure_options, kernels_that_may_boot, options_would_be_ignored
+from .initramfs import configure_options, drop_fallbacks, kernels_that_may_boot, options_would_be_ignored
 from .outcome import ACTIVE, FAILED, PENDING_REBOOT, UNSUPPORTED, UnsupportedError, outcome
 
 POLL_KEY = "nvme.poll_queues"
@@ -30,9 +30,20 @@ class Wish(NamedTuple):
 
 
 def offloaded_cpus(system: System) -> set[int]:
-    """By their threads: a kernel without the feature shows rcu_nocbs in /proc/cmdline all the same."""
+    """Neither sign is enough alone.
+
+    A kernel without the feature still shows rcu_nocbs in /proc/cmdline, and a newer one starts a thread for every CPU
+    as soon as any is offloaded.
+    """
     threads = (re.fullmatch(r"rcuo[psb]/(\d+)", system.read(path)) for path in system.glob("/proc/[0-9]*/comm"))
-    return {int(thread[1]) for thread in threads if thread}
+    with_thread = {int(thread[1]) for thread in threads if thread}
+    masks = cmdline.with_keys(_running_arguments(system), {"rcu_nocbs", "nohz_full"})
+    if not masks:  # Offloaded by the kernel's own default, if at all.
+        return with_thread
+    last = str(max(with_thread, default=0))
+    lists = {cmdline.key_of(mask): mask.partition("=")[2].replace("all", "0-N").replace("N", last) for mask in masks}
+    plain = (text for text in lists.values() if re.fullmatch(r"\d+(-\d+)?(,\d+(-\d+)?)*", text))
+    return with_thread.intersection(cpu for text in plain for cpu in parse_cpu_list(text))
 
 
 def _running_arguments(system: System) -> list[str]:
@@ -121,7 +132,9 @@ def tune_kernel(editor: Editor, rcu_nocbs: bool, poll_queues: int, boot_args: li
             loader.configure([argument for wish in by_loader for argument in wish.arguments])
     except (BenchError, OSError) as error:
         return [*outcomes, outcome("boot_configuration", "written", FAILED, describe(error))]
-    return outcomes + [result for name, wish in wishes.items() for result in _judge(editor, name, wish)]
+    outcomes += [result for name, wish in wishes.items() for result in _judge(editor, name, wish)]
+    drop_fallbacks(editor)
+    return outcomes
 
 
 def _judge(editor: Editor, name: str, wish: Wish) -> list[Outcome]:

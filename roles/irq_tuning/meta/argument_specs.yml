@@ -14,6 +14,7 @@ argument_specs:
         type: bool
       irq_tuning_cpus:
         description: >-
-          Where they go, such as `0-3,16`. `auto` is the first core of each NUMA node, which fio leaves free.
+          Where they go, such as `0-3,16`. `auto` is the first core of each NUMA node, which fio leaves free,
+          and one more for each 100 interrupts.
         type: str
         default: auto

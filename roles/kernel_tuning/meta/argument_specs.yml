@@ -29,3 +29,16 @@ argument_specs:
           Seconds to wait for a host to come back.
         type: int
         default: 1200
+      kernel_tuning_reboot_batch:
+        description: >-
+          How many hosts reboot together after the canary: a number, or a percentage of those that need it.
+        type: str
+        default: "1"
+      kernel_tuning_drain_tasks:
+        description: >-
+          A file of your tasks that takes a host out of service before its reboot.
+        type: str
+      kernel_tuning_return_tasks:
+        description: >-
+          A file of your tasks that returns it, once it is back with its drives and its settings are proven.
+        type: str

@@ -1,17 +1,7 @@
 ---
-- name: Set boot arguments and poll queues
-  nvmefleet.bench.tune:
-    role: kernel_tuning
-  register: __kernel_tuning_applied
+- name: Configure the next boot
+  ansible.builtin.import_tasks: configure.yml
 
-- name: Reboot
-  ansible.builtin.reboot:
-    msg: Reboot by nvmefleet.bench, for new boot settings
-    reboot_timeout: "{{ __kernel_tuning_applied.reboot_timeout_s }}"
-  when: __kernel_tuning_applied.reboot
-
-- name: Prove the settings from the running kernel
-  nvmefleet.bench.tune:
-    role: kernel_tuning
-  register: __kernel_tuning_proven
+- name: Reboot, if that is needed and allowed
+  ansible.builtin.include_tasks: reboot.yml
   when: __kernel_tuning_applied.reboot and not ansible_check_mode

@@ -6,3 +6,5 @@ nvmefleet_state_dir: /var/lib/nvmefleet
 nvmefleet_tuning: production
 nvmefleet_settle: 15
 nvmefleet_fio: fio
+nvmefleet_deadline: null
+nvmefleet_keep_runs: 20

@@ -34,3 +34,13 @@ argument_specs:
           The fio program on the hosts. Only the default is installed when it is missing.
         type: str
         default: fio
+      nvmefleet_deadline:
+        description: >-
+          When the hosts stop by themselves and keep what is finished: a length from now (`4h`), or a time with its
+          zone (`2027-01-31T05:00Z`). No reboot begins after it.
+        type: str
+      nvmefleet_keep_runs:
+        description: >-
+          How many earlier runs stay on a host. Beyond that, one that was never collected stays for 90 days.
+        type: int
+        default: 20

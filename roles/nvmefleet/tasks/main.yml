@@ -1,3 +1,4 @@
 ---
 - name: Check the variables
   nvmefleet.bench.check_inputs:
+  register: __nvmefleet_checked

@@ -1,3 +1,5 @@
+"""Fixtures for the scenarios that run on guests."""
+
 import json
 import os
 import re
@@ -26,7 +28,7 @@ def play():
     """Run a playbook on the guests. Gives its exit code, its output on one line, and each host's count of changes."""
 
     def run(playbook, *arguments, **variables):
-        inventories = ["-i", PROJECT / "molecule/lab/inventory", "-i", LAB / "inventory"]
+        inventories = ["-i", Path(os.environ["MOLECULE_SCENARIO_DIRECTORY"], "inventory"), "-i", LAB / "inventory"]
         done = subprocess.run(
             ["ansible-playbook", *inventories, f"nvmefleet.bench.{playbook}", "-e", json.dumps(variables), *arguments],
             env={**os.environ, "ANSIBLE_FORCE_COLOR": "0", "ANSIBLE_NOCOLOR": "1"},

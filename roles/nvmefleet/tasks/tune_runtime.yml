@@ -2,23 +2,15 @@
 - name: Tune the hosts that are not attaching to a run
   when: not __drives_found.attached | default(false)
   block:
-    - name: Tune the kernel
-      ansible.builtin.import_role:
-        name: nvmefleet.bench.kernel_tuning
-        rolespec_validate: false
-      tags: kernel_tuning
-
     - name: Tune the CPUs
       ansible.builtin.import_role:
         name: nvmefleet.bench.cpu_tuning
         rolespec_validate: false
-      tags: cpu_tuning
 
     - name: Tune the interrupts
       ansible.builtin.import_role:
         name: nvmefleet.bench.irq_tuning
         rolespec_validate: false
-      tags: irq_tuning
 
 - name: Show the settings  # noqa: run-once[task]
   nvmefleet.bench.show_tuning:

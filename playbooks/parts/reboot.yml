@@ -1,0 +1,17 @@
+---
+- name: Reboot a canary, and then the others in batches
+  hosts: "{{ '__nvmefleet_rebooting' if '__nvmefleet_rebooting' in groups else '!all' }}"
+  become: true
+  gather_facts: false
+  vars:
+    __nvmefleet_canary: "{{ groups['__nvmefleet_rebooting'][0] | default('') }}"
+  serial:
+    - 1
+    - "{{ hostvars[__nvmefleet_canary].__kernel_tuning_applied.reboot_batch | default(1) }}"
+  # One host that fails ends the playbook. The callback then writes the report.
+  any_errors_fatal: true
+  tasks:
+    - name: Reboot
+      ansible.builtin.import_role:
+        name: nvmefleet.bench.kernel_tuning
+        tasks_from: reboot

@@ -1,0 +1,9 @@
+---
+# Ansible would run on no host and exit with 0, and a nightly job would stay green.
+- name: Stop if there is no host to act on
+  hosts: "{{ '!all' if ansible_limit is defined or groups['optane_hosts'] | default([]) else 'localhost' }}"
+  gather_facts: false
+  tasks:
+    - name: Say what is missing
+      ansible.builtin.fail:
+        msg: The inventory has no host in the group optane_hosts. Check -i, or name other hosts with -l.

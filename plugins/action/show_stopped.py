@@ -1,0 +1,25 @@
+"""Say which runs were stopped, and choose the one to report."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils.action import BenchAction
+from ..plugin_utils.text import by_text, section, some
+
+
+class ActionModule(BenchAction, ActionBase):
+    def act(self) -> dict[str, Any]:
+        stopped = by_text(
+            (host, result["run_id"])
+            for host, (result,) in self.of_each_host("__nvmefleet_stopped").items()
+            if result["run_id"]
+        )
+        lines = [f"{run_id} on {some(hosts)}" for run_id, hosts in stopped.items()]
+        if len(stopped) > 1:
+            lines.append("Collect each with: stop.yml -e nvmefleet_run_id=<its id>")
+        self.show("\n".join(section("Would stop" if self.check_mode else "Stopped", lines or ["Nothing was running."])))
+        run_id = next(iter(stopped)) if len(stopped) == 1 else self.inputs["nvmefleet_run_id"]
+        return {"run_id": None if self.check_mode else run_id}

@@ -1,0 +1,31 @@
+"""Show the fleet's audit, and save it with a consent file to review."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.files import write_bytes, write_json
+from ..module_utils.units import counted
+from ..plugin_utils.action import BenchAction
+from ..plugin_utils.fleet_audit import build_audit, consent_file, erasable, render_audit
+from ..plugin_utils.run_folder import choose_run_id, folder_of
+
+
+class ActionModule(BenchAction, ActionBase):
+    def act(self) -> dict[str, Any]:
+        hosts = {host: result["audit"] for host, (result,) in self.of_each_host("__nvmefleet_audited").items()}
+        missing = [host for host in self.variables["ansible_play_hosts_all"] if host not in hosts]
+        audit = build_audit(
+            hosts, missing, "benchmark" if self.inputs["nvmefleet_tuning"] == "benchmark" else "production"
+        )
+        self.show(render_audit(audit))
+        if self.check_mode:
+            return {}
+        folder = folder_of(self.inputs, choose_run_id(self.inputs, self.variables))
+        write_json(folder / "audit.json", audit)
+        write_bytes(folder / "consent.yml", consent_file(audit).encode())
+        drives = counted(sum(map(len, erasable(audit).values())), "drive")
+        self.show(f"\nAudit: {folder / 'audit.json'}\nConsent to review, for {drives}: {folder / 'consent.yml'}")
+        return {"path": str(folder / "audit.json")}

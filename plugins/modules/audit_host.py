@@ -1,0 +1,65 @@
+"""Audit a host's settings and drives."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: audit_host
+short_description: Audit a host's settings and drives
+description:
+  - Changes and installs nothing.
+options:
+  select:
+    description: Selectors.
+    type: list
+    elements: dict
+    required: true
+  wanted:
+    description: The C(kernel) and C(runtime) settings to compare with.
+    type: dict
+    required: true
+  fio:
+    description: The fio program.
+    type: str
+    default: fio
+extends_documentation_fragment: nvmefleet.bench.host
+author: nvmefleet.bench maintainers
+"""
+
+EXAMPLES = """
+- name: Audit a host's settings and drives
+  nvmefleet.bench.audit_host:
+"""
+
+RETURN = """
+audit:
+  description: The host's state, settings, findings and drives.
+  returned: success
+  type: dict
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.audit import audit_host
+from ..module_utils.module import run_module
+from ..module_utils.run.store import Store
+from ..module_utils.system import System
+
+
+def audit(module: AnsibleModule, store: Store) -> dict[str, Any]:
+    given = module.params
+    return {"audit": audit_host(System(), store.folder, given["select"], given["wanted"], given["fio"])}
+
+
+def main() -> None:
+    arguments = {
+        "select": {"type": "list", "elements": "dict", "required": True},
+        "wanted": {"type": "dict", "required": True},
+        "fio": {"type": "str", "default": "fio"},
+    }
+    run_module(arguments, audit, check_mode=True)
+
+
+if __name__ == "__main__":
+    main()

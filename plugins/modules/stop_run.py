@@ -1,0 +1,49 @@
+"""End the host's run."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: stop_run
+short_description: End the host's run
+description:
+  - Returns once fio is gone and the drives are released. Finished steps are kept.
+options:
+  run_id:
+    description: Stop only this run. By default, whichever is running.
+    type: str
+extends_documentation_fragment: nvmefleet.bench.host
+author: nvmefleet.bench maintainers
+"""
+
+EXAMPLES = """
+- name: End the host's run
+  nvmefleet.bench.stop_run:
+"""
+
+RETURN = """
+run_id:
+  description: The run that was stopped, if any.
+  returned: success
+  type: str
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.module import run_module
+from ..module_utils.run.launch import stop
+from ..module_utils.run.store import Store
+
+
+def end(module: AnsibleModule, store: Store) -> dict[str, Any]:
+    run_id = stop(store, module.params["run_id"], module.check_mode)
+    return {"changed": run_id is not None, "run_id": run_id}
+
+
+def main() -> None:
+    run_module({"run_id": {"type": "str"}}, end, check_mode=True)
+
+
+if __name__ == "__main__":
+    main()

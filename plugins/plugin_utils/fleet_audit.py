@@ -1,0 +1,123 @@
+"""The hosts' audits as one: what agrees is collapsed, and what stands out is named."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..module_utils import units
+from .preview import grouped_settings, setting_lines
+from .text import by_text, columns, printable, section, some
+
+AUDIT_FORMAT = 1
+NOT_COMPARED = ("uptime_s", "cmdline")
+MOST_DRIVE_LINES = 12
+
+
+def build_audit(hosts: Mapping[str, Mapping[str, Any]], missing: list[str], profile: str) -> dict[str, Any]:
+    return {
+        "format": AUDIT_FORMAT,
+        "finished": units.now(),
+        "profile": profile,
+        "missing": sorted(missing),
+        "settings": grouped_settings({host: found["settings"] for host, found in hosts.items()}),
+        "differences": list(_differences(hosts)),
+        "hosts": {host: hosts[host] for host in sorted(hosts)},
+    }
+
+
+def _differences(hosts: Mapping[str, Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+    values: dict[str, list[tuple[str, str]]] = {}
+    for host, found in sorted(hosts.items()):
+        for name, value in found["system"].items():
+            if name not in NOT_COMPARED:
+                values.setdefault(name, []).append((host, "none" if value in (None, "") else str(value)))
+        for drive in found["drives"]:
+            values.setdefault(f"firmware of {drive['model']}", []).append((host, drive["firmware"]))
+    for name, pairs in values.items():
+        (usual, usual_hosts), *others = sorted(by_text(pairs).items(), key=lambda group: (-len(group[1]), group[0]))
+        for value, names in others:
+            yield {
+                "name": name,
+                "value": value,
+                "hosts": sorted(set(names)),
+                "usual": usual,
+                "usual_hosts": len(set(usual_hosts)),
+            }
+
+
+def erasable(audit: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    """The selected drives that are idle and empty, and that a consent can name for good."""
+    drives = [(host, drive) for host, found in audit["hosts"].items() for drive in found["drives"]]
+    seen_on = by_text((host, drive["wwid"]) for host, drive in drives)
+    chosen: dict[str, list[dict[str, Any]]] = {}
+    for host, drive in drives:
+        local = drive["transport"] in ("", "pcie") and not (drive["wwid"] and len(seen_on[drive["wwid"]]) > 1)
+        nameable = drive["id"] != drive["path"] or not (drive["serial"] or drive["wwid"])
+        if drive["selected"] and local and nameable and not drive["users"] and not drive["contents"]:
+            chosen.setdefault(host, []).append(drive)
+    return chosen
+
+
+def consent_file(audit: Mapping[str, Any]) -> str:
+    lines = [
+        "---",
+        f"# The selected drives that were idle and empty at {audit['finished']}. Nothing applies this file.",
+        "# Review it, and copy into your inventory only the drives that may be erased.",
+        "optane_hosts:",
+        "  hosts:",
+    ]
+    for host, drives in erasable(audit).items():
+        lines += [f"    {json.dumps(host)}:", "      drives_erase:"]
+        for drive in drives:
+            about = printable(f"{drive['model']}, {units.size(drive['size_bytes'])}, {drive['path']}")
+            # !unsafe: a serial is the drive's own word, and must never be taken for a template.
+            lines.append(f"        - {'!unsafe ' * ('{' in drive['id'])}{json.dumps(drive['id'])}  # {about}")
+    return "\n".join(lines) + "\n"
+
+
+def render_audit(audit: Mapping[str, Any]) -> str:
+    hosts = audit["hosts"]
+    findings = by_text((host, each["text"]) for host, found in hosts.items() for each in found["findings"])
+    differences = [
+        f"{each['name']}: {each['value']} on {some(each['hosts'])}; "
+        f"{each['usual']} on {units.counted(each['usual_hosts'], 'host')}"
+        for each in audit["differences"]
+    ]
+    lines = [
+        f"Audit of {units.counted(len(hosts), 'host')}",
+        *section("Not audited", [some(audit["missing"], 12)] if audit["missing"] else []),
+        *section(f"Settings of the {audit['profile']} profile", setting_lines(audit["settings"]), most=14),
+        *section(
+            "For the firmware or a screwdriver", [f"{some(names, 4)}: {text}" for text, names in findings.items()], 8
+        ),
+        *section("Unlike the rest of the fleet", differences, most=8),
+        *_drive_lines(hosts),
+    ]
+    return "\n".join(lines)
+
+
+def _drive_lines(hosts: Mapping[str, Any]) -> list[str]:
+    drives = [(host, drive) for host, found in hosts.items() for drive in found["drives"]]
+    if not drives:
+        return ["", "No host has an NVMe drive or a selected disk."]
+    one_by_one = len(drives) <= MOST_DRIVE_LINES
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for host, drive in drives:
+        if drive["users"]:
+            state = f"in use: {'; '.join(drive['users'])}" if one_by_one else "in use"
+        elif drive["contents"]:
+            state = "holds " + ", ".join(drive["contents"] if one_by_one else drive["contents"][:1])
+        else:
+            state = "idle and empty"
+        name = drive["id"] if one_by_one else ""
+        kind = (name, drive["model"], units.size(drive["size_bytes"]), "yes" if drive["selected"] else "no", state)
+        groups.setdefault((host * one_by_one, *kind), []).append(host)
+    rows = [
+        [some(names, 3), kind[1] or f"{len(names):,}", *kind[2:]]
+        for kind, names in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
+    ]
+    header = ["hosts", "drives", "model", "size", "selected", "state"]
+    more = [f"and {len(rows) - MOST_DRIVE_LINES:,} more kinds"] if len(rows) > MOST_DRIVE_LINES else []
+    return ["", "Drives", *(f"  {line}" for line in [*columns([header, *rows[:MOST_DRIVE_LINES]], "<<<><<"), *more])]

@@ -1,0 +1,32 @@
+---
+# This host's turn may come hours after it was configured.
+- name: Check that the host can boot and is not measuring
+  nvmefleet.bench.tune:
+    role: kernel_tuning
+    about_to_reboot: true
+  register: __kernel_tuning_ready
+
+- name: Drain the host
+  ansible.builtin.include_tasks: "{{ __kernel_tuning_ready.drain_tasks }}"
+  when: __kernel_tuning_ready.drain_tasks is truthy
+
+- name: Check again, because draining takes time
+  nvmefleet.bench.tune:
+    role: kernel_tuning
+    about_to_reboot: true
+  when: __kernel_tuning_ready.drain_tasks is truthy
+
+- name: Reboot
+  ansible.builtin.reboot:
+    msg: Reboot by nvmefleet.bench, for new boot settings
+    reboot_timeout: "{{ __kernel_tuning_ready.reboot_timeout_s }}"
+
+- name: Prove the drives and the settings from the running kernel
+  nvmefleet.bench.tune:
+    role: kernel_tuning
+    expect_drives: "{{ __kernel_tuning_ready.drives }}"
+  register: __kernel_tuning_proven
+
+- name: Return the host to service
+  ansible.builtin.include_tasks: "{{ __kernel_tuning_ready.return_tasks }}"
+  when: __kernel_tuning_ready.return_tasks is truthy

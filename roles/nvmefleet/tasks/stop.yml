@@ -1,0 +1,26 @@
+---
+- name: Stop each host's runner
+  nvmefleet.bench.stop_run:
+  register: __nvmefleet_stopped
+
+- name: Show what was stopped  # noqa: run-once[task]
+  nvmefleet.bench.show_stopped:
+  run_once: true
+  register: __nvmefleet_ended
+
+- name: Keep the finished points
+  when: __nvmefleet_ended.run_id is truthy
+  block:
+    - name: Open the run's folder  # noqa: run-once[task]
+      nvmefleet.bench.begin_run:
+        run_id: "{{ __nvmefleet_ended.run_id }}"
+      run_once: true
+      register: __nvmefleet_run
+
+    - name: Collect each host's record
+      nvmefleet.bench.collect_run:
+
+    - name: Report
+      ansible.builtin.import_role:
+        name: nvmefleet.bench.fleet_report
+        rolespec_validate: false

@@ -1,0 +1,12 @@
+---
+- name: Configure the hosts that are not attaching to a run
+  ansible.builtin.import_role:
+    name: nvmefleet.bench.kernel_tuning
+    tasks_from: configure
+  when: not __drives_found.attached | default(false)
+
+- name: Gather the hosts that will reboot
+  ansible.builtin.group_by:
+    key: __nvmefleet_rebooting
+  changed_when: false
+  when: __kernel_tuning_applied.reboot | default(false) and not ansible_check_mode
