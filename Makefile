@@ -23,7 +23,8 @@ lint: setup  ## ruff, mypy, ansible-lint, and whether the docs match the argumen
 	python scripts/role_docs.py --check
 
 unit: setup  ## pytest. The tests on loop devices need root.
-	@scripts/need.sh ssh:openssh-client mkfs.ext4:e2fsprogs sfdisk:fdisk
+	@scripts/need.sh ssh:openssh-client mkfs.ext4:e2fsprogs sfdisk:fdisk chromium:chromium
+	@scripts/promtool.sh
 	pytest --numprocesses 4  # They mostly wait for fio.
 
 scenario: setup  ## The local molecule scenario.

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
 from hypothesis import settings
 from trees import Tree
 
@@ -34,6 +35,11 @@ def until(condition):
 def check_schema(report):
     jsonschema.validate(report, json.loads((REPOSITORY / "docs/report.schema.json").read_text()))
     return report
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return RunFolder(tmp_path / "r1")
 
 
 @pytest.fixture

@@ -10,7 +10,9 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import (
     bin_of,
     midpoint_ns,
 )
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.distribution import Distribution
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.rows import build_row
 from builders import drive_record, histogram, record
 from hypothesis import given
 from hypothesis import strategies as st
@@ -23,7 +25,7 @@ def rows(records):
     fleet = Fleet()
     for each in records:
         fleet.add(each)
-    return fleet.rows()
+    return [build_row(pool, {}).summary for pool in fleet.pools()]
 
 
 def test_every_bin_holds_its_own_midpoint():
@@ -60,14 +62,17 @@ def test_how_drives_are_spread_over_hosts_does_not_change_the_figures(samples):
     drives = [drive_record(f"S{index}", values) for index, values in enumerate(samples)]
     (together,) = rows([record("h", *drives)])
     (apart,) = rows([record(f"h{index}", drive) for index, drive in enumerate(drives)])
-    assert {**together, "worst": together["worst"]["p99_ns"]} == {**apart, "worst": apart["worst"]["p99_ns"]}
+    for name in ("drives", "ios", "iops", "latency_ns", "equal_weights"):
+        assert together[name] == apart[name]
+    assert together["worst"]["p99_ns"] == apart["worst"]["p99_ns"]
 
 
 @given(fleets)
 def test_percentiles_are_within_a_bin_of_the_truth_and_never_outside_it(samples):
     everything = sorted(value for values in samples for value in values)
-    merged = sum(map(histogram, samples), Histogram())
-    for percent, found in zip(PERCENTILES, merged.percentiles_ns(PERCENTILES), strict=True):
+    merged = Distribution(sum(map(histogram, samples), Histogram()))
+    for percent in PERCENTILES:
+        (found,) = set(merged.percentile(percent))
         true = everything[math.ceil(Fraction(percent) * len(everything) / 100) - 1]
         assert abs(found - true) <= true / 128
         assert everything[0] <= found <= everything[-1]
@@ -78,7 +83,8 @@ def test_a_slow_drive_that_hides_in_the_pool_is_named_beside_it():
     fast = [drive_record(f"F{index}", [noise.randint(9000, 11000) for _ in range(5000)]) for index in range(4)]
     (row,) = rows([record("a", *fast), record("b", drive_record("SLOW", [900_000] * 50))])
     assert row["latency_ns"]["p99"] < 12_000
-    assert row["worst"] == {"host": "b", "drive": "SLOW", "p99_ns": 900_000}
+    assert row["worst"].items() >= {"host": "b", "drive": "SLOW", "p99_ns": 900_000}.items()
+    assert row["equal_weights"]["latency_ns"]["p90"] == pytest.approx(900_000, rel=0.008)
 
 
 @pytest.mark.parametrize(
@@ -97,12 +103,9 @@ def test_only_like_is_pooled_with_like(difference):
 
 
 def test_a_drive_in_use_is_never_pooled():
-    fleet = Fleet()
-    fleet.add(
-        record("a", drive_record("A", [1000]), *(drive_record(name, [9000], in_use=["mounted"]) for name in "BC"))
-    )
-    assert [(row["drives"], row["latency_ns"]["max"]) for row in fleet.rows()] == [(1, 1000)]
-    assert [row["worst"]["drive"] for row in fleet.unpooled_rows()] == ["B", "C"]
+    used = (drive_record(name, [9000], in_use=["mounted"]) for name in "BC")
+    found = rows([record("a", drive_record("A", [1000]), *used)])
+    assert [(row["drives"], row["worst"]["drive"]) for row in found] == [(1, "A"), (1, "B"), (1, "C")]
 
 
 @pytest.mark.parametrize(("count", "marked"), [(999, True), (1000, False)])

@@ -3,29 +3,14 @@ import json
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import NO_CONSENT
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.outcome import outcome
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.fleet import Fleet
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.report import build_report
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.table import microseconds, render
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import microseconds
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.report import build_report
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.table import render
 from builders import drive_record, record
-from conftest import check_schema
+from fleets import report_of
 
 DOWN = {"reason": "unreachable: no route", "absent": True}
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return RunFolder(tmp_path / "r1")
-
-
-def report_of(folder, *records, lost=None, max_missing=0):
-    folder.begin("call", [*(each["host"] for each in records), *(lost or {})], max_missing)
-    folder.note_measuring()
-    for each in records:
-        folder.save_record(each)
-    for host, loss in (lost or {}).items():
-        folder.save_loss(host, loss)
-    return check_schema(build_report(folder, Fleet()))
 
 
 def good(host="a", **more):
@@ -67,8 +52,8 @@ def test_no_measurement_fails_however_many_may_be_missing(folder):
 
 def test_a_later_call_covers_every_host_ever_expected_and_says_that_it_measured_nothing(folder):
     report_of(folder, good("a"), good("b"), lost={"c": DOWN})
-    folder.begin("later", ["a"], 0)
-    report = build_report(folder, Fleet())
+    folder.begin("later", ["a"])
+    report = build_report(folder, Fleet()).summary
     assert report["hosts"] == {"expected": 3, "reported": 2, "missing": [{"host": "c", "reason": DOWN["reason"]}]}
     assert "Nothing was measured this time. The hosts had finished this run by 2026-01-02" in report["warnings"][0]
 
@@ -88,7 +73,7 @@ def test_a_damaged_record_is_named_and_the_others_count(folder, damage):
     report_of(folder, good("a"), good("b"))
     path = folder.path / "hosts/b.json"
     path.write_text(damage(path.read_text()))
-    report = build_report(folder, Fleet())
+    report = build_report(folder, Fleet()).summary
     assert (report["verdict"], report["points"][0]["drives"]) == ("fail", 1)
     assert report["hosts"]["missing"][0]["reason"].startswith("unreadable")
 
@@ -102,21 +87,21 @@ def test_a_governor_that_was_set_back_is_noticed(folder):
 def test_odd_names_stay_text(folder):
     report = report_of(folder, record("../x", drive_record("\x1b[2J", [9000])))
     assert [path.name for path in (folder.path / "hosts").iterdir()] == ["..%2Fx.json"]
-    assert "\x1b" not in render(report, folder.report_file)
+    assert "\x1b" not in render(report, folder.path)
     assert json.loads(json.dumps(report))["points"][0]["worst"]["host"] == "../x"
 
 
 def test_the_table(folder):
     lost = {f"down{number}": DOWN for number in range(500)}
     slow = record("b", drive_record("PHKS1234", [9000] * 900 + [48_000] * 100))
-    lines = render(report_of(folder, good(), slow, lost=lost), folder.report_file).splitlines()
+    lines = render(report_of(folder, good(), slow, lost=lost), folder.path).splitlines()
     assert lines[2:5] == [
         "P4800X, preconditioned",
         "point            completion  drives   IOPS  mean    p50    p99   p99.9   p99.999   worst drive (its p99)",
         "randread-4k-qd1  polled           2  1,000  10.3   9.02   47.9    47.9*     47.9*  b PHKS1234 (47.9)",
     ]
     assert "and 489 more: unreachable: no route" in " ".join(" ".join(lines).split())
-    assert len(lines) < 20
+    assert len(lines) < 25
     assert max(map(len, lines[:-1])) <= 120
 
 

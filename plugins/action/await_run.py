@@ -22,7 +22,7 @@ class ActionModule(BenchAction, ActionBase):
         if not ends:
             return {}
         run = self.variables["__nvmefleet_run"]
-        RunFolder(run["folder"]).note_measuring()
+        RunFolder(run["folder"]).note(measured=True)
         began = time.monotonic()
         # Arriving early costs a whole point, and arriving late only the margin.
         length_s = max(max(ends) - began, 0) * 1.01 + 2

@@ -9,6 +9,7 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import BenchError
 from ..plugin_utils.action import BenchAction
+from ..plugin_utils.judging import read_judging
 from ..plugin_utils.run_folder import RunFolder, choose_run_id, folder_of
 from ..plugin_utils.watcher import EVENT
 
@@ -26,7 +27,13 @@ class ActionModule(BenchAction, ActionBase):
         else:
             run_id = self._task.args.get("run_id") or choose_run_id(self.inputs, self.variables)
             run = {"run_id": run_id, "folder": str(folder_of(self.inputs, run_id)), "call": uuid.uuid4().hex}
+        if self.inputs["fleet_report_sources"]:
+            raise BenchError("fleet_report_sources is for report.yml. A run that measures reports on itself.")
+        folder = RunFolder(run["folder"])
+        # Stored now, because the callback reports if no host is left to run a task.
+        judging = read_judging(self, folder, {*hosts, *(folder.manifest()["expected"] if folder.exists() else ())})
         if self.check_mode:
             return run
-        RunFolder(run["folder"]).begin(run["call"], hosts, self.inputs["fleet_report_max_missing"])
+        folder.begin(run["call"], hosts)
+        folder.note(**judging)
         return {**run, EVENT: "begun"} if self._task.args.get("report", True) else run

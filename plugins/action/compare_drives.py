@@ -32,5 +32,5 @@ class ActionModule(BenchAction, ActionBase):
             targets = {host: result["targets"] for host, result in found.items() if "targets" in result}
             self.show("\n".join(drive_lines(targets, every_drive=True)))
         elif not self.check_mode:
-            RunFolder(run["folder"]).note_not_found(sorted(selected))
+            RunFolder(run["folder"]).note(not_found=sorted(selected))
         return {"shared": shared_drives(disks)}

@@ -8,30 +8,67 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import BenchError
 from ..plugin_utils.action import BenchAction
-from ..plugin_utils.fleet import Fleet
-from ..plugin_utils.report import build_report, write_report
-from ..plugin_utils.run_folder import RunFolder
-from ..plugin_utils.table import render
+from ..plugin_utils.analysis.report import build_report
+from ..plugin_utils.criteria import no_criteria
+from ..plugin_utils.inputs import check_spelling
+from ..plugin_utils.judging import read_judging
+from ..plugin_utils.readers.sources import expand, read_sources
+from ..plugin_utils.render.files import write_report
+from ..plugin_utils.render.table import render
+from ..plugin_utils.run_folder import RunFolder, choose_run_id, folder_of
+from ..plugin_utils.text import printable
 from ..plugin_utils.watcher import EVENT, Watcher
 
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        # This task may have fallen to a host that was lost before the run began.
-        runs = (run for (run,) in self.of_each_host("__nvmefleet_run").values() if "folder" in run)
-        run = next(runs, None)
-        if run is None:
-            raise BenchError("There is no run to report: fleet_report has to follow fio_matrix in the playbook.")
-        folder = RunFolder(run["folder"])
-        report = build_report(folder, Fleet())
+        check_spelling(self.variables)
+        folder = self._this_run() or self._other_sources()
+        report = build_report(folder, Watcher.merged(folder))
         write_report(folder, report)
         if not Watcher.active:  # A playbook of the user's own, without the callback.
-            self.show(render(report, folder.report_file))
-        failed = report["verdict"] == "fail"
+            self.show(render(report.summary, folder.path))
+        verdict, reasons = report.summary["verdict"], report.summary["reasons"]
         return {
             EVENT: "reported",
-            "failed": failed,
-            "msg": f"The fleet's verdict is {report['verdict']}" + (f": {report['reasons'][0]}" if failed else ""),
-            "verdict": report["verdict"],
+            "failed": verdict == "fail",
+            "msg": f"The fleet's verdict is {verdict}" + (f": {printable(reasons[0])}" if verdict == "fail" else ""),
+            "verdict": verdict,
+            "folder": str(folder.path),
             "path": str(folder.report_file),
         }
+
+    def _this_run(self) -> RunFolder | None:
+        # This task may have fallen to a host that was lost before the run began.
+        run = next((run for (run,) in self.of_each_host("__nvmefleet_run").values() if "folder" in run), None)
+        if not run or self.inputs["fleet_report_sources"]:
+            return None
+        folder = RunFolder(run["folder"])
+        judging = read_judging(self, folder, folder.manifest()["expected"])
+        if judging["criteria"] != no_criteria():  # Else those of the play that measured still hold.
+            folder.note(criteria=judging["criteria"])
+        if judging["max_missing"]:
+            folder.note(max_missing=judging["max_missing"])
+        return folder
+
+    def _other_sources(self) -> RunFolder:
+        given = [str(source) for source in self.inputs["fleet_report_sources"]]
+        folder = RunFolder(folder_of(self.inputs, choose_run_id(self.inputs, self.variables)))
+        paths, empty = expand(given, folder.path)
+        own = [path for path in paths if path.resolve() == folder.path.resolve()]
+        if not given or (own and len(paths) == 1 and not empty):
+            if not folder.exists():
+                raise BenchError(
+                    "There is nothing to report. Name run folders or fio's files in fleet_report_sources, "
+                    f"or an earlier run in {folder.path.parent} in nvmefleet_run_id."
+                )
+            folder.note(**read_judging(self, folder, folder.manifest()["expected"]))
+            return folder
+        if own:
+            raise BenchError(f"{folder.path} is among the sources, so choose another nvmefleet_run_id for the report.")
+        folder.check_can_gather()
+        sources = read_sources(paths, empty)
+        judging = read_judging(self, folder, sources.hosts, sources.groups)
+        sources.store_in(folder, given)
+        folder.note(**judging)
+        return folder

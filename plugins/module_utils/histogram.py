@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-import math
-from bisect import bisect_left
 from dataclasses import dataclass, field
-from fractions import Fraction
-from itertools import accumulate
 from operator import add
-from typing import Iterable
 
 from .packing import pack, unpack
 from .shapes import Latencies
@@ -26,6 +21,12 @@ def bin_of(latency_ns: int) -> int:
 def midpoint_ns(index: int) -> int:
     shift = (index >> 6) - 1
     return index if shift < 1 else ((64 + (index & 63)) << shift) + (1 << (shift - 1))
+
+
+def rank_of(percent: float, count: int) -> int:
+    """fio's rule, with the percentage as the binary double that fio sees."""
+    numerator, denominator = float(percent).as_integer_ratio()
+    return max(-(-numerator * count // (100 * denominator)), 1)
 
 
 @dataclass
@@ -65,17 +66,3 @@ class Histogram:
             max(self.max_ns, other.max_ns),
             self.total_ns + other.total_ns,
         )
-
-    @property
-    def mean_ns(self) -> float:
-        return self.total_ns / self.count
-
-    def rank(self, percent: float) -> int:
-        """fio's rule, with the percentage as the binary double that fio sees."""
-        return max(math.ceil(Fraction(percent) * self.count / 100), 1)
-
-    def percentiles_ns(self, percents: Iterable[float]) -> list[int]:
-        """Bin midpoints, as fio gives them, but never outside what was really seen."""
-        running = list(accumulate(self.bins))
-        midpoints = (midpoint_ns(bisect_left(running, self.rank(percent))) for percent in percents)
-        return [min(max(midpoint, self.min_ns), self.max_ns) for midpoint in midpoints]

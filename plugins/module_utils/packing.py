@@ -7,6 +7,8 @@ import struct
 import zlib
 from typing import Sequence
 
+MOST_VALUES = 1_000_000  # A series of eleven days.
+
 
 def pack(values: Sequence[int]) -> str:
     return base64.b64encode(zlib.compress(struct.pack(f"<{len(values)}Q", *values))).decode()
@@ -15,7 +17,10 @@ def pack(values: Sequence[int]) -> str:
 def unpack(text: str) -> tuple[int, ...]:
     """Raises ValueError if the text is not what pack() returns."""
     try:
-        raw = zlib.decompress(base64.b64decode(text, validate=True))
+        stream = zlib.decompressobj()
+        raw = stream.decompress(base64.b64decode(text, validate=True), 8 * MOST_VALUES)
+        if not stream.eof:
+            raise ValueError(f"a packed list is cut short, or has over {MOST_VALUES:,} values")
         return struct.unpack(f"<{len(raw) // 8}Q", raw)
     except (zlib.error, struct.error) as error:
         raise ValueError(f"not a packed list: {error}") from error

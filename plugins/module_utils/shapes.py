@@ -102,11 +102,26 @@ class Latencies(TypedDict):
     bins: str
 
 
-class Direction(TypedDict):
+class Summary(TypedDict):
+    """What a source without a histogram says of one job's latencies."""
+
+    count: int
+    min_ns: int
+    max_ns: int
+    max_rounding_ns: int  # How much higher the true maximum may be.
+    total_ns: int
+    known: list[list[float]]  # Each a percentage, from 0 to 100, and the least and most ns that its figure stands for.
+
+
+class _Direction(TypedDict):
     iops: float
     bytes_per_s: int
-    latency: Latencies
+    latency: Latencies | None
     series: dict[str, str]  # Packed, one value a second: iops and mean_ns.
+
+
+class Direction(_Direction, total=False):
+    summaries: list[Summary]
 
 
 class Measurement(TypedDict):

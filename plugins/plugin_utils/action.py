@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils.errors import BenchError, describe
-from .inputs import UNSET, Inputs, as_deadline
+from .inputs import UNSET, Inputs, as_deadline, options
 
 
 class ModuleFailedError(Exception):
@@ -32,6 +33,7 @@ class BenchAction:
         result: dict[str, Any] = super().run(tmp, task_vars)  # type: ignore[misc]
         self.variables = task_vars or {}
         self.inputs = Inputs(self._lookup)
+        self._set_for_all: dict[str, bool] = {}
         try:
             return {**result, "changed": False, **self.act()}
         except ModuleFailedError as failure:
@@ -88,8 +90,32 @@ class BenchAction:
         found = {host: everyone.raw_get(host) for host in hosts}
         return {host: [variables.get(name, {}) for name in registered] for host, variables in found.items()}
 
+    def inputs_of(self, host: str) -> Inputs:
+        """Another host's variables, in a task that runs once. One that the play or a role sets holds for all."""
+        everyone = self.variables["hostvars"]
+
+        @functools.cache
+        def own() -> Mapping[str, Any]:
+            variables: Mapping[str, Any] = everyone[host] if host in self.variables["groups"]["all"] else {}
+            return variables
+
+        def lookup(name: str) -> object:
+            if self._is_set_for_all(name) or (name in options() and not own()):
+                return self._lookup(name)
+            return own().get(name, UNSET)
+
+        return Inputs(lookup)
+
     def show(self, text: str) -> None:
         self._display.display(text)
+
+    def _is_set_for_all(self, name: str) -> bool:
+        """hostvars has no variables of plays and roles, so they show as a difference from this task's."""
+        if name not in self._set_for_all:
+            default = options().get(name, {}).get("default")
+            inventory = self.variables["hostvars"].raw_get(self.variables["inventory_hostname"])
+            self._set_for_all[name] = self.variables.get(name, default) != inventory.get(name, default)
+        return self._set_for_all[name]
 
     def _clean_up(self) -> None:
         self._remove_tmp_path(self._connection._shell.tmpdir)

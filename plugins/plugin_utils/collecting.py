@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils.shapes import Record
 from .action import BenchAction
-from .report import step_problems
+from .analysis.verdict import step_problems
 from .run_folder import RunFolder
 from .watcher import EVENT
 

@@ -116,6 +116,10 @@ class Inputs:
             return options()[name].get("default")
         return json.loads(json.dumps(value, default=str))  # Sheds Ansible's subclasses.
 
+    def other(self, name: str) -> object:
+        """A variable that is not ours, or UNSET."""
+        return self._lookup(name)
+
     def __getitem__(self, name: str) -> Any:
         option, value = options()[name], self.raw(name)
         if value is None:

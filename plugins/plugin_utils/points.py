@@ -54,7 +54,7 @@ def _step(point: object, suite: Suite, where: str) -> Step:
     for key in sorted(point.keys() - set(OPTIONS)):
         raise BenchError(f"{where}: {key} is not an option that a point may have. {suggestion(key, OPTIONS)}")
     workload = _workload(point, where)
-    name = str(point.get("name", _name(workload)))
+    name = str(point.get("name", point_name(workload)))
     if not NAME.fullmatch(name):
         raise BenchError(f"{where}.name: {name!r} must be at most 80 letters, digits, '.', '_' and '-'.")
     return {
@@ -117,7 +117,7 @@ def _short(size_bytes: int) -> str:
     return f"{size_bytes // 1024**power}{' kmg'[power].strip()}"
 
 
-def _name(workload: Workload) -> str:
+def point_name(workload: Workload) -> str:
     depth, jobs = sum(workload["depths"]), len(workload["depths"])
     mix = workload["read_percent"] if workload["rw"].endswith("rw") else ""
     own_mode = workload["poll"] != _polls_by_default(workload["engine"], workload["depths"])

@@ -1,7 +1,8 @@
-"""A run's folder on the controller. The report depends on nothing else."""
+"""A run's folder on the controller. The report depends on nothing else, apart from its baseline."""
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -12,11 +13,14 @@ from urllib.parse import quote
 
 from ..module_utils import units
 from ..module_utils.errors import BenchError
-from ..module_utils.files import read_json, write_json
+from ..module_utils.files import write_json
 from ..module_utils.shapes import RECORD_FORMAT, Record
+from .criteria import Criteria, no_criteria
 from .inputs import Inputs
+from .stored import read_stored
 
 MANIFEST_FORMAT = 1
+LONGEST_FILE_NAME = 240
 RUN_ID = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,99}")
 
 
@@ -29,6 +33,9 @@ class Manifest(TypedDict):
     measured: bool  # Whether that call found anything to do.
     max_missing: int
     not_found: list[str]  # Serials and WWIDs that were selected, and that no host has.
+    criteria: Criteria
+    sources: list[str]  # What was gathered into this folder. Empty if its run was measured.
+    notes: list[str]  # On reading those.
 
 
 class Loss(TypedDict):
@@ -57,39 +64,47 @@ class RunFolder:
         self.report_file = self.path / "report.json"
         self._manifest_file = self.path / "run.json"
 
-    def begin(self, call: str, hosts: Iterable[str], max_missing: int) -> None:
+    def exists(self) -> bool:
+        return os.path.isfile(self._manifest_file)
+
+    def begin(self, call: str, hosts: Iterable[str]) -> None:
         """Hosts that were ever expected stay so. What was lost in an earlier call is tried afresh."""
-        earlier = cast("Manifest | None", read_json(self._manifest_file, MANIFEST_FORMAT))
-        same_call = bool(earlier and earlier["call"] == call)
-        expected = set(hosts)
+        earlier = self.manifest() if self.exists() else self._new_manifest()
+        if earlier["sources"]:
+            raise BenchError(f"{self.path} holds a report on other sources. Choose another nvmefleet_run_id.")
+        same_call, expected = earlier["call"] == call, set(hosts)
         for host in () if same_call else expected:
             self.forget_loss(host)
-        manifest: Manifest = {
-            "format": MANIFEST_FORMAT,
-            "run_id": self.path.name,
-            "started": earlier["started"] if earlier else units.now(),
-            "expected": sorted(expected.union(earlier["expected"] if earlier else [])),
-            "call": call,
-            "measured": bool(earlier and same_call and earlier["measured"]),
-            "max_missing": max_missing,
-            "not_found": earlier["not_found"] if earlier else [],
-        }
-        write_json(self._manifest_file, manifest)
+        more = {"expected": sorted(expected.union(earlier["expected"])), "measured": same_call and earlier["measured"]}
+        write_json(self._manifest_file, {**earlier, **more, "call": call})
+
+    def check_can_gather(self) -> None:
+        if self.exists() and not self.manifest()["sources"]:
+            raise BenchError(f"{self.path} holds a measured run, which would be lost. Choose another nvmefleet_run_id.")
+
+    def begin_gathered(self, given: Iterable[str], hosts: list[str], notes: list[str], runs: list[Manifest]) -> None:
+        """Replaces what was gathered here before."""
+        self.check_can_gather()
+        for host in self.manifest()["expected"] if self.exists() else ():
+            self._file("hosts", host).unlink(missing_ok=True)
+            self.forget_loss(host)
+        manifest = self._new_manifest()
+        manifest["started"] = min([manifest["started"], *(run["started"] for run in runs)])
+        manifest["not_found"] = sorted({name for run in runs for name in run["not_found"]})
+        more = {"expected": hosts, "measured": True, "sources": list(given), "notes": notes}
+        write_json(self._manifest_file, {**manifest, **more})
 
     def manifest(self) -> Manifest:
-        manifest = read_json(self._manifest_file, MANIFEST_FORMAT)
+        manifest: Manifest | None = read_stored(self._manifest_file, Manifest, MANIFEST_FORMAT, self._upgrade_manifest)
         if manifest is None:
-            raise BenchError(f"{self._manifest_file} is gone.")
-        return cast(Manifest, manifest)
+            raise BenchError(f"{self.path} is not a run's folder: it has no {self._manifest_file.name}.")
+        return manifest
 
-    def note_measuring(self) -> None:
-        write_json(self._manifest_file, {**self.manifest(), "measured": True})
-
-    def note_not_found(self, names: list[str]) -> None:
-        write_json(self._manifest_file, {**self.manifest(), "not_found": names})
+    def note(self, **fields: object) -> None:
+        write_json(self._manifest_file, {**self.manifest(), **fields})
 
     def record(self, host: str) -> Record | None:
-        return cast("Record | None", read_json(self._file("hosts", host), RECORD_FORMAT))
+        return cast("Record | None", read_stored(self._file("hosts", host), Record, RECORD_FORMAT, _upgrade_record))
 
     def has_record(self, host: str) -> bool:
         return self._file("hosts", host).exists()
@@ -98,7 +113,7 @@ class RunFolder:
         write_json(self._file("hosts", record["host"]), record)
 
     def loss(self, host: str) -> Loss | None:
-        return cast("Loss | None", read_json(self._file("lost", host)))
+        return cast("Loss | None", read_stored(self._file("lost", host), Loss))
 
     def save_loss(self, host: str, loss: Loss) -> None:
         write_json(self._file("lost", host), loss)
@@ -107,4 +122,32 @@ class RunFolder:
         self._file("lost", host).unlink(missing_ok=True)
 
     def _file(self, folder: str, host: str) -> Path:
-        return self.path / folder / f"{quote(host, safe='')}.json"
+        name = quote(host, safe="", errors="replace")
+        if len(name) > LONGEST_FILE_NAME:
+            name = f"{name[: LONGEST_FILE_NAME - 20]}-{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+        return self.path / folder / f"{name}.json"
+
+    def _new_manifest(self) -> Manifest:
+        return {
+            "format": MANIFEST_FORMAT,
+            "run_id": self.path.name,
+            "started": units.now(),
+            "expected": [],
+            "call": "",
+            "measured": False,
+            "max_missing": 0,
+            "not_found": [],
+            "criteria": no_criteria(),
+            "sources": [],
+            "notes": [],
+        }
+
+    def _upgrade_manifest(self, manifest: Any) -> None:
+        for name, default in self._new_manifest().items():
+            if name in ("not_found", "criteria", "sources", "notes"):
+                manifest.setdefault(name, default)
+
+
+def _upgrade_record(record: Any) -> None:
+    for each in record["drives"]:
+        each["drive"].setdefault("anchor", "")

@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ..module_utils.errors import describe
-from .fleet import Fleet
-from .report import build_report, write_report
+from ..module_utils.files import read_json
+from .analysis.fleet import Fleet
+from .analysis.report import build_report
+from .render.files import write_report
+from .render.table import render
 from .run_folder import Loss, RunFolder
-from .table import render
 
 EVENT = "nvmefleet_event"  # The key under which our actions tell the callback what they did.
 LONGEST_REASON = 600
@@ -24,12 +26,18 @@ class Watcher:
         self._fleet = Fleet()
         self._losses: dict[str, Loss] = {}
         self._collected = False
-        self._report_is_written = False
+        self._reported: RunFolder | None = None
+
+    @classmethod
+    def merged(cls, folder: RunFolder) -> Fleet:
+        """What has been merged of this run so far. A task's process is a fork, and so has its own copy."""
+        watcher = cls.active
+        return watcher._fleet if watcher and watcher._folder and watcher._folder.path == folder.path else Fleet()
 
     def on_result(self, host: str, result: Mapping[str, Any]) -> None:
         event = result.get(EVENT)
         if event == "begun" and not (self._folder and str(self._folder.path) == result["folder"]):
-            self._folder = RunFolder(result["folder"])
+            self._folder, self._fleet, self._reported = RunFolder(result["folder"]), Fleet(), None
             for lost, loss in self._losses.items():
                 self._folder.save_loss(lost, loss)
         elif event == "collected" and self._folder:
@@ -38,9 +46,9 @@ class Watcher:
             self._fleet.load(self._folder, host)
             self._folder.forget_loss(host)
             self._collected = True
-            self._report_is_written = False
+            self._reported = None
         elif event == "reported":
-            self._report_is_written = True
+            self._reported = RunFolder(result["folder"])
 
     def on_failed(self, host: str, result: Mapping[str, Any]) -> None:
         self.on_result(host, result)
@@ -53,21 +61,22 @@ class Watcher:
 
     def finish(self) -> str | None:
         """The table, if a run was begun. Writes the report if no host was left to run the task that does."""
+        if self._reported:
+            return render(read_json(self._reported.report_file), self._reported.path)
         if not self._folder:
             return None
-        if not (self._collected or self._report_is_written) and self._folder.report_file.exists():
+        if not self._collected and self._folder.report_file.exists():
             # A refused or failed attempt to attach says nothing about the run.
             for host in self._losses:
                 if self._folder.has_record(host):
                     self._folder.forget_loss(host)
             return f"No host was collected this time, so {self._folder.report_file} stays as it was."
         report = build_report(self._folder, self._fleet)
-        if not self._report_is_written:
-            try:
-                write_report(self._folder, report)
-            except OSError as error:
-                report["warnings"].append(f"The report could not be written: {describe(error)}")
-        return render(report, self._folder.report_file)
+        try:
+            write_report(self._folder, report)
+        except OSError as error:
+            report.summary["warnings"].append(f"The report could not be written: {describe(error)}")
+        return render(report.summary, self._folder.path)
 
     def _lose(self, host: str, prefix: str, result: Mapping[str, Any], absent: bool) -> None:
         said = " ".join(str(result.get("msg") or result.get("stderr") or "no reason was given").split())

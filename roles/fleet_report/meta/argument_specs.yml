@@ -3,6 +3,27 @@ argument_specs:
   main:
     short_description: Write the fleet's report and judge it
     options:
+      fleet_report_sources:
+        description: >-
+          For `report.yml`: run folders, and files, folders or globs of fio's output. By default, this run.
+        type: list
+        default: []
+      fleet_report_spec:
+        description: A built-in spec (`p4800x`), or a YAML file of lines like the limits. It may differ by host.
+        type: str
+      fleet_report_limits:
+        description: >-
+          Lines such as `{point: "randread-*", metric: p99_ns, max: 20000}`, optionally with `direction` and `scope`.
+          They may differ by host.
+        type: list
+        default: []
+      fleet_report_baseline:
+        description: The folder of an earlier run to compare with.
+        type: str
+      fleet_report_group_by:
+        description: Inventory variables, such as `rack`, to break the report down by and to compare drives within.
+        type: list
+        default: []
       fleet_report_max_missing:
         description: >-
           How many hosts may be unreachable, or have no drive, before the verdict is `fail`.

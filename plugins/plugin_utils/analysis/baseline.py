@@ -1,0 +1,187 @@
+"""Compare a run with an earlier one, point by point and drive by drive. docs/statistics.md gives the rule."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .figures import TAILS, label, shown, worsening
+from .fleet import Fleet, Pool, RowKey, Share
+from .outliers import FEWEST_PEERS, ROBUST_Z, least_ratio, robust_spread
+from .traits import changes
+
+COMPARED = ("iops", "mean_ns", "p50_ns", *TAILS)
+WORSE, BETTER, SAME, UNDECIDED = "worse", "better", "no change", "undecided"
+
+Entry = tuple[RowKey, Share]
+Pair = tuple[Entry, Entry]  # Before and now.
+
+
+class Point(NamedTuple):
+    """Engine, completion mode and preconditioning are left out: a change in them is what a baseline should show."""
+
+    title: str
+    name: str
+    direction: str
+    model: str
+    latency_kind: str
+
+
+@dataclass
+class Ratios:
+    """For one point and metric."""
+
+    values: list[tuple[Share | None, float, float]]  # The drive, if it was in both runs; before; now.
+    logs: list[float]  # Positive is worse.
+    count: int
+
+
+def tolerance(metric: str) -> float:
+    return math.log(1.25 if metric in TAILS else 1.05)
+
+
+def describe_change(change: Mapping[str, Any]) -> str:
+    metric, before, now = change["metric"], change["before"], change["now"]
+    return f"{label(metric)} {shown(metric, before)} -> {shown(metric, now)} ({change['ratio'] - 1:+.0%})"
+
+
+def compare(before: Fleet, now: Fleet) -> dict[str, Any]:
+    old, new = _entries(before), _entries(now)
+    common = [point for point in new if point in old]
+    pairs = {point: _pairs(old[point], new[point]) for point in common}
+    points, drives = [], []
+    for metric in COMPARED:
+        ratios = {point: found for point in common if (found := _ratios(metric, pairs[point], old[point], new[point]))}
+        # A few drives can agree by chance, so their spread is taken as at least that of all points together.
+        overall = robust_spread([each for found in ratios.values() for each in _deviations(found.logs)])
+        for point, found in ratios.items():
+            spread = max(robust_spread(_deviations(found.logs)), overall)
+            points.append({**point._asdict(), **_point_change(metric, found, spread)})
+            drives += [{**point._asdict(), **change} for change in _drive_changes(metric, found, spread)]
+    position = {point: index for index, point in enumerate(common)}
+    compared = {Point(*(change[name] for name in Point._fields)) for change in points}
+    paired = {(share.host, share.drive) for found in pairs.values() for (_key, share), _now in found}
+    return {
+        "points": sorted(points, key=lambda change: position[Point(*(change[name] for name in Point._fields))]),
+        "drives": sorted(drives, key=lambda change: (change["host"], change["drive"])),
+        "host_changes": list(_host_changes([pair for found in pairs.values() for pair in found])),
+        "not_compared": list(dict.fromkeys(point.title for point in new if point not in compared)),
+        "only_before": sorted(
+            {each.name for point in common for _key, each in old[point] if (each.host, each.drive) not in paired}
+        ),
+    }
+
+
+def _entries(fleet: Fleet) -> dict[Point, list[Entry]]:
+    found: dict[Point, list[Entry]] = {}
+    for pool in (pool for pool in fleet.pools() if not pool.in_use):
+        found.setdefault(_point(pool), []).extend((pool.key, share) for share in pool.shares)
+    return found
+
+
+def _point(pool: Pool) -> Point:
+    return Point(pool.title, pool.key.name, pool.key.direction, pool.key.model, pool.key.latency_kind)
+
+
+def _pairs(old: list[Entry], new: list[Entry]) -> list[Pair]:
+    """By host and drive; else by a serial that has moved to another host. A path says nothing across hosts."""
+    candidates: dict[tuple[str, str], list[Entry]] = {}
+    for entry in old:
+        for host in (entry[1].host, ""):
+            candidates.setdefault((host, entry[1].drive), []).append(entry)
+    names = Counter(share.drive for _key, share in new)
+    pairs = []
+    for key, share in new:
+        found = candidates.get((share.host, share.drive), [])
+        moved = candidates.get(("", share.drive), [])
+        if not found and len(moved) == names[share.drive] == 1 and share.drive[:1] not in "/\\":
+            found = moved
+        # A point that ran with several engines is compared with its own kind only.
+        alike = [entry for entry in found if entry[0] == key] if len(found) > 1 else found
+        pairs += [(entry, (key, share)) for entry in alike[:1]]
+    claims = Counter(id(earlier) for earlier, _now in pairs)
+    return [(earlier, now) for earlier, now in pairs if claims[id(earlier)] == 1 or earlier[0] == now[0]]
+
+
+def _ratios(metric: str, pairs: list[Pair], old: list[Entry], new: list[Entry]) -> Ratios | None:
+    values: list[tuple[Share | None, float, float]] = [
+        (share, before, now)
+        for (_key, earlier), (_key_now, share) in pairs
+        if (before := earlier.figures.dependable(metric)) and (now := share.figures.dependable(metric))
+    ]
+    count = len(values)
+    if not pairs:  # Other drives altogether: each is set against the earlier median.
+        befores, nows = (
+            list(filter(None, (each.figures.dependable(metric) for _key, each in side))) for side in (old, new)
+        )
+        count = min(len(befores), len(nows))
+        middle = statistics.median(befores or [1])
+        values = [(None, middle, now) for now in nows]
+    logs = [worsening(metric) * math.log(now / before) for _share, before, now in values]
+    return Ratios(values, logs, count) if count else None
+
+
+def _deviations(logs: Sequence[float]) -> list[float]:
+    """From the median, without the one that finding it used up."""
+    middle = statistics.median(logs)
+    return sorted(abs(each - middle) for each in logs)[1:]
+
+
+def _result(change: float, threshold: float) -> str:
+    return SAME if abs(change) <= threshold else WORSE if change > 0 else BETTER
+
+
+def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
+    change = statistics.median(ratios.logs)
+    noise = spread * max(ROBUST_Z / math.sqrt(ratios.count), 1)
+    result = _result(change, max(noise, tolerance(metric)))
+    if ratios.count == 1 and result != SAME and abs(change) < math.log(least_ratio(metric)):
+        result = UNDECIDED  # One drive shows no noise.
+    return {
+        "metric": metric,
+        "drives": len(ratios.logs),
+        "paired": ratios.values[0][0] is not None,
+        "before": statistics.median(before for _share, before, _now in ratios.values),
+        "now": statistics.median(now for _share, _before, now in ratios.values),
+        "ratio": math.exp(worsening(metric) * change),
+        "noise": math.exp(min(noise, 100)) if ratios.count > 1 else None,
+        "result": result,
+    }
+
+
+def _drive_changes(metric: str, ratios: Ratios, spread: float) -> Iterator[dict[str, Any]]:
+    few = len(ratios.logs) <= FEWEST_PEERS
+    # Of two drives, the one that changed would be its own noise.
+    noise = ROBUST_Z * (min(spread, *map(abs, ratios.logs)) if len(ratios.logs) < 3 else spread)
+    threshold = max(noise, math.log(least_ratio(metric)) if few else tolerance(metric))
+    for (share, before, now), change in zip(ratios.values, ratios.logs, strict=True):
+        if share and abs(change) > threshold:
+            yield {
+                "host": share.host,
+                "drive": share.drive,
+                "metric": metric,
+                "before": before,
+                "now": now,
+                "ratio": now / before,
+                "result": _result(change, threshold),
+            }
+
+
+def _host_changes(pairs: Sequence[Pair]) -> Iterator[dict[str, Any]]:
+    found: dict[tuple[str, str], dict[str, None]] = {}
+    for (old_key, earlier), (key, share) in pairs:
+        if (share.host, share.drive) not in found:
+            moved = [f"host {earlier.host} -> {share.host}"] * (earlier.host != share.host)
+            found[share.host, share.drive] = dict.fromkeys(moved + changes(earlier.traits, share.traits))
+        for name, was, value in zip(RowKey._fields, old_key, key, strict=True):
+            if was != value:
+                found[share.host, share.drive][f"{name} {was} -> {value}".lower()] = None
+    return (
+        {"host": host, "drive": drive, "changes": list(texts)}
+        for (host, drive), texts in sorted(found.items())
+        if texts
+    )

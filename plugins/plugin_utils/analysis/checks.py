@@ -1,0 +1,160 @@
+"""Judge drives, and the fleet, against the lines of a spec and the user's limits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from ..criteria import Line
+from .figures import Figures, label, shown, whole_interval
+from .fleet import Share
+from .rows import Row
+
+PASS, FAIL, UNDECIDED = "pass", "fail", "undecided"
+NOT_RUN = "the point was not run"
+
+Check = dict[str, Any]
+
+
+def describe_check(check: Mapping[str, Any]) -> str:
+    """The line, without the drive or the result."""
+    metric = check["metric"]
+    limits = [
+        f"{words} {shown(metric, check[end])}"
+        for end, words in (("min", "at least"), ("max", "at most"))
+        if check[end] is not None
+    ]
+    direction = f" {check['direction']}" if check["direction"] else ""
+    return f"{check['point']}{direction} {'fleet ' * (check['scope'] == 'fleet')}{label(metric)} {' and '.join(limits)}"
+
+
+def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any]]) -> Iterator[Check]:
+    """Nothing, if a limit matches nothing."""
+    hosts = set(line["hosts"])
+    judged: set[tuple[str, str]] = set()
+    for row in (row for row in rows if _matches(line, row)):
+        shares = [share for share in row.pool.shares if share.host in hosts]
+        judged.update((share.host, share.drive) for share in shares)
+        point = row.pool.key.name
+        if line["scope"] == "drive":
+            for share in shares:
+                outcome = _judge(line, share.figures, _excuse(line, row, share))
+                yield {**_check(line, point, share.host, share.drive), "model": row.pool.key.model, **outcome}
+        elif shares:
+            excuse = next(filter(None, (_excuse(line, row, share) for share in row.pool.shares)), "")
+            yield {**_check(line, point), "model": row.pool.key.model, **_judge(line, row.figures, excuse)}
+    not_run = [
+        (point, drive)
+        for drive in drives
+        if drive["host"] in hosts
+        for point in _not_run(line, drive, (drive["host"], drive["id"]) in judged)
+    ]
+    if line["scope"] == "drive":
+        yield from (
+            {**_check(line, point, each["host"], each["id"]), "model": each["model"]} for point, each in not_run
+        )
+    else:
+        yield from (_check(line, point) for point in dict.fromkeys(point for point, _drive in not_run))
+
+
+def _matches(line: Line, row: Row) -> bool:
+    key = row.pool.key
+    direction = row.pool.whole if line["direction"] in (None, "all") else key.direction == line["direction"]
+    return direction and fnmatchcase(key.name, line["point"])
+
+
+def _not_run(line: Line, drive: Mapping[str, Any], judged: bool) -> list[str]:
+    """A spec is about every drive. A limit is about the points that were planned."""
+    planned = [step for step in drive["steps"] if step["kind"] == "point" and fnmatchcase(step["name"], line["point"])]
+    undone = {step["name"] for step in planned} - {step["name"] for step in planned if step["status"] == "done"}
+    return sorted(undone) or [line["point"]] * (line["of_spec"] and not judged)
+
+
+def _check(line: Line, point: str, host: str | None = None, drive: str | None = None) -> Check:
+    return {
+        "source": line["source"],
+        "point": point,
+        "direction": line["direction"],
+        "metric": line["metric"],
+        "min": line["min"],
+        "max": line["max"],
+        "scope": line["scope"],
+        "host": host,
+        "drive": drive,
+        "model": None,
+        "bounds": None,
+        "interval": None,
+        "result": UNDECIDED,
+        "reason": NOT_RUN,
+    }
+
+
+def _excuse(line: Line, row: Row, share: Share) -> str:
+    """Why a miss would say nothing about the drive."""
+    if row.pool.in_use:
+        return "the drive was in use"
+    if share.cpu_limited:
+        return "the host was the limit: too few free cores"
+    if share.cpu_busy:
+        return "the host was the limit: fio's cores were fully busy"
+    if share.traits.slow_link:
+        return "the host was the limit: the link is slower than the drive's"
+    if line["needs_polling"] and row.pool.key.completion != "polled":
+        return "the line leaves no room for interrupts, and the point is not known to have been polled"
+    return ""
+
+
+def _judge(line: Line, figures: Figures, excuse: str) -> Check:
+    bounds, interval = figures.bounds(line["metric"]), figures.interval(line["metric"])
+    least, most = line["min"] or 0, float("inf") if line["max"] is None else line["max"]
+
+    def within(ends: Sequence[float]) -> bool:
+        return least <= ends[0] and ends[1] <= most
+
+    def outside(ends: Sequence[float]) -> bool:
+        return ends[1] < least or ends[0] > most
+
+    if bounds is None:
+        result, reason = UNDECIDED, "the source does not give this figure"
+    elif interval and not figures.enough_for(line["metric"]) and not outside(interval):
+        result, reason = UNDECIDED, "too few samples"
+    elif within(bounds) or outside(bounds):
+        close = figures.exact and interval and not (within(interval) or outside(interval))
+        result, reason = PASS if within(bounds) else FAIL, "the limit lies within the 95% interval" if close else ""
+    else:
+        result, reason = UNDECIDED, "the source has no histogram, and its bounds lie on both sides of the limit"
+    if result == FAIL and excuse:
+        result, reason = UNDECIDED, f"missed, but {excuse}"
+    return {
+        "bounds": bounds and list(bounds),
+        "interval": interval and whole_interval(interval),
+        "result": result,
+        "reason": reason,
+    }
+
+
+def by_line(checks: Sequence[Check]) -> dict[tuple[str, str], list[Check]]:
+    """The checks of each source and line."""
+    lines: dict[tuple[str, str], list[Check]] = {}
+    for check in checks:
+        lines.setdefault((check["source"], describe_check(check)), []).append(check)
+    return lines
+
+
+def measured(check: Check) -> str:
+    if not check["bounds"]:
+        return ""
+    low, high = (shown(check["metric"], end) for end in check["bounds"])
+    return high if low == high else f"{low} to {high}"
+
+
+def furthest(checks: Sequence[Check]) -> Check:
+    """The one of a line's checks that is most in need of a look."""
+
+    def order(check: Check) -> tuple[int, float]:
+        low, high = check["bounds"] or (0, 0)
+        distance = (-low if check["max"] is None else high) if check["bounds"] else -float("inf")
+        return (PASS, UNDECIDED, FAIL).index(check["result"]), distance
+
+    return max(checks, key=order)

@@ -1,0 +1,232 @@
+"""Merge records, one at a time and in any order. Histograms are added; percentiles never are."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ...module_utils.errors import BenchError, describe
+from ...module_utils.shapes import Direction, DriveRecord, Latencies, Measurement, Outcome, Record, Summary
+from ..run_folder import RunFolder
+from .distribution import Distribution
+from .figures import Figures
+from .series import RowSeries, Series
+from .traits import Traits, traits_of
+
+DIRECTION_ORDER = ("all", "read", "write", "trim")
+BUSY_PERCENT = 95
+
+
+class RowKey(NamedTuple):
+    """Only like is pooled with like."""
+
+    name: str
+    direction: str
+    model: str
+    engine: str
+    completion: str
+    latency_kind: str
+    preconditioned: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """One drive's part in a row."""
+
+    host: str
+    drive: str
+    figures: Figures
+    traits: Traits
+    histograms: tuple[Latencies, ...] = ()  # Packed: unpacked, they would take twenty times the memory.
+    summaries: tuple[Summary, ...] = ()
+    cpu_limited: bool = False
+    cpu_busy: bool = False
+    interrupts_per_io: float | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.host} {self.drive}".strip()
+
+    @property
+    def badness(self) -> tuple[float, float, float, str, str]:
+        """By p99 and, where that is not known, by what is."""
+        figures = self.figures
+        return (figures.bounds("p99_ns") or (0, 0))[1], figures.mean_ns or 0, -figures.iops, self.host, self.drive
+
+    def latencies(self) -> Distribution:
+        return Distribution.of(self.histograms, self.summaries)
+
+
+@dataclass
+class Pool:
+    key: RowKey
+    whole: bool  # All of its point's I/Os, and not one direction of a mix.
+    in_use: bool
+    position: int
+    latencies: Distribution = field(default_factory=Distribution)
+    shares: list[Share] = field(default_factory=list)
+    series: RowSeries = field(default_factory=RowSeries)
+
+    @property
+    def title(self) -> str:
+        return self.key.name + ("" if self.whole else f" {self.key.direction}")
+
+
+@dataclass
+class HostSummary:
+    """A record without its histograms."""
+
+    system: dict[str, Any]
+    drives: list[dict[str, Any]]
+    settings: list[Outcome]
+    left_out: list[dict[str, str]]
+
+    @property
+    def measured(self) -> bool:
+        return any(
+            step["kind"] == "point" and step["status"] == "done" for drive in self.drives for step in drive["steps"]
+        )
+
+
+class Place(NamedTuple):
+    """Which pool a measurement belongs in."""
+
+    key: RowKey
+    workload: str
+    whole: bool
+    alone: tuple[str, ...]  # The host and the drive, if it was in use.
+
+
+Repeat = tuple[Measurement, list[Direction]]
+
+
+class Fleet:
+    def __init__(self) -> None:
+        self.hosts: dict[str, HostSummary] = {}
+        self.unreadable: dict[str, str] = {}
+        self._pools: dict[Place, Pool] = {}
+
+    def add(self, record: Record) -> None:
+        """All of a record or, if it is malformed, none of it."""
+        host, system = record["host"], record["system"]
+        drives = [_summary(host, drive) for drive in record["drives"]]
+        parts = [
+            (place, position, *_share(host, summary["id"], traits, repeats))
+            for drive, summary in zip(record["drives"], drives, strict=True)
+            for traits in [traits_of(summary, system)]
+            for place, (position, repeats) in _places(host, drive).items()
+        ]
+        self.hosts[host] = HostSummary(system, drives, record["settings"], record["left_out"])
+        for place, position, share, latencies, series in parts:
+            if place not in self._pools:
+                self._pools[place] = Pool(place.key, place.whole, bool(place.alone), position)
+            pool = self._pools[place]
+            pool.position = min(pool.position, position)
+            pool.latencies += latencies
+            pool.shares.append(share)
+            scores = {"highest p99": share.badness[0], "lowest IOPS": -share.figures.iops}
+            pool.series.add(host, share.drive, series, scores)
+
+    def load(self, folder: RunFolder, host: str) -> None:
+        """Add the host's stored record, if it has one that is not in yet."""
+        if host in self.hosts:
+            return
+        try:
+            record = folder.record(host)
+            if record is not None:
+                self.add({**record, "host": host})
+        except (BenchError, OSError) as error:
+            self.unreadable[host] = describe(error)
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+            self.unreadable[host] = f"its record in {folder.path} is damaged ({type(error).__name__}: {error})"
+
+    def pools(self) -> list[Pool]:
+        """In the order of the report, whatever order the records came in."""
+
+        def order(place: Place) -> tuple[object, ...]:
+            key, position = place.key, self._pools[place].position
+            return key.model, not key.preconditioned, position, key.name, DIRECTION_ORDER.index(key.direction), place
+
+        for pool in self._pools.values():
+            pool.shares.sort(key=lambda share: (share.host, share.drive))
+        return [self._pools[place] for place in sorted(self._pools, key=order)]
+
+    def names_in_conflict(self) -> list[str]:
+        """Points that mean different workloads, as after a change between two calls. They are not pooled."""
+        meanings = {(place.key.name, place.key.model, place.key.engine, place.workload) for place in self._pools}
+        return sorted({kind[0] for kind, count in Counter(each[:-1] for each in meanings).items() if count > 1})
+
+
+def _places(host: str, record: DriveRecord) -> dict[Place, tuple[int, list[Repeat]]]:
+    """Each row that the drive has a part in, with the point's position in the plan and every measurement of it."""
+    drive = record["drive"]
+    places: dict[Place, tuple[int, list[Repeat]]] = {}
+    for position, step in enumerate(step for step in record["steps"] if step["kind"] == "point"):
+        measured = step["measurement"]
+        if not measured:
+            continue
+        workload = sys.intern(json.dumps(measured["workload"], sort_keys=True))
+        mixed = 0 < measured["workload"]["read_percent"] < 100 or len(measured["directions"]) > 1
+        for direction, sides in _sides(measured, mixed):
+            how = measured["engine"], measured["completion"], measured["latency_kind"], measured["preconditioned"]
+            key = RowKey(step["name"], direction, drive["model"], *how)
+            place = Place(
+                key, workload, direction == "all" or not mixed, (host, drive["id"]) if record["in_use"] else ()
+            )
+            places.setdefault(place, (position, []))[1].append((measured, sides))
+    return places
+
+
+def _sides(measured: Measurement, mixed: bool) -> Iterator[tuple[str, list[Direction]]]:
+    directions = measured["directions"]
+    yield from ((name, [side]) for name, side in directions.items())
+    if mixed and "all" not in directions:
+        yield "all", list(directions.values())
+
+
+def _share(host: str, drive: str, traits: Traits, repeats: Sequence[Repeat]) -> tuple[Share, Distribution, Series]:
+    """A point that ran several times adds its samples, but not its rates."""
+    sides = [side for _measured, members in repeats for side in members]
+    histograms = tuple(side["latency"] for side in sides if side["latency"])
+    summaries = tuple(summary for side in sides for summary in side.get("summaries", ()))
+    latencies = Distribution.of(histograms, summaries)
+    measurements = [measured for measured, _members in repeats]
+    total_s = sum(each["runtime_s"] for each in measurements)
+    weighted = [(measured["runtime_s"] / total_s, side) for measured, members in repeats for side in members]
+    iops = math.fsum(weight * side["iops"] for weight, side in weighted)
+    bytes_per_s = round(math.fsum(weight * side["bytes_per_s"] for weight, side in weighted))
+    depths = measurements[0]["workload"]["depths"]
+    share = Share(
+        host,
+        drive,
+        Figures.of(latencies, iops, bytes_per_s, latencies.count / sum(depths)),
+        traits,
+        histograms,
+        summaries,
+        cpu_limited=any(each["cpu_limited"] for each in measurements),
+        # A poller is always busy, and one I/O at a time waits for the drive however busy the core is.
+        cpu_busy=max(depths) > 1
+        and any(each["completion"] == "interrupt" and each["cpu_percent"] >= BUSY_PERCENT for each in measurements),
+        interrupts_per_io=max(
+            (each["interrupts_per_io"] for each in measurements if each["interrupts_per_io"] is not None), default=None
+        ),
+    )
+    return share, latencies, sum((Series.of(members) for _measured, members in repeats), Series())
+
+
+def _summary(host: str, record: DriveRecord) -> dict[str, Any]:
+    points = [step["measurement"] for step in record["steps"] if step["measurement"]]
+    return {
+        "host": host,
+        **record["drive"],
+        "in_use": record["in_use"],
+        "smart_before": record["smart_before"],
+        "smart_after": record["smart_after"],
+        "governors": sorted({governor for point in points for governor in point["governor"]}),
+        "steps": [{name: value for name, value in step.items() if name != "measurement"} for step in record["steps"]],
+    }

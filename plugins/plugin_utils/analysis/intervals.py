@@ -1,0 +1,53 @@
+"""95% intervals for percentiles. docs/statistics.md gives their assumptions and their measured coverage."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from .distribution import MIDPOINTS_NS, Distribution, Range
+
+Z = 1.96
+HALF_BIN = 1 / 128
+# Student's t at 97.5%, for 2 to 20 sections.
+T = (12.71, 4.3, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.2, 2.18, 2.16, 2.14, 2.13, 2.12, 2.11, 2.1, 2.09)
+SECTIONS = len(T) + 1
+ASSUMPTIONS = (
+    "An interval is where a longer run would put the percentile, 95 times in 100. It takes the I/Os that are in "
+    "flight together as one sample, and assumes that the drive stays as it is. The fleet's also takes these hosts as "
+    "a sample of others like them."
+)
+
+
+def sampling_interval(latencies: Distribution, percent: float, independent: float) -> Range:
+    """From the order statistics. The upper end is infinite if the percentile may lie above every sample."""
+    beyond = independent * (1 - percent / 100)
+    # The square root of a count has nearly the same spread whatever its size, also when it is small.
+    margin = Z / 2 * math.sqrt(percent / 100)
+    fewest, most = math.floor(max(math.sqrt(beyond) - margin, 0) ** 2), math.ceil((math.sqrt(beyond) + margin) ** 2)
+    together = latencies.count / independent
+    low = latencies.at_rank(max(latencies.count - math.ceil(most * together), 1))[0]
+    high = latencies.at_rank(latencies.count - math.floor((fewest - 1) * together))[1] if fewest else math.inf
+    if high >= MIDPOINTS_NS[-1]:  # The last bin has no upper end.
+        high = max(high, latencies.max_ns)
+    return low * (1 - HALF_BIN), high * (1 + HALF_BIN)
+
+
+def widened_for_hosts(
+    interval: Range, latencies: Distribution, percent: float, sections: Sequence[Distribution]
+) -> Range:
+    """Sectioning: how far the percentiles of separate sets of hosts lie from the pooled one."""
+    usable = [section for section in sections if section.has_percentiles]
+    if len(usable) < 2:
+        return interval
+    pooled, own = latencies.percentile(percent), [section.percentile(percent) for section in usable]
+    squares = math.fsum((_log(each) - _log(pooled)) ** 2 for each in own)
+    factor = math.exp(T[len(own) - 2] * math.sqrt(squares / (len(own) - 1) / len(own)))
+    low = pooled[0] / factor
+    if len(own) == SECTIONS:  # One section with a long tail says nothing for a value below all twenty.
+        low = max(low, min(own)[0])
+    return min(interval[0], low), max(interval[1], pooled[1] * factor)
+
+
+def _log(bounds: Range) -> float:
+    return (math.log(max(bounds[0], 1)) + math.log(max(bounds[1], 1))) / 2

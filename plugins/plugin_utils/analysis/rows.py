@@ -1,0 +1,127 @@
+"""A pool of drives as a row of the report: pooled, weighted equally, by group, and who makes up its tail."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...module_utils.system import natural_order
+from .distribution import Distribution
+from .figures import Figures
+from .fleet import Pool, Share
+from .intervals import SECTIONS
+from .outliers import find_outliers
+
+TAIL_FROM = 99.9
+MOST_TAIL_SHARES = 5
+UNSET_GROUP = "unset"
+
+Groups = Mapping[str, Mapping[str, str]]  # For each variable, each host's value.
+
+
+@dataclass
+class Row:
+    pool: Pool
+    figures: Figures
+    parts: list[
+        tuple[float | None, float | None]
+    ]  # For each of the pool's drives, its share of all I/Os and of the tail.
+    summary: dict[str, Any]  # As in report.json.
+
+
+class _Sum:
+    """Drives together. Their hosts are dealt out into sections, whose differences widen the intervals."""
+
+    def __init__(self) -> None:
+        self.shares: list[Share] = []
+        self._section_of: dict[str, int] = {}
+        self._sections: dict[int, Distribution] = {}
+
+    def add(self, share: Share, latencies: Distribution) -> None:
+        section = self._section_of.setdefault(share.host, len(self._section_of) % SECTIONS)
+        self._sections[section] = self._sections[section] + latencies if section in self._sections else latencies
+        self.shares.append(share)
+
+    def figures(self) -> Figures:
+        sections = list(self._sections.values())
+        return Figures.of(
+            sum(sections, Distribution()),
+            math.fsum(share.figures.iops for share in self.shares),
+            sum(share.figures.bytes_per_s for share in self.shares),
+            math.fsum(share.figures.independent for share in self.shares),
+            sections,
+        )
+
+
+def build_row(pool: Pool, groups: Groups) -> Row:
+    shares, pooled = pool.shares, pool.latencies
+    everyone, equal = _Sum(), Distribution()
+    by_group: dict[tuple[str, str], _Sum] = {}
+    tail_from_ns = pooled.percentile(TAIL_FROM)[0] if pooled.exact else 0
+    tail = pooled.count_beyond(tail_from_ns) if pooled.exact else 0
+    parts = []
+    for share in shares:
+        latencies = share.latencies()
+        everyone.add(share, latencies)
+        for group in _groups_of(share, groups):
+            by_group.setdefault(group, _Sum()).add(share, latencies)
+        if latencies.count:
+            equal += latencies.equally_weighted()
+        io_share = latencies.count / pooled.count if pooled.count else None
+        parts.append((io_share, latencies.count_beyond(tail_from_ns) / tail if tail else None))
+    figures = everyone.figures()
+    ranked = sorted(shares, key=lambda share: share.badness)
+    equal_figures = Figures.of(equal, 0, 0, equal.count).as_dict()
+    summary = {
+        **pool.key._asdict(),
+        "title": pool.title,
+        "drives": len(shares),
+        **figures.as_dict(),
+        "equal_weights": {name: equal_figures[name] for name in ("latency_ns", "bounds_ns")},
+        "median": _drive(ranked[(len(ranked) - 1) // 2]),
+        "worst": _drive(ranked[-1]),
+        "tail_shares": _tail_shares(shares, parts),
+        "outliers": _outliers(shares, groups),
+        "groups": [
+            {"by": by, "value": value, "drives": len(members.shares), **members.figures().as_dict()}
+            for (by, value), members in sorted(by_group.items(), key=lambda each: natural_order("\0".join(each[0])))
+        ],
+        "cpu_limited_drives": sum(share.cpu_limited for share in shares),
+        "max_interrupts_per_io": max(
+            (share.interrupts_per_io for share in shares if share.interrupts_per_io is not None), default=None
+        ),
+    }
+    return Row(pool, figures, parts, summary)
+
+
+def peer_groups(shares: Sequence[Share], groups: Groups) -> list[list[Share]]:
+    """Drives are compared with those whose hosts agree in every variable."""
+    found: dict[tuple[tuple[str, str], ...], list[Share]] = {}
+    for share in shares:
+        found.setdefault(_groups_of(share, groups), []).append(share)
+    return list(found.values())
+
+
+def _groups_of(share: Share, groups: Groups) -> tuple[tuple[str, str], ...]:
+    return tuple((variable, values.get(share.host, UNSET_GROUP)) for variable, values in groups.items())
+
+
+def _drive(share: Share) -> dict[str, Any]:
+    p99_ns = share.figures.bounds("p99_ns")
+    return {"host": share.host, "drive": share.drive, "p99_ns": p99_ns and int(p99_ns[1]), **share.figures.as_dict()}
+
+
+def _tail_shares(shares: Sequence[Share], parts: Sequence[tuple[float | None, float | None]]) -> list[dict[str, Any]]:
+    entries: list[dict[str, Any]] = [
+        {"host": share.host, "drive": share.drive, "io_share": io_share, "tail_share": tail_share}
+        for share, (io_share, tail_share) in zip(shares, parts, strict=True)
+        if tail_share
+    ]
+    return sorted(entries, key=lambda entry: -entry["tail_share"])[:MOST_TAIL_SHARES]
+
+
+def _outliers(shares: Sequence[Share], groups: Groups) -> list[dict[str, Any]]:
+    found = [outlier for peers in peer_groups(shares, groups) for outlier in find_outliers(peers)]
+    return sorted(found, key=lambda outlier: (-outlier["times_worse"], outlier["host"], outlier["drive"]))

@@ -1,0 +1,152 @@
+"""What a run is judged by: the spec, the limits, the baseline and the groups, from the user's variables."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import reprlib
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TypedDict
+
+import yaml
+
+from ..module_utils.errors import BenchError, describe
+from ..module_utils.shapes import Step
+from .analysis.figures import METRICS
+from .inputs import ROLES, UNSET, Inputs, as_bool, suggestion
+from .readers.content import read_text
+from .text import by_text
+
+SPECS = ROLES / "fleet_report" / "files" / "specs"
+KEYS = ("point", "metric", "min", "max", "direction", "scope", "needs_polling")
+CHOICES = {"metric": METRICS, "direction": (None, "all", "read", "write", "trim"), "scope": ("drive", "fleet")}
+LARGEST_SPEC_BYTES = 100_000
+
+
+class Line(TypedDict):
+    source: str  # A spec's name, or a limit's place in the variable.
+    of_spec: bool
+    hosts: list[str]
+    point: str
+    metric: str
+    min: float | None
+    max: float | None
+    direction: str | None
+    scope: str
+    needs_polling: bool
+
+
+class Criteria(TypedDict):
+    lines: list[Line]
+    baseline: str | None
+    groups: dict[str, dict[str, str]]  # For each variable, each host's value.
+
+
+def no_criteria() -> Criteria:
+    return {"lines": [], "baseline": None, "groups": {}}
+
+
+def read_criteria(inputs: Inputs, hosts: Mapping[str, Inputs], stored: Mapping[str, Mapping[str, str]]) -> Criteria:
+    """`stored` has the groups that an earlier run noted."""
+    baseline = inputs["fleet_report_baseline"]
+    return {
+        "lines": lines_of(hosts),
+        "baseline": os.path.abspath(os.path.expanduser(baseline)) if baseline else None,
+        "groups": {str(name): _values(str(name), hosts, stored) for name in inputs["fleet_report_group_by"]},
+    }
+
+
+def lines_of(hosts: Mapping[str, Inputs]) -> list[Line]:
+    """Each host may have its own spec and limits."""
+    specs = by_text((host, own["fleet_report_spec"] or "") for host, own in hosts.items())
+    limits = by_text((host, json.dumps(own["fleet_report_limits"], sort_keys=True)) for host, own in hosts.items())
+    lines = [line for spec, members in specs.items() if spec for line in _spec_lines(spec, members)]
+    for given, members in limits.items():
+        lines += [_line(each, f"fleet_report_limits[{n}]", members) for n, each in enumerate(json.loads(given))]
+    return lines
+
+
+def check_matches(line: Line, steps: Iterable[Step]) -> None:
+    """Before the run, so that a misspelt point does not cost hours."""
+    points = {step["name"]: step["workload"]["read_percent"] for step in steps if step["kind"] == "point"}
+    without = {"read": {0}, "write": {100}, "trim": set(points.values())}.get(line["direction"] or "all", set())
+    matching = [name for name in points if fnmatchcase(name, line["point"])]
+    if points and not line["of_spec"] and all(points[name] in without for name in matching):
+        hint = f"None of them has a {line['direction']}." if matching else suggestion(line["point"], points)
+        raise BenchError(f"{line['source']}: {line['point']!r} matches nothing in this run. {hint}")
+
+
+def _spec_lines(given: str, hosts: list[str]) -> list[Line]:
+    return [
+        {**_line(each, f"fleet_report_spec: {given}[{index}]", hosts), "source": Path(given).stem, "of_spec": True}
+        for index, each in enumerate(_spec(given))
+    ]
+
+
+def _spec(given: str) -> list[object]:
+    built_in = {path.stem: path for path in SPECS.glob("*.yml")}
+    path = built_in.get(given.lower()) or Path(given).expanduser()
+    if not path.exists():
+        raise BenchError(f"fleet_report_spec: {given!r} is neither a file nor built in. {suggestion(given, built_in)}")
+    try:
+        lines = yaml.load(read_text(path, LARGEST_SPEC_BYTES), yaml.BaseLoader)
+    except (BenchError, OSError, yaml.YAMLError, RecursionError) as error:
+        raise BenchError(f"fleet_report_spec: {path} cannot be read: {' '.join(describe(error).split())}") from error
+    if not isinstance(lines, list) or not lines:
+        raise BenchError(f"fleet_report_spec: {path} must hold a list of lines, written like fleet_report_limits.")
+    return lines
+
+
+def _line(given: object, where: str, hosts: list[str]) -> Line:
+    if not isinstance(given, dict) or any(isinstance(value, (list, dict)) for value in given.values()):
+        example = "{point: randread-4k-qd1, metric: p99_ns, max: 20000}"
+        raise BenchError(f"{where}: {reprlib.repr(given)} is not a line, such as {example}.")
+    for key in sorted(given.keys() - set(KEYS)):
+        raise BenchError(f"{where}: {key} is not a key of a line. {suggestion(key, KEYS)}")
+    for key in (key for key in ("point", "metric") if not given.get(key)):
+        raise BenchError(f"{where}: a line needs a {key}.")
+    full = {"direction": None, "scope": "drive", **given}
+    for key, choices in CHOICES.items():
+        if full[key] not in choices:
+            raise BenchError(f"{where}.{key}: {full[key]!r} is unknown. {suggestion(full[key], filter(None, choices))}")
+    least, most = (_number(given.get(end), f"{where}.{end}") for end in ("min", "max"))
+    if (least is None and most is None) or (least is not None and most is not None and least > most):
+        raise BenchError(f"{where}: a line needs a min, a max, or both with min below max.")
+    return {
+        "source": where,
+        "of_spec": False,
+        "hosts": hosts,
+        "point": str(given["point"]),
+        "metric": full["metric"],
+        "min": least,
+        "max": most,
+        "direction": full["direction"],
+        "scope": full["scope"],
+        "needs_polling": as_bool(given.get("needs_polling", False), f"{where}.needs_polling"),
+    }
+
+
+def _number(value: object, where: str) -> float | None:
+    if value is None:
+        return None
+    try:
+        number = float(str(value))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise BenchError(f"{where}: {value!r} is not a plain number, such as 550000. Latencies are in ns.")
+    return number
+
+
+def _values(variable: str, hosts: Mapping[str, Inputs], stored: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
+    values = dict(stored.get(variable, {}))
+    for host, own in hosts.items():
+        value = own.other(variable)
+        if value is not UNSET and value is not None:
+            values[host] = str(value)
+    if hosts and not values:
+        raise BenchError(f"fleet_report_group_by: none of these hosts has a variable {variable!r}.")
+    return values

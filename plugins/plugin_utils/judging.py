@@ -1,0 +1,29 @@
+"""Read from a task's variables how a run is to be judged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..module_utils.errors import BenchError
+from .action import BenchAction
+from .criteria import read_criteria
+from .run_folder import RunFolder
+
+
+def read_judging(
+    action: BenchAction, folder: RunFolder, hosts: Iterable[str], groups: Mapping[str, Mapping[str, str]] | None = None
+) -> dict[str, Any]:
+    """The manifest's fields for it. `groups` are those of earlier runs; by default, this folder's."""
+    if groups is None:
+        groups = folder.manifest()["criteria"]["groups"] if folder.exists() else {}
+    criteria = read_criteria(action.inputs, {host: action.inputs_of(host) for host in sorted(hosts)}, groups)
+    if criteria["baseline"]:
+        baseline = RunFolder(criteria["baseline"])
+        if baseline.path.resolve() == folder.path.resolve():
+            raise BenchError(f"fleet_report_baseline: {baseline.path} is this run's own folder.")
+        try:
+            baseline.manifest()
+        except BenchError as error:
+            raise BenchError(f"fleet_report_baseline: {error}") from error
+    return {"criteria": criteria, "max_missing": action.inputs["fleet_report_max_missing"]}

@@ -1,0 +1,259 @@
+"""Turn another tool's file into records: which jobs count, which add up, and what each is called."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
+from pathlib import Path
+
+from ...module_utils.drives.sysfs import blank_drive
+from ...module_utils.errors import BenchError
+from ...module_utils.histogram import Histogram
+from ...module_utils.shapes import RECORD_FORMAT, Direction, DriveRecord, Measurement, Record, StepResult, Workload
+from ..inputs import as_seconds
+from ..text import printable
+from .content import read_text
+from .fio_json import read_fio_json
+from .fio_text import read_fio_text
+from .jobs import FOREIGN_MODEL, Job, Reading, Run, Side
+from .workloads import UNKNOWN, Kind, kind_of, options_of, workload_of
+
+READERS = (read_fio_json, read_fio_text)
+LONGEST_NAME = 200
+SHORTEST_SHARE = 0.9
+LAST_TIME = 4e9
+
+Extras = tuple[tuple[str, str], ...]
+
+
+@dataclass
+class Point:
+    """A step whose name is not final until all files are read."""
+
+    step: StepResult
+    engine: str
+    extras: Extras | None
+    job_name: str
+
+
+@dataclass
+class ForeignFiles:
+    notes: list[tuple[str, str]] = field(default_factory=list)  # A file, and a remark on it.
+    _drives: dict[str, dict[str, list[StepResult]]] = field(default_factory=dict)
+    _versions: dict[str, str] = field(default_factory=dict)
+    _points: list[Point] = field(default_factory=list)
+    _first_seen_in: dict[bytes, str] = field(default_factory=dict)
+
+    def add(self, path: Path, name: str) -> None:
+        """`name` is that of its host, unless it names its hosts."""
+        reading = _read(path)
+        notes, points = list(reading.notes), []
+        for run in reading.runs:
+            digest = hashlib.sha256(repr((run.printed_at, run.jobs)).encode(errors="replace")).digest()
+            if digest in self._first_seen_in:
+                notes.append(f"a copy of a run in {self._first_seen_in[digest]} counts once")
+                continue
+            self._first_seen_in[digest] = name
+            for (host, drive), point in _points(run, notes):
+                own = _text(host) if host and not host.startswith("#") else name + _text(host)
+                self._drives.setdefault(own, {}).setdefault(drive, []).append(point.step)
+                self._versions[own] = _text(run.version)
+                points.append(point)
+        for text in reading.damage:
+            self._drives.setdefault(name, {}).setdefault("", []).append(_failed("reading the file", text))
+        _keep_apart_by_job_name(points)
+        self._points += points
+        self.notes += [(name, printable(note)) for note in dict.fromkeys(notes)]
+
+    def records(self) -> dict[str, Record]:
+        _name_differences(self._points)
+        return {
+            host: {
+                "format": RECORD_FORMAT,
+                "host": host,
+                "run_id": "",
+                "system": {"fio": self._versions[host]} if self._versions.get(host) else {},
+                "settings": [],
+                "left_out": [],
+                "drives": [_drive(name, steps) for name, steps in drives.items()],
+            }
+            for host, drives in self._drives.items()
+        }
+
+
+def _read(path: Path) -> Reading:
+    """The format is told by the content, never by the file's name."""
+    text = read_text(path)
+    if not text.strip():
+        raise BenchError("it is empty")
+    damage: list[str] = []
+    for reader in READERS:
+        reading = reader(text)
+        if reading.runs:
+            reading.notes += damage
+            return reading
+        damage += reading.damage
+    first = text.strip()[:80].partition("\n")[0]
+    raise BenchError(damage[0] if damage else f"it is neither fio's JSON nor its text report. It begins: {first}")
+
+
+def _text(name: str) -> str:
+    return printable(name)[:LONGEST_NAME]
+
+
+def _drive(name: str, steps: list[StepResult]) -> DriveRecord:
+    drive = blank_drive("foreign", name, 0)
+    drive["model"] = FOREIGN_MODEL
+    return {"drive": drive, "in_use": [], "smart_before": None, "smart_after": None, "steps": steps}
+
+
+def _failed(name: str, why: str) -> StepResult:
+    return {
+        "name": _text(name),
+        "kind": "point",
+        "status": "failed",
+        "note": printable(why),
+        "finished": None,
+        "measurement": None,
+    }
+
+
+def _points(run: Run, notes: list[str]) -> Iterator[tuple[tuple[str, str], Point]]:
+    """Each with its host and drive. Jobs of one kind that ran on a drive at the same time are one point."""
+
+    def copy_of(job: Job) -> tuple[object, ...]:
+        return job.host, job.group, job.name, repr(job.options)
+
+    copies = Counter(map(copy_of, run.jobs))
+    last_group = {job.host: job.group for job in run.jobs if job.sides}
+    ends_together = any(name.startswith("exit") for job in run.jobs for name in job.options or ())
+    problems = [_problem(job, run, last_group.get(job.host, 0), ends_together) for job in run.jobs]
+    together: dict[tuple[tuple[str, str], int, Kind], list[tuple[Job, list[int], str]]] = {}
+    for job, problem in zip(run.jobs, problems, strict=True):
+        kind, depths = kind_of(job, copies[copy_of(job)])
+        together.setdefault(((job.host, _device(job)), job.group, kind), []).append((job, depths, problem))
+    for (place, _group, kind), members in together.items():
+        jobs = [job for job, _depths, problem in members if not problem]
+        for name, problem in dict.fromkeys((job.name, problem) for job, _depths, problem in members if problem):
+            yield place, Point(_failed(name, problem), kind.engine, None, name)
+        if not jobs:
+            continue
+        name, workload = workload_of(kind, [depth for _job, depths, _problem in members for depth in depths])
+        if jobs[0].all_options and jobs[0].options and jobs[0].options.get("direct", "0") == "0" and _may_cache(kind):
+            notes.append("its jobs do not set direct=1, so they may have measured the page cache")
+        finished = datetime.fromtimestamp(min(run.printed_at or 0, LAST_TIME), timezone.utc)
+        step: StepResult = {
+            "name": _text(name),
+            "kind": "point",
+            "status": "done",
+            "note": "",
+            "finished": finished.strftime("%Y-%m-%dT%H:%M:%SZ") if run.printed_at else None,
+            "measurement": _measurement(jobs, kind, workload, notes),
+        }
+        yield place, Point(step, kind.engine, kind.extras, jobs[0].name)
+
+
+def _may_cache(kind: Kind) -> bool:
+    return not kind.engine.startswith(("spdk", "io_uring_cmd"))
+
+
+def _device(job: Job) -> str:
+    """Files in a filesystem do not say which drive is under them, so they count as one."""
+    filename = options_of(job).get("filename", "")
+    return _text(filename) if filename.startswith(("/dev/", "\\\\.\\", "trtype=")) else ""
+
+
+def _problem(job: Job, run: Run, last_group: int, ends_together: bool) -> str:
+    """Why the job is left out, if it is."""
+    if job.error:
+        return job.error
+    options = options_of(job)
+    try:
+        planned_s = as_seconds(options.get("runtime", "0").lower(), "runtime")
+    except BenchError:
+        planned_s = 0
+    if run.interrupted and (job.runtime_s < planned_s if planned_s else job.group >= last_group):
+        return "fio was interrupted"
+    if not job.sides:
+        return "fio was interrupted" if run.interrupted else "it completed no I/O"
+    if job.runtime_s < SHORTEST_SHARE * planned_s and options.get("time_based", "0") != "0" and not ends_together:
+        return f"fio stopped after {job.runtime_s:g} of {planned_s:g} s"
+    return ""
+
+
+def _latency_kind(sides: Sequence[Side], notes: list[str]) -> str:
+    """Total latency, unless only completion latency has percentiles."""
+    usable = [kind for kind in ("total", "completion") if all(kind in side.latencies for side in sides)]
+    if len(usable) == 2 and any(
+        side.latencies["completion"].mean_ns > 1.02 * side.latencies["total"].mean_ns + 1000 for side in sides
+    ):
+        notes.append("its completion latency is above its total latency, which is impossible, and was discarded")
+        return "total"
+    with_percentiles = [kind for kind in usable if all(side.latencies[kind].has_percentiles for side in sides)]
+    return (with_percentiles or usable or ["none"])[0]
+
+
+def _measurement(jobs: Sequence[Job], kind: Kind, workload: Workload, notes: list[str]) -> Measurement:
+    sides: dict[str, list[Side]] = {}
+    only = kind.rw.removeprefix("rand")
+    for job in jobs:
+        for direction, side in job.sides.items():
+            sides.setdefault(only if only in ("read", "write", "trim") else direction, []).append(side)
+    if "all" in sides:
+        sides = {"all": [side for members in sides.values() for side in members]}
+    latency_kind = _latency_kind([side for members in sides.values() for side in members], notes)
+    return {
+        "workload": workload,
+        "engine": _text(kind.engine),
+        "completion": UNKNOWN,  # Only a count of interrupts could tell.
+        "latency_kind": latency_kind,
+        "preconditioned": False,
+        "runtime_s": max(job.runtime_s for job in jobs) or 1,
+        "cpus": [],
+        "cpu_limited": False,
+        "cpu_percent": math.fsum(job.cpu_percent for job in jobs) / len(jobs),
+        "interrupts_per_io": None,
+        "governor": [],
+        "directions": {direction: _direction(members, latency_kind) for direction, members in sides.items()},
+    }
+
+
+def _direction(sides: Sequence[Side], latency_kind: str) -> Direction:
+    latencies = [side.latencies[latency_kind] for side in sides if latency_kind in side.latencies]
+    histogram = sum((each.histogram for each in latencies if each.histogram), Histogram())
+    return {
+        "iops": math.fsum(side.iops for side in sides),
+        "bytes_per_s": sum(side.bytes_per_s for side in sides),
+        "latency": histogram.packed() if histogram.count else None,
+        "summaries": [each.summary for each in latencies if each.summary],
+        "series": {},
+    }
+
+
+def _measured_by_name(points: Sequence[Point]) -> Iterator[list[Point]]:
+    alike: dict[tuple[str, str], list[Point]] = {}
+    for point in (point for point in points if point.step["measurement"]):
+        alike.setdefault((point.step["name"], point.engine), []).append(point)
+    yield from alike.values()
+
+
+def _keep_apart_by_job_name(points: Sequence[Point]) -> None:
+    """Where a file hides the options, two of its jobs that look alike but have their own names probably differ."""
+    for members in _measured_by_name([point for point in points if point.extras is None]):
+        if len({point.job_name for point in members}) > 1:
+            for point in members:
+                point.step["name"] = _text(f"{point.step['name']}-{point.job_name}")
+
+
+def _name_differences(points: Sequence[Point]) -> None:
+    """Different workloads with one name each get the options in which they differ."""
+    for members in _measured_by_name(points):
+        variants = {frozenset(point.extras) for point in members if point.extras is not None}
+        shared = frozenset.intersection(*variants) if variants else frozenset()
+        for point in members if len(variants) > 1 else ():
+            own = [f"{name}={value}" for name, value in point.extras or () if (name, value) not in shared]
+            point.step["name"] = printable("-".join([point.step["name"], *own, *["text"] * (point.extras is None)]))

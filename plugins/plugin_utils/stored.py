@@ -1,0 +1,86 @@
+"""Read our own stored files, and check them against their declared shapes. They may have come from anywhere."""
+
+from __future__ import annotations
+
+import functools
+import json
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddict
+
+from ..module_utils.errors import BenchError
+from .readers.content import TOO_DEEP, check_depth, read_text
+
+Check = Callable[[Any], None]
+LARGEST_NUMBER = 1e30
+
+
+def read_stored(
+    path: Path, shape: type, known_format: int | None = None, upgrade: Callable[[Any], None] | None = None
+) -> Any:
+    """The file's value, or None if there is no such file. `upgrade` adds the fields that earlier versions lacked."""
+    try:
+        value = json.loads(read_text(path))
+        if known_format is not None and value["format"] != known_format:
+            raise BenchError(f"it has format {value['format']!r}; this version of nvmefleet.bench reads {known_format}")
+        if upgrade:
+            upgrade(value)
+        _checker(shape)(value)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except BenchError as error:
+        raise BenchError(f"{path} cannot be read: {error}") from error
+    except RecursionError as error:
+        raise BenchError(f"{path} cannot be read: {TOO_DEEP}") from error
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise BenchError(f"{path} is damaged ({type(error).__name__}: {error})") from error
+    return value
+
+
+@functools.cache
+def _checker(shape: Any) -> Check:
+    if shape is Any:
+        return _check_anything
+    origin, parts = get_origin(shape), get_args(shape)
+    if is_typeddict(shape):
+        return _fields_checker(shape)
+    if origin in (Union, types.UnionType):  # Always something or None.
+        check = _checker(parts[0])
+        return lambda value: None if value is None else check(value)
+    if origin:
+        return _members_checker(origin, _checker(parts[-1]))
+    allowed = (int, float) if shape is float else (shape,)
+
+    def check_scalar(value: Any) -> None:
+        if type(value) not in allowed or (shape in (int, float) and not abs(value) < LARGEST_NUMBER):
+            raise TypeError(f"{str(value)[:40]!r} is no {shape.__name__}")
+
+    return check_scalar
+
+
+def _check_anything(value: Any) -> None:
+    check_depth(value)
+    json.dumps(value, allow_nan=False)
+
+
+def _members_checker(container: Any, check: Check) -> Check:
+    def check_members(value: Any) -> None:
+        if container is not type(value):
+            raise TypeError(f"{str(value)[:40]!r} is no {container.__name__}")
+        for member in value.values() if container is dict else value:
+            check(member)
+
+    return check_members
+
+
+def _fields_checker(shape: Any) -> Check:
+    checks = {name: _checker(field) for name, field in get_type_hints(shape).items()}
+
+    def check_fields(value: Any) -> None:
+        for name in shape.__required_keys__ - value.keys():
+            raise KeyError(name)
+        for name, member in value.items():
+            checks.get(name, _check_anything)(member)
+
+    return check_fields

@@ -1,0 +1,417 @@
+"""Other people's fio output: published files, and files that fio writes here."""
+
+import gzip
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.readers import content
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
+from conftest import REPOSITORY, sh, until
+from fleets import report_on
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+CORPUS = Path(os.environ.get("NVMEFLEET_CORPUS", REPOSITORY.parent / "shared/corpus"))
+published = pytest.mark.skipif(not CORPUS.is_dir(), reason="NVMEFLEET_CORPUS names no folder of published results")
+JOB = ("--size=4M", "--runtime=200ms", "--time_based=1", "--direct=1", "--ioengine=libaio")
+READ = ("--name=r", "--rw=randread")
+
+
+@pytest.fixture(scope="session")
+def fio(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("fio") / "scratch"
+    scratch.write_bytes(os.urandom(4 * 2**20))
+
+    def run(*options, form="json+"):
+        return sh("fio", f"--output-format={form}", f"--filename={scratch}", *JOB, *options)
+
+    run.scratch = scratch
+    return run
+
+
+@pytest.fixture(scope="session")
+def clean(fio):
+    """One run in each of fio's forms."""
+    both = fio(*READ, "--iodepth=4", "--lat_percentiles=1", form="normal,json+")
+    start, end = both.index("\n{") + 1, both.rindex("\n}") + 3
+    plain = re.sub(r',\s*"bins" : \{[^}]*\}', "", both[start:end])
+    return {"json+": both[start:end], "json": plain, "text": both[:start] + both[end:], "both": both}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(*contents, **variables):
+        paths = [tmp_path / f"host{number}.out" for number in range(len(contents))]
+        for path, each in zip(paths, contents, strict=True):
+            path.write_bytes(
+                each if isinstance(each, bytes) else (each if isinstance(each, str) else json.dumps(each)).encode()
+            )
+        return report_on(RunFolder(tmp_path / "report"), *paths, **variables)
+
+    return run
+
+
+def p99(row):
+    low, high = row["bounds_ns"].get("p99", [row["latency_ns"]["p99"]] * 2)
+    assert low == high
+    return low
+
+
+def said(report):
+    return " ".join([*report["reasons"], *report["warnings"], *(each["reason"] for each in report["hosts"]["missing"])])
+
+
+def ios(text, direction="read"):
+    return sum(job[direction]["lat_ns"]["N"] for job in json.loads(text)["jobs"])
+
+
+@published
+@pytest.mark.parametrize(
+    ("file", "rows", "expected", "words"),
+    [
+        ("fio-jsonplus/3.8-hostA-4k-read.json", 1, {"read-4k-qd1": 68_096}, ""),
+        ("fio-jsonplus/3.8-hostB-4k-read.json", 1, {"read-4k-qd1": 138_240}, ""),
+        ("fio-jsonplus/3.8-bssplit.json", 3, {"wdpc read": 18_743_296, "wdpc write": 31_850_496}, ""),
+        ("fio-json/2.1.4-usec.json", 5, {"random_read_test": 3_728_000}, ""),
+        ("fio-json/3.1-dup-keys.json", 1, {"randread-4k-qd1024-j16": 22_675_456}, ""),
+        (
+            "fio-json/3.16-randrw.json",
+            3,
+            {"randrw50-4k-qd128-j16 read": 392_167_424, "randrw50-4k-qd128-j16 write": 952_107_008},
+            "",
+        ),
+        ("fio-json/3.26-windows-bom.json", 1, {"randwrite-4k-qd1": 264_192}, ""),
+        ("fio-json/3.32-nvme-hipri-qd1.json", 1, {"write-4k-qd1": None}, "impossible"),
+        ("fio-json/3.35-spdk-plugin.json", 1, {"randread-4k-qd40-j5": 104_960}, ""),
+        ("fio-dirty/3.13-windows-errors-first.txt", 0, {}, "fiotest failed: fio reported error 42"),
+        ("fio-dirty/3.35-rounded-down-notes.txt", 2, {"write-64k-qd1": 140_288, "write-8k-qd2": 21_888}, "ZNS Reset"),
+        ("fio-dirty/3.36-sigint.txt", 0, {}, "fio was interrupted"),
+        ("fio-text/2.21-nvme-polling.txt", 1, {"read-4k-qd128-j1": 900_000}, ""),
+        ("fio-text/3.30-spdk-zns.txt", 8, {"write-512-qd1-1z1t": 129_000}, ""),
+    ],
+)
+def test_the_published_files(folder, file, rows, expected, words):
+    report = report_on(folder, CORPUS / file)
+    assert (len(report["points"]), report["verdict"]) == (rows, "pass" if rows else "fail")
+    assert {row["title"]: p99(row) for row in report["points"] if row["title"] in expected} == expected
+    assert words in said(report)
+
+
+@published
+def test_two_published_hosts_pool(folder):
+    (row,) = report_on(folder, CORPUS / "fio-jsonplus/*host?-*")["points"]
+    assert (row["drives"], row["ios"], p99(row), row["exact"]) == (2, 1_203_694, 120_320, True)
+
+
+@published
+def test_total_latency_is_preferred_and_an_impossible_completion_latency_is_discarded(folder):
+    rows = report_on(folder, CORPUS / "fio-json/3.32*", CORPUS / "fio-dirty/3.35*")["points"]
+    assert {row["latency_kind"] for row in rows} == {"total"}
+    assert [round(row["latency_ns"]["mean"]) for row in rows if row["name"] == "write-4k-qd1"] == [11_030]
+
+
+def test_every_form_of_one_run_agrees_with_fio(clean, read):
+    (job,) = json.loads(clean["json+"])["jobs"]
+    latency = job["read"]["lat_ns"]
+    own = min(latency["percentile"]["99.000000"], latency["max"])
+    for form, text in clean.items():
+        (row,) = read(text)["points"]
+        assert (row["name"], row["latency_kind"], row["ios"]) == ("randread-4k-qd4-j1", "total", latency["N"])
+        assert row["exact"] == (form in ("json+", "both"))
+        assert row["iops"] == pytest.approx(job["read"]["iops"], rel=1e-6)
+        assert row["bytes_per_s"] == pytest.approx(job["read"]["bw_bytes"], rel=0.01)
+        assert p99(row) == pytest.approx(own, abs=1000 * (form == "text"))
+        assert (row["latency_ns"]["p99"] is None) != row["exact"]
+
+
+@pytest.mark.parametrize("form", ["json+", "json", "text"])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.encode("utf-16-be"),
+        lambda text: gzip.compress(text.encode()),
+        lambda text: gzip.compress(text.encode("utf-16")),
+        lambda text: f'\x1b[32mme@box\x1b[0m:~$ fio {{"x}} caf\xe9.fio\nnote: {{"a": 1}}\n{text}me@box:~$ '.encode(
+            "latin-1"
+        ),
+        lambda text: text + text,
+    ],
+    ids=["crlf", "bom", "utf-16", "utf-16-no-bom", "gzip", "gzip-utf-16", "prompt", "pasted-twice"],
+)
+def test_however_it_was_saved_it_reads_the_same(clean, read, form, save):
+    report = read(save(clean[form]))
+    assert (report["verdict"], report["points"]) == ("pass", read(clean[form])["points"])
+
+
+def test_text_beside_the_json_becomes_a_warning(clean, read):
+    assert "text beside the JSON: a notice nobody has seen" in said(read("a notice nobody has seen\n" + clean["json+"]))
+
+
+def test_a_file_counts_once_however_often_it_is_named_or_copied(clean, folder, tmp_path):
+    for name in ("a.json", "copy of a.json"):
+        (tmp_path / name).write_text(clean["json+"])
+    report = report_on(folder, tmp_path / "a.json", tmp_path / "*.json", tmp_path)
+    assert [(row["drives"], row["ios"]) for row in report["points"]] == [(1, ios(clean["json+"]))]
+    assert (report["verdict"], report["hosts"]["expected"]) == ("pass", 1)
+
+
+@pytest.mark.parametrize("form", ["json+", "normal"])
+def test_status_reports_count_by_the_last_and_appended_runs_all_count(fio, read, form):
+    first, second = (fio(*READ, "--runtime=700ms", "--status-interval=100ms", form=form) for _run in range(2))
+    counts = [re.findall(r'"read" : .*?"total_ios" : (\d+)|total=(\d+)', each, re.DOTALL) for each in (first, second)]
+    assert min(map(len, counts)) > 1
+    finals = [int("".join(each[-1])) for each in counts]
+    for text, expected in (
+        (first, finals[0]),
+        (first + first, finals[0]),
+        (first + second, sum(finals)),
+        (second + first, sum(finals)),
+    ):
+        (row,) = read(text)["points"]
+        assert (row["ios"], row["drives"]) == (expected, 1)
+    assert min(finals) / 1.5 < row["iops"] < max(finals) / 0.65
+
+
+@pytest.mark.parametrize("form", ["json+", "normal"])
+@pytest.mark.parametrize(
+    "more", [(), ("--group_reporting",), ("--unified_rw_reporting=both",), ("--unified_rw_reporting=mixed",)]
+)
+def test_jobs_of_one_workload_add_up_and_each_io_counts_once(fio, read, form, more):
+    both = fio(*more, "--name=m", "--rw=randrw", "--rwmixread=70", "--numjobs=4", "--iodepth=4", form="normal,json+")
+    start, end = both.index("\n{") + 1, both.rindex("\n}") + 3
+    sides = ("mixed",) if "mixed" in "".join(more) else ("read", "write")
+    report = read(both[start:end] if form == "json+" else both[:start] + both[end:])
+    row = report["points"][0]
+    assert (row["direction"], row["drives"], row["ios"]) == (
+        "all",
+        1,
+        sum(ios(both[start:end], each) for each in sides),
+    )
+    # Text that lumps the directions together does not show the mix.
+    assert row["name"] == ("m" if (form, sides) == ("normal", ("mixed",)) else "randrw70-4k-qd16")
+
+
+def test_priorities_repeat_their_parent(fio, read):
+    text = fio(*READ, "--cmdprio_percentage=50", "--cmdprio_class=2", "--cmdprio=1")
+    assert '"prios"' in text
+    assert read(text)["points"][0]["ios"] == ios(text)
+
+
+def test_different_workloads_stay_apart_whatever_their_names(fio, read):
+    again = ("--name=r", "--stonewall", "--rw=randread")
+    text = fio(*READ, *again, "--bs=8k", *again, "--direct=0", *again, "--rate_iops=500")
+    assert [row["name"] for row in read(text)["points"]] == [
+        "randread-4k-qd1-direct=1",
+        "randread-8k-qd1",
+        "randread-4k-qd1",
+        "randread-4k-qd1-direct=1-rate_iops=500",
+    ]
+
+
+@pytest.mark.parametrize("form", ["json+", "normal"])
+def test_a_group_of_unlike_jobs_goes_by_its_job_name(fio, read, form):
+    text = fio("--group_reporting", *READ, "--name=big", "--rw=randread", "--bs=64k", form=form)
+    assert [row["name"] for row in read(text)["points"]] == ["r"]
+
+
+def test_options_of_several_global_sections_are_not_guessed(fio, read):
+    text = fio("--bs=4k", *READ, "--name=global", "--bs=8k", "--name=s", "--stonewall", "--rw=randread")
+    assert [row["name"] for row in read(text)["points"]] in (["r", "s"], ["randread-4k-qd1", "randread-8k-qd1"])
+
+
+def test_completion_and_total_latency_are_never_pooled(fio, read):
+    rows = read(fio(*READ), fio(*READ, "--lat_percentiles=1"), fio(*READ, "--gtod_reduce=1"))["points"]
+    assert [(row["latency_kind"], row["drives"]) for row in rows] == [("completion", 1), ("none", 1), ("total", 1)]
+    assert (set(rows[1]["latency_ns"].values()), rows[1]["iops"] > 0) == ({None}, True)
+
+
+def test_sources_with_and_without_histograms_give_bounds_around_the_exact_merge(fio, read):
+    first, second = (fio(*READ, form="normal,json+") for _run in range(2))
+    (exact,) = read(first, second)["points"]
+    (row,) = read(first, second[: second.index("\n{")] + second[second.rindex("\n}") + 2 :])["points"]
+    assert (row["exact"], row["drives"], row["latency_ns"]["p99"]) == (False, 2, None)
+    for name, (low, high) in row["bounds_ns"].items():
+        assert low <= exact["latency_ns"][name] <= high
+    assert len(row["bounds_ns"]) == 8
+
+
+def test_absent_percentiles_are_never_zero(clean, read):
+    (row,) = read(re.sub(r'("\d+\.\d{6}" : )\d+', r"\g<1>0", clean["json"]))["points"]
+    assert (row["bounds_ns"], row["latency_ns"]["p99"], row["worst"]["p99_ns"]) == ({}, None, None)
+
+
+def old_job(name, clat, **more):
+    side = {"io_bytes": 4000, "bw": 4000, "iops": 1000, "runtime": 1000, "total_ios": 1000, "clat": clat}
+    return {"fio version": "fio-2.16-12-gc3773-dirty", "jobs": [{"jobname": name, "groupid": 0, "read": side, **more}]}
+
+
+@pytest.mark.parametrize("bins", [{"90": 900, "200": 100, "201": 0, "FIO_IO_U_PLAT_BITS": 6}, {"90": 900, "290": 100}])
+def test_fio_2_has_its_bins_in_microseconds_by_index_or_by_value(read, bins):
+    (row,) = read(old_job("old", {"min": 80, "max": 291, "mean": 110.0, "bins": bins}))["points"]
+    assert (row["exact"], row["bytes_per_s"], row["latency_ns"]["mean"]) == (True, 4_096_000, 110_000)
+    assert [row["latency_ns"][name] for name in ("p50", "p99")] == pytest.approx([90_000, 290_000], rel=0.008)
+
+
+def test_fio_2s_text(read):
+    text = """old: (g=0): rw=randread, bs=4K-4K/4K-4K/4K-4K, ioengine=libaio, iodepth=1
+old: (groupid=0, jobs=1): err= 0: pid=7: Mon Jan  4 10:00:00 2016
+  read : io=400000KB, bw=40000KB/s, iops=10000, runt= 10000msec
+    clat (usec): min=70, max=2100, avg=95.50, stdev=10.00
+    clat percentiles (usec):
+     | 50.00th=[   92], 99.00th=[  151]
+     issued    : total=r=100000/w=0/d=0, short=r=0/w=0/d=0
+"""
+    (row,) = read(text)["points"]
+    assert (row["name"], row["ios"], row["bytes_per_s"], p99(row)) == ("randread-4k-qd1", 100_000, 40_960_000, 151_000)
+
+
+def test_early_fio_3_prints_total_latency_under_completion_latency(clean, read):
+    document = json.loads(clean["json"])
+    side = document["jobs"][0]["read"]
+    side["clat_ns"]["percentile"] = side["lat_ns"].pop("percentile")
+    assert read(document)["points"] == read(clean["json"])["points"]
+
+
+def test_samples_in_the_last_bin_and_a_midpoint_above_the_maximum(read):
+    latency = {"min": 1000, "max": 60 * 10**9, "mean": 10**9, "bins": {"1004": 90, "17112760320": 10}}
+    document = {"jobs": [{"jobname": "j", "read": {"iops": 1, "runtime": 100_000, "clat_ns": latency}}]}
+    assert p99(read(document)["points"][0]) == 17112760320
+    latency.update(max=1001, mean=1000, bins={"1004": 100})
+    assert p99(read(document)["points"][0]) == 1001
+
+
+@pytest.mark.parametrize("form", ["json+", "normal"])
+def test_a_failed_job_is_named_and_the_good_one_counts(fio, read, form):
+    failing = ("--name=bad", "--stonewall", "--rw=read", "--verify=md5")
+    command = [
+        "fio",
+        f"--output-format={form}",
+        f"--filename={fio.scratch}",
+        "--verify_state_save=0",
+        *JOB,
+        *READ,
+        *failing,
+    ]
+    report = read(subprocess.run(command, capture_output=True, text=True, check=False).stdout)
+    assert (report["verdict"], [row["name"] for row in report["points"]]) == ("fail", ["randread-4k-qd1"])
+    assert "bad failed: fio reported error 84" in said(report)
+
+
+@pytest.mark.parametrize("form", ["json+", "normal"])
+def test_an_interrupted_job_is_left_out_and_the_one_before_it_counts(fio, read, tmp_path, form):
+    second = ("--name=long", "--stonewall", "--runtime=600", "--bs=8k", f"--exec_prerun=touch {tmp_path}/begun")
+    command = ["fio", f"--output-format={form}", f"--filename={fio.scratch}", "--thread", *JOB, *READ, *second]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path) as process:
+        until((tmp_path / "begun").exists)
+        time.sleep(1)
+        process.send_signal(signal.SIGINT)
+        report = read(process.communicate()[0])
+    assert [row["name"] for row in report["points"]] == ["randread-4k-qd1"]
+    assert "long failed: fio was interrupted" in said(report)
+
+
+@pytest.mark.parametrize("form", ["json+", "normal"])
+def test_client_and_server_give_a_host_each_and_no_all_clients(fio, read, tmp_path, form):
+    job = tmp_path / "job.fio"
+    job.write_text("\n".join(["[r]", "rw=randread", f"filename={fio.scratch}", *(each[2:] for each in JOB)]))
+    servers, clients = [], []
+    try:
+        for address in ("127.0.0.1", "127.0.0.2"):
+            with socket.socket() as free:
+                free.bind((address, 0))
+                where = f"ip:{address},{free.getsockname()[1]}"
+                listening = f"{socket.inet_aton(address)[::-1].hex()}:{free.getsockname()[1]:04x} 00000000:0000 0a"
+            servers.append(subprocess.Popen(["fio", f"--server={where}"], stdout=subprocess.DEVNULL))
+            until(lambda listening=listening: listening in Path("/proc/net/tcp").read_text().lower())
+            clients += [f"--client={where}", job]
+        text = sh("fio", f"--output-format={form}", *clients)
+    finally:
+        for server in servers:
+            server.kill()
+            server.wait()
+    report = read(text)
+    *own, together = (
+        int("".join(each)) for each in re.findall(r'"read" : .*?"total_ios" : (\d+)|total=(\d+)', text, re.DOTALL)
+    )
+    assert [(row["name"], row["drives"], row["ios"]) for row in report["points"]] == [("randread-4k-qd1", 2, together)]
+    assert len(own) == 2
+    assert sorted(report["systems"]) == (["127.0.0.1", "127.0.0.2"] if form == "json+" else ["host0#1", "host0#2"])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda _text: "", "it is empty"),
+        (lambda _text: "Dear colleague,\n", "neither fio's JSON nor its text report. It begins: Dear colleague,"),
+        (lambda text: text[: len(text) // 2], "cut short or damaged at line"),
+        (lambda text: gzip.compress(text.encode())[:-20], "damaged gzip"),
+        (lambda _text: gzip.compress(bytes(content.LARGEST_BYTES + 1), 1), "unpacks to more than 100 MB"),
+        (lambda _text: '{"jobs":' + "[" * 30 + "]" * 30 + "}", "nested more than 20 deep"),
+        (lambda _text: '{"jobs":' * 100_000, "nested more than 20 deep"),
+        (lambda _text: '{"a" ' * 100_000, "pieces of broken JSON"),
+        (lambda text: re.sub(r'"iops" : [\d.]+', '"iops" : NaN', text), "not a number that fio gives"),
+    ],
+)
+def test_an_unreadable_file_is_named_with_the_cause_and_the_rest_are_reported(clean, read, spoil, cause):
+    report = read(clean["text"], spoil(clean["json+"]))
+    (missing,) = report["hosts"]["missing"]
+    assert (report["verdict"], missing["host"], len(report["points"])) == ("fail", "host1", 1)
+    assert cause in missing["reason"]
+
+
+def test_what_is_no_readable_file_is_refused_without_reading_it(folder, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with (tmp_path / "huge").open("wb") as huge:
+        huge.truncate(10**11)
+    report = report_on(folder, tmp_path / "pipe", tmp_path / "huge", tmp_path / "*.json")
+    for cause in ("not a regular file", "larger than 100 MB", "*.json: no such file"):
+        assert cause in said(report)
+
+
+def test_a_run_that_was_cut_short_does_not_hide_the_next_in_the_file(fio, clean, read):
+    report = read(fio(*READ)[:3000] + clean["json+"])
+    assert (report["verdict"], report["points"][0]["ios"]) == ("fail", ios(clean["json+"]))
+
+
+def test_files_with_one_name_are_told_apart_by_their_folders(fio, folder, tmp_path):
+    for name in ("old/a/fio.json", "old/b/fio.json", "old/c.json.gz", "old/.hidden"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(fio(*READ))
+    assert sorted(report_on(folder, tmp_path / "old")["systems"]) == ["a/fio", "b/fio", "c"]
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from(["json+", "json", "text"]), st.randoms(use_true_random=False))
+def test_a_mutated_file_gives_a_valid_report(clean, read, form, noise):
+    pieces = re.split(r'("[^"]*"|[\d.]+|\n)', clean[form])
+    for _change in range(noise.randint(1, 12)):
+        odd = [
+            "",
+            "0",
+            "-1",
+            "1e999",
+            "9" * 19,
+            "null",
+            "[]",
+            "{}",
+            '"x"',
+            "true",
+            "0.5",
+            '"\\ud800"',
+            noise.choice(pieces),
+        ]
+        pieces[noise.randrange(1, len(pieces), 2)] = noise.choice(odd)
+    report = read(
+        "".join(pieces[: noise.choice([None, None, noise.randrange(len(pieces))])]), fleet_report_spec="p4800x"
+    )
+    assert report["points"] or report["verdict"] == "fail"

@@ -1,0 +1,142 @@
+"""Runs that were stored earlier, and report.yml."""
+
+import json
+import re
+import shutil
+
+import pytest
+from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import RECORD_FORMAT
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
+from conftest import REPOSITORY, sh
+from fleets import P4800X, READ_1, drive, finish, fleet, host, report_on, store
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+STORED = REPOSITORY / "tests/stored"
+REPORT = REPOSITORY / "playbooks/report.yml"
+ONE_POINT = {READ_1: P4800X[READ_1]}
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def contains(whole, part):
+    if isinstance(part, dict):
+        return all(contains(whole[name], value) for name, value in part.items())
+    if isinstance(part, list):
+        return all(contains(*pair) for pair in zip(whole, part, strict=True))
+    return whole == pytest.approx(part, rel=1e-12)
+
+
+@pytest.mark.parametrize("number", range(1, RECORD_FORMAT + 1))
+def test_a_stored_run_of_each_format_gives_the_figures_that_it_gave(folder, number):
+    stored = STORED / f"format-{number}"
+    then, before = json.loads((stored / "report.json").read_text()), files(stored)
+    now = report_on(folder, stored, fleet_report_baseline=str(stored))
+    assert contains(
+        now["points"],
+        [{**row, "outliers": new["outliers"]} for row, new in zip(then["points"], now["points"], strict=True)],
+    )
+    assert (now["hosts"], now["verdict"], len(now["points"])) == (then["hosts"], then["verdict"], 7)
+    assert {each["ratio"] for each in now["baseline"]["points"]} == {1}
+    assert files(stored) == before
+
+
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from(["hosts/demo1.json", "hosts/demo1.json", "run.json"]), st.randoms(use_true_random=False))
+def test_a_mutated_run_gives_a_valid_report(folder, tmp_path, file, noise):
+    copy = shutil.copytree(STORED / "format-1", tmp_path / "copy", dirs_exist_ok=True)
+    pieces = re.split(r'(?<=: )("[^"]*"|[\d.]+|null|true|false|\[\])', (copy / file).read_text())
+    for _change in range(noise.randint(1, 3)):
+        odd = [
+            "0",
+            "-1",
+            "1e999",
+            "1e25",
+            "null",
+            "[]",
+            "{}",
+            '"x"',
+            '""',
+            "true",
+            '"\\ud800"',
+            noise.choice(pieces[1::2]),
+        ]
+        pieces[noise.randrange(1, len(pieces), 2)] = noise.choice(odd)
+    (copy / file).write_text("".join(pieces))
+    report = report_on(folder, copy, fleet_report_spec="p4800x")
+    assert report["hosts"]["reported"] == 2 or report["verdict"] == "fail"
+
+
+def test_two_runs_of_one_drive_add_their_samples_and_not_their_rates(folder, tmp_path):
+    away = {"b": {"reason": "unreachable", "absent": True}}
+    store(RunFolder(tmp_path / "old/first"), host("a", drive("A", ONE_POINT)), lost=away)
+    store(
+        RunFolder(tmp_path / "old/second"), host("a", drive("A", ONE_POINT, slower=2)), host("b", drive("B", ONE_POINT))
+    )
+    shutil.copytree(tmp_path / "old/first", tmp_path / "old/copy")
+    report = report_on(folder, tmp_path / "old", tmp_path / "old/**/*.json")
+    (row,) = report["points"]
+    assert (report["verdict"], row["drives"]) == ("pass", 2)
+    assert (row["ios"], row["iops"]) == (2.5 * 108_300 * 300, 1.75 * 108_300)
+
+
+def test_report_yml_needs_no_host_and_templates_no_name(play, tmp_path):
+    name = "{{ lookup('pipe', 'touch ran') }}"
+    (tmp_path / "old").mkdir()
+    options = ("--size=1M", f"--filename={tmp_path}/scratch", "--bssplit=4k/50:8k/50", "--output-format=json+")
+    (tmp_path / "old" / f"{name}.json").write_text(sh("fio", f"--name={name}", *options))
+    (tmp_path / "old" / f"{name}-empty.json").touch()
+    store(RunFolder(tmp_path / "earlier"), *fleet(2, figures=ONE_POINT))
+    limit = {"point": "{*", "metric": "iops", "max": 1}
+    sources = json.dumps({"fleet_report_sources": ["old/*.json", "earlier"], "fleet_report_limits": [limit]})
+    played = play("-e", sources, "-e", "nvmefleet_run_id=r1", playbook=REPORT, hosts=())
+    assert (played.code, played.report["hosts"]["reported"]) == (2, 3)
+    assert sorted(row["name"] for row in played.report["points"]) == [READ_1, name]
+    assert f"{name}-empty: unreadable" in played.words.partition("FLEET LATENCY")[2]
+    assert not list(tmp_path.rglob("ran"))
+
+
+def test_report_yml_takes_groups_and_specs_from_the_inventory_and_contacts_nobody(play, tmp_path, down):
+    store(RunFolder(tmp_path / "earlier"), *fleet(3))
+    hosts = {
+        "node0000": {**down, "rack": "{{ 'r' ~ 1 }}"},
+        "node0001": {**down, "rack": "r2", "fleet_report_spec": "p4800x"},
+    }
+    played = play(playbook=REPORT, hosts=hosts, fleet_report_sources="earlier", fleet_report_group_by="rack")
+    assert (played.code, played.report["groups"]) == (0, {"rack": {"node0000": "r1", "node0001": "r2"}})
+    assert {check["host"] for check in played.report["checks"]} == {"node0001"}
+    assert "rack unset 1" in played.words
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ({"fleet_report_sources": ["other"]}, "holds a measured run, which would be lost"),
+        ({"fleet_report_sources": ["other", "results/r1"]}, "is among the sources"),
+        ({"fleet_report_baseline": "results/r1"}, "this run's own folder"),
+        ({"fleet_report_baseline": "nowhere"}, "is not a run's folder"),
+        ({"fleet_report_group_by": ["rcak"]}, "none of these hosts has a variable 'rcak'"),
+        ({"nvmefleet_run_id": "r2"}, "There is nothing to report"),
+    ],
+)
+def test_report_yml_refuses_before_it_changes_a_run(play, tmp_path, variables, message):
+    for name in ("results/r1", "other"):
+        finish(store(RunFolder(tmp_path / name), *fleet(1, figures=ONE_POINT)))
+    before = files(tmp_path / "results")
+    played = play(playbook=REPORT, **variables)
+    assert (played.code, files(tmp_path / "results")) == (2, before)
+    assert message in played.words
+
+
+def test_a_run_is_judged_as_it_ends_and_can_be_judged_again(play, tmp_path):
+    limit = {"point": "randread-*", "metric": "mean_ns", "max": 1}
+    played = play(fleet_report_limits=[{**limit, "point": "randwrite-*"}])
+    assert "matches nothing in this run" in played.words
+    assert not (tmp_path / "state").exists()
+    played = play(fleet_report_limits=[limit])
+    assert (played.code, [check["result"] for check in played.report["checks"]]) == (2, ["fail"])
+    records = files(played.folder / "hosts")
+    again = play(playbook=REPORT, fleet_report_limits=[{**limit, "max": 10**10}])
+    assert (again.code, again.report["verdict"], files(played.folder / "hosts")) == (0, "pass", records)
