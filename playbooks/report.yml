@@ -1,7 +1,9 @@
 ---
 # No host is contacted. One is only lent to the task, for its variables.
 - name: Report on earlier runs and on other tools' files
-  hosts: "{{ 'all,localhost' if ansible_limit is defined else groups['optane_hosts'] | default([]) | first | default('localhost') }}"
+  hosts: >-
+    {{ 'all,localhost' if ansible_limit is defined
+       else groups['optane_hosts'] | default([]) | first | default('localhost') }}
   gather_facts: false
   tasks:
     - name: Report

@@ -2,8 +2,10 @@
 
 import errno
 import os
+import random
 import stat
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -72,6 +74,21 @@ def held_open(device, _folder=None):
         yield rf"is open in \w+ \(pid {process.pid}\)"
 
 
+MAP_AND_CLOSE = """
+import ctypes, os, sys
+descriptor = os.open(sys.argv[1], os.O_RDONLY)
+ctypes.CDLL(None).mmap(None, 4096, 1, 1, descriptor, 0)
+os.close(descriptor)
+input("ready\\n")
+"""
+
+
+@contextmanager
+def mapped(device, _folder):
+    with helper(sys.executable, "-uc", MAP_AND_CLOSE, device) as process:
+        yield rf"\(pid {process.pid}\)"
+
+
 @contextmanager
 def backing_a_loop(device, _folder):
     upper = sh("losetup", "--find", "--show", device).strip()
@@ -82,7 +99,7 @@ def backing_a_loop(device, _folder):
 
 
 @pytest.mark.parametrize("whole", [True, False], ids=["disk", "partition"])
-@pytest.mark.parametrize("use", [mounted, mounted_elsewhere, held_open, backing_a_loop])
+@pytest.mark.parametrize("use", [mounted, mounted_elsewhere, held_open, mapped, backing_a_loop])
 def test_a_disk_in_use_is_refused_whatever_the_consent_and_its_user_is_named(loop, tmp_path, use, whole):
     (tmp_path / "mnt").mkdir()
     selector, everything = {"path": loop.path}, [loop.path]
@@ -148,11 +165,28 @@ def test_what_an_unfinished_run_left_is_not_taken_for_data_but_a_filesystem_is(l
     claim.admit(writing=True)
     os.close(claim.descriptor)  # As when the runner is killed.
     # What random data has to hit for an Atari partition table: a size, and one plausible entry.
+    scribble(loop, 0, random.Random(1).randbytes(4096))
     scribble(loop, 0x1C2, (30000).to_bytes(4, "big") + b"\x01GEM" + (2).to_bytes(4, "big") + (900).to_bytes(4, "big"))
     assert "atari" in sh("wipefs", loop.path)
     assert find({"path": loop.path}, [loop.path])[0]["erase"]
+    scribble(loop, -8192)
+    with pytest.raises(BenchError, match="written since a run of ours was cut short"):
+        find({"path": loop.path}, [loop.path])
     sh("mkfs.ext4", "-qF", loop.path)
-    with pytest.raises(BenchError, match="holds data"):
+    with pytest.raises(BenchError, match=r"holds data \(ext4"):
+        find({"path": loop.path}, [loop.path])
+
+
+def test_what_another_process_wrote_during_our_run_is_not_zeroed_and_counts_as_data(loop):
+    claim = claim_of(find({"path": loop.path}, [loop.path])[0], writing=True)
+    claim.admit(writing=True)
+    with held_open(loop.path), pytest.raises(BenchError, match="in use"):
+        claim.admit(writing=True)
+    scribble(loop, 0, random.Random(1).randbytes(4096))
+    theirs = loop.checksum()
+    claim.release()
+    assert loop.checksum() == theirs
+    with pytest.raises(BenchError, match="opened it during a run of ours"):
         find({"path": loop.path}, [loop.path])
 
 

@@ -13,13 +13,10 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils import files
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning import cmdline
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import Editor, editing
+from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.grub_menu import default_entry
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.initramfs import DRACUT_FILE, OPTIONS_FILE
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.kernel import tune_kernel
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.reboot import (
-    check_bootable,
-    check_drives_are_back,
-    local_drives,
-)
+from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.reboot import Proof, check_bootable
 
 STAND_INS = Path(__file__).parent / "stand_ins"
 OLD, RUNNING, NEW = "6.1.0-9", "6.1.0-10", "6.1.0-11"
@@ -74,7 +71,7 @@ def rhel(tree):
 def tune(tree, check=False, rcu_nocbs=True, poll_queues=4, boot_args=()):
     with editing(tree, tree.path("/state"), check) as editor:
         outcomes = tune_kernel(editor, rcu_nocbs, poll_queues, list(boot_args))
-    tree.details = " ".join(each["detail"] for each in outcomes)
+    tree.details = " ".join([*(each["detail"] for each in outcomes), *editor.warnings])
     return {each["name"]: each["state"] for each in outcomes}, bool(editor.diff)
 
 
@@ -251,14 +248,14 @@ def test_the_old_initramfs_stays_in_reach_until_the_host_has_booted(debian):
     assert debian.glob("/boot/nvmefleet-fallback-*") == []
 
 
-def test_an_initramfs_that_loses_a_driver_in_use_is_refused(debian):
+def test_an_initramfs_that_loses_a_loaded_driver_or_a_tool_for_the_root_is_refused(debian):
     drivers = [
-        f"usr/lib/modules/{RUNNING}/kernel/drivers/{name}.ko.xz" for name in ("md/dm-mod", "scsi/idle", "net/e1000")
+        f"usr/lib/modules/{RUNNING}/kernel/drivers/{name}.ko.xz" for name in ("md/dm-mod", "scsi/unloaded", "net/e1000")
     ]
-    debian.put(f"/boot/initrd.img-{RUNNING}", "\n".join(drivers))
-    debian.put("/proc/modules", "dm_mod 1 3 - Live\nidle 1 0 - Live\ne1000 1 1 - Live")
+    debian.put(f"/boot/initrd.img-{RUNNING}", "\n".join([*drivers, "usr/sbin/cryptsetup"]))
+    debian.put("/proc/modules", "dm_mod 1 0 - Live\ne1000 1 1 - Live")
     assert tune(debian)[0] == {"boot_configuration": "failed"}
-    assert "lacks dm_mod, which" in debian.details
+    assert "lacks cryptsetup, dm_mod, which" in debian.details
 
 
 @pytest.mark.parametrize("family", ["debian", "rhel"])
@@ -272,12 +269,90 @@ def test_a_host_whose_default_entry_has_no_kernel_is_not_rebooted(request, famil
         check_bootable(editor)
 
 
-def test_a_drive_that_is_gone_after_the_reboot_is_named(debian):
-    before = local_drives(debian)
-    check_drives_are_back(debian, before, wait_s=0)
+def test_a_drive_that_is_gone_after_the_reboot_is_named_also_after_another_reboot(debian):
+    proof = Proof(debian, debian.path("/state"))
+    proof.expect()
+    assert not proof.is_owed
+    reboot(debian, obey=False)
+    proof.check_drives_are_back(wait_s=0)
     debian.path("/sys/block/nvme0n1").unlink()
-    with pytest.raises(BenchError, match="Lost at the reboot: the drive A "):
-        check_drives_are_back(debian, before, wait_s=0)
+    for _reboot in range(2):
+        with pytest.raises(BenchError, match="Lost at the reboot: the drive A "):
+            proof.check_drives_are_back(wait_s=0)
+        proof.expect()
+        reboot(debian, obey=False)
+    proof.settle()
+    assert not proof.is_owed
+
+
+@pytest.mark.parametrize(
+    ("by_hand", "lost"),
+    [
+        ("root=/dev/vda1 cryptdevice=/dev/vda2:root", "cryptdevice=/dev/vda2:root"),
+        ("root=/dev/vda1 rootflags=subvol=@", "rootflags=subvol=@"),
+        ("root=LABEL=other", "root=LABEL=other"),
+        ("root=/dev/vda1\ninitrd /initrd.img", "its initramfs"),
+        ("root=LABEL=same nomodeset", None),
+    ],
+)
+def test_what_a_grub_cfg_that_was_edited_by_hand_needs_to_boot_is_not_generated_away(debian, by_hand, lost):
+    for label, device in (("same", "/dev/vda1"), ("other", "/dev/vdb1")):
+        debian.put(device, "")
+        debian.link(f"/dev/disk/by-label/{label}", device)
+    debian.put("/boot/grub/grub.cfg", f"linux /vmlinuz {by_hand}")
+    before = boot_files(debian)
+    states = tune(debian, poll_queues=0)[0]
+    if lost:
+        assert (states, boot_files(debian)) == ({"boot_configuration": "failed"}, before)
+        assert f"would take {lost} from" in debian.details
+    else:
+        assert (states, "had nomodeset, which" in debian.details) == ({"rcu_nocbs": "pending reboot"}, True)
+
+
+MENU = """
+if [ "${next_entry}" ] ; then
+   set default="${next_entry}"
+else
+   set default="%s"
+fi
+function load_video {
+  insmod all_video
+}
+menuentry 'Debian' --class os $menuentry_id_option 'simple' {
+	linux /boot/vmlinuz-new ro
+	initrd /boot/microcode /boot/initrd-new
+}
+submenu 'Advanced options' $menuentry_id_option 'advanced' {
+	menuentry 'With new' {
+		linux /boot/vmlinuz-same ro
+	}
+	menuentry 'With old' $menuentry_id_option 'old-id' {
+		linux /boot/vmlinuz-old ro
+	}
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("default", "environment", "kernel"),
+    [
+        ("0", "", "new"),
+        ("1>1", "", "old"),
+        ("Advanced options>With old", "", "old"),
+        ("${saved_entry}", "saved_entry=advanced>old-id", "old"),
+        ("${saved_entry}", "saved_entry=removed", "new"),
+        ("0", "next_entry=1>0", "same"),
+    ],
+)
+def test_the_default_entry_is_the_one_that_grub_would_choose(default, environment, kernel):
+    assert default_entry(MENU % default, environment).images[0] == f"/boot/vmlinuz-{kernel}"
+
+
+def test_undoing_before_the_reboot_leaves_no_fallback(debian):
+    before = boot_files(debian)
+    tune(debian)
+    tune(debian, **UNDO)
+    assert boot_files(debian) == before
 
 
 @pytest.mark.parametrize("family", ["debian", "rhel"])

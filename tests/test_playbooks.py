@@ -175,3 +175,21 @@ def test_a_selected_serial_that_no_host_has_makes_the_run_incomplete(play):
     played = play(drives_select=[{"serial": "DROPPED-OFF"}, {"file": "scratch", "size": "8M"}])
     assert (played.code, played.report["verdict"]) == (0, "incomplete")
     assert "DROPPED-OFF" in played.report["reasons"][0]
+
+
+def test_checking_before_attaching_guards_the_drives_that_are_still_to_be_written(play, loop):
+    drive = {"drives_select": [{"path": loop.path}], "fio_matrix_points": [{"rw": "randread"}, {"rw": "randwrite"}]}
+    assert play(**drive).report["verdict"] == "incomplete"
+    sh("mkfs.ext4", "-q", loop.path)
+    checked = play("--check", **drive, drives_erase=[loop.path])
+    assert (checked.code, "holds data (ext4)" in checked.words) == (2, True)
+
+
+def test_values_given_as_text_mean_the_same_and_a_failing_verdict_is_published(play, down):
+    texts = "fio_matrix_runtime=0.2 fio_matrix_suites='quick, spec' drives_read_in_use=false fleet_report_max_missing=0"
+    played = play("-e", texts, hosts={"a": down, "b": None}, environment={"ANSIBLE_SHOW_CUSTOM_STATS": "1"})
+    assert (played.code != 0, len({row["name"] for row in played.report["points"]})) == (True, 5)
+    published = json.JSONDecoder().raw_decode(played.words.partition("RUN: ")[2])[0]["nvmefleet"]
+    assert (published["verdict"], published["hosts"]) == ("fail", {"expected": 2, "reported": 1})
+    assert published["points"][0]["latency_ns"]["p99"] == played.report["points"][0]["latency_ns"]["p99"]
+    assert not (played.folder / "lost/b.json").exists()

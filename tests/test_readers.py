@@ -231,6 +231,7 @@ def test_options_of_several_global_sections_are_not_guessed(fio, read):
 
 def test_completion_and_total_latency_are_never_pooled(fio, read):
     rows = read(fio(*READ), fio(*READ, "--lat_percentiles=1"), fio(*READ, "--gtod_reduce=1"))["points"]
+    rows.sort(key=lambda row: row["latency_kind"])
     assert [(row["latency_kind"], row["drives"]) for row in rows] == [("completion", 1), ("none", 1), ("total", 1)]
     assert (set(rows[1]["latency_ns"].values()), rows[1]["iops"] > 0) == ({None}, True)
 

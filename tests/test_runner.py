@@ -12,7 +12,6 @@ import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import list_disks
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.targets import Consent, find_targets
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import PERCENTILES
 from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import unpack
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run import fio_process
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run import store as store_module
@@ -28,9 +27,11 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.run.schedule impor
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.store import Store
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.trial import completion
 from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.fleet import Fleet, label
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import PERCENT, label
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.rows import build_row
 from builders import plan, points, scratch_target, target
-from conftest import until
+from conftest import sh, until
 
 KEEP = 20
 SHORT = {"fio_matrix_runtime": 0.3}
@@ -50,7 +51,7 @@ def rows(*records):
     fleet = Fleet()
     for record in records:
         fleet.add(record)
-    return fleet.rows()
+    return [build_row(pool, {}).summary for pool in fleet.pools()]
 
 
 def statuses(record, drive=0):
@@ -80,9 +81,9 @@ def test_for_one_host_every_percentile_is_fios_own_apart_from_the_clamp(store, t
         own = fios["lat_ns"]
         assert (row["ios"], row["iops"]) == (own["N"], fios["iops"])
         assert row["latency_ns"]["mean"] == pytest.approx(own["mean"])
-        for percent in PERCENTILES:
+        for metric, percent in PERCENT.items():
             clamped = min(max(own["percentile"][f"{percent:f}"], own["min"]), own["max"])
-            assert row["latency_ns"][label(percent)] == clamped
+            assert row["latency_ns"][label(metric)] == clamped
 
 
 def test_for_several_hosts_it_is_within_0_8_percent_of_the_log_of_every_io(tmp_path, fio_wrapper):
@@ -98,9 +99,9 @@ def test_for_several_hosts_it_is_within_0_8_percent_of_the_log_of_every_io(tmp_p
     everything.sort()
     (row,) = rows(*records)
     assert (row["drives"], row["ios"]) == (3, len(everything))
-    for percent in PERCENTILES:
+    for metric, percent in PERCENT.items():
         true = everything[math.ceil(Fraction(percent) * len(everything) / 100) - 1]
-        assert row["latency_ns"][label(percent)] == pytest.approx(true, rel=0.008)
+        assert row["latency_ns"][label(metric)] == pytest.approx(true, rel=0.008)
 
 
 def test_fio_runs_the_workload_that_was_asked_for(store, tmp_path):
@@ -302,13 +303,15 @@ def test_old_runs_are_pruned_but_not_the_only_copy_of_recent_results(store, tmp_
         ("unfetched", 3, False),
         ("forgotten", 99, False),
     ]:
-        store.run(name).folder.mkdir(parents=True)
+        store.run(name).save_plan({})
         if collected:
             store.run(name).collected.touch()
         os.utime(store.run(name).folder, (time.time() - days * 86400,) * 2)
+    (store.folder / "runs/not-ours").mkdir()
+    os.utime(store.folder / "runs/not-ours", (0, 0))
     launch(System(), store, plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, **SHORT)), keep_runs=1)
     collect(store, "r1", "a")
-    assert {run.folder.name for run in store.runs()} == {"r1", "new", "unfetched"}
+    assert set(os.listdir(store.folder / "runs")) == {"r1", "new", "unfetched", "not-ours"}
 
 
 def test_a_fio_that_refuses_high_cpu_numbers_gets_low_ones(tree):
@@ -318,3 +321,74 @@ def test_a_fio_that_refuses_high_cpu_numbers_gets_low_ones(tree):
         assert cpus_that_fio_accepts(tree, "fio", {0, 2, 4, 6}) == cpus
     with pytest.raises(BenchError, match="install fio-engine-libaio"):
         check_engines(tree, "fio")
+
+
+def test_a_fill_that_makes_no_progress_is_ended_long_before_its_limit(store, make_loop, fio_wrapper, monkeypatch):
+    fio = fio_wrapper('case "$PWD" in *fill-1) exec sleep 600;; esac')
+    the_plan = plan([loop_target(make_loop(2**36))], [], "sequential", fio=fio)
+    drive, cpu = DriveRun(System(), store, the_plan, the_plan["targets"][0]), min(os.sched_getaffinity(0))
+    drive.open(cpu)
+    monkeypatch.setattr(fio_process, "GRACE_S", 1)
+    process = drive.prepare(the_plan["steps"][1], Placement(drive.drive, [cpu], False))
+    fio_process.run_together([process], on_end=drive.finish)
+    drive.close()
+    assert process.limit_s > 3000
+    assert "fio hung" in drive.error
+
+
+def test_a_slow_fill_is_left_to_work(store, loop, fio_wrapper, monkeypatch):
+    the_plan = plan([loop_target(loop)], [], "sequential", fio=fio_wrapper("sed -i '1a rate=3m' job.fio"))
+    drive, cpu = DriveRun(System(), store, the_plan, the_plan["targets"][0]), min(os.sched_getaffinity(0))
+    drive.open(cpu)
+    process = drive.prepare(the_plan["steps"][1], Placement(drive.drive, [cpu], False))
+    monkeypatch.setattr(fio_process, "GRACE_S", 3)
+    fio_process.run_together([process], on_end=drive.finish)
+    drive.close()
+    assert (drive.error, process.wall_s > 3) == ("", True)
+
+
+def test_the_noise_of_a_killed_fill_is_no_obstacle_to_going_on(store, loop, fio_wrapper):
+    the_plan = plan(
+        [loop_target(loop)], [], "sequential", fio=fio_wrapper('case "$PWD" in *fill-2) kill -9 $PPID; exit;; esac')
+    )
+    assert list(statuses(run(store, the_plan)).values()) == ["done", "done", "failed"]
+    assert bytes(512) not in Path(loop.path).read_bytes()
+    assert set(statuses(run(store, {**the_plan, "fio": "fio"})).values()) == {"done"}
+
+
+@pytest.mark.parametrize("used_since", [False, True])
+def test_points_that_follow_a_fill_in_a_later_call_say_what_came_between(store, loop, used_since):
+    drive = [loop_target(loop, erase_signatures=True)]
+    run(store, plan(drive, [], "sequential"))
+    if used_since:
+        sh("mkfs.ext4", "-q", loop.path)
+    point = run(store, plan(drive, points({"rw": "read", "hipri": False}, **SHORT), "sequential"))["drives"][0][
+        "steps"
+    ][-1]
+    assert (point["measurement"]["preconditioned"], "idle flash" in point["note"]) == (not used_since,) * 2
+
+
+def test_points_after_a_change_of_the_host_are_marked_and_its_first_state_is_kept(store, tmp_path):
+    the_plan = plan([scratch_target(tmp_path / "f")], points({"rw": "read"}, {"rw": "write"}, **SHORT))
+    first = run(store, {**the_plan, "steps": the_plan["steps"][:2]})
+    (store.run("r1").folder / "system.json").write_text(json.dumps({**first["system"], "kernel": "before"}))
+    record = run(store, the_plan)
+    assert record["system"]["kernel"] == "before"
+    assert ["kernel had changed" in step["note"] for step in record["drives"][0]["steps"][1:]] == [False, True]
+
+
+def test_attaching_brings_a_deadline_forward_but_never_puts_it_off(store, tmp_path):
+    the_plan = plan([scratch_target(tmp_path / "f")], points({"rw": "read", "runtime": 600}))
+    try:
+        launch(System(), store, the_plan, KEEP, deadline_s=300)
+        for deadline_s, most_s in ((None, 300), (500, 300), (200, 200)):
+            assert most_s - 100 < launch(System(), store, the_plan, KEEP, deadline_s)["remaining_s"] <= most_s
+    finally:
+        stop(store, None, check=False)
+
+
+def test_after_the_deadline_not_even_a_trial_writes(store, loop):
+    before = loop.checksum()
+    launch(System(), store, plan([loop_target(loop)], [], "sequential"), KEEP, deadline_s=0)
+    assert set(statuses(collect(store, "r1", "a")).values()) == {"skipped"}
+    assert (loop.checksum(), (store.folder / "drives.json").exists()) == (before, False)

@@ -86,14 +86,17 @@ def test_a_busy_host_refuses_others_and_stop_keeps_the_finished_points(play, tmp
     play(meanwhile=leave, **SHORT_THEN_LONG)
     try:
         assert "Run r1 is using this host, with about 10 min left" in play(nvmefleet_run_id="r2").words
-        assert "Nothing was running" in play(playbook=STOP, nvmefleet_run_id="r3").words
+        mistyped = play(playbook=STOP, nvmefleet_run_id="r3")
+        assert (mistyped.code, mistyped.folder.exists()) == (2, False)
+        assert "None of these hosts knows a run r3. They know r1." in mistyped.words
         assert "runner" in processes_in(tmp_path)
     finally:
-        stopped = play(playbook=STOP, nvmefleet_run_id="")
+        stopped = play(playbook=STOP, hosts=("0-not-in-the-run", "a"), nvmefleet_run_id="")
     assert processes_in(tmp_path) == {}
     stopped.folder = tmp_path / "results/r1"
     assert (stopped.code, stopped.report["verdict"]) == (0, "incomplete")
     assert [row["name"] for row in stopped.report["points"]] == ["read-4k-qd1"]
+    assert (stopped.report["hosts"]["expected"], "Nothing was measured" in stopped.words) == (1, False)
     assert "stopped by stop.yml" in stopped.report["reasons"][0]
 
 

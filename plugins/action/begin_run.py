@@ -18,14 +18,17 @@ class ActionModule(BenchAction, ActionBase):
     _VALID_ARGS = frozenset({"report", "run_id"})
 
     def act(self) -> dict[str, Any]:
-        hosts = self.variables["ansible_play_hosts_all"]
+        hosts, stopping = self.variables["ansible_play_hosts_all"], self._task.args.get("run_id")
+        stopped = self.of_each_host("__nvmefleet_stopped", lost_too=True) if stopping else {}
+        if stopping:  # A host that did not answer may be part of it.
+            hosts = [host for host, (result,) in stopped.items() if stopping in result.get("known", [stopping])]
         if len(self.variables["ansible_play_batch"]) < len(self.variables["ansible_play_hosts"]):
             raise BenchError("All hosts measure together, so this play cannot have `serial`.")
         earlier = self.variables.get("__nvmefleet_run")
         if earlier and self.inputs["nvmefleet_run_id"] in (None, earlier["run_id"]):
             run = {name: earlier[name] for name in ("run_id", "folder", "call")}
         else:
-            run_id = self._task.args.get("run_id") or choose_run_id(self.inputs, self.variables)
+            run_id = stopping or choose_run_id(self.inputs, self.variables)
             run = {"run_id": run_id, "folder": str(folder_of(self.inputs, run_id)), "call": uuid.uuid4().hex}
         if self.inputs["fleet_report_sources"]:
             raise BenchError("fleet_report_sources is for report.yml. A run that measures reports on itself.")
@@ -36,4 +39,6 @@ class ActionModule(BenchAction, ActionBase):
             return run
         folder.begin(run["call"], hosts)
         folder.note(**judging)
+        if any(result.get("run_id") for (result,) in stopped.values()):
+            folder.note(measured=True)
         return {**run, EVENT: "begun"} if self._task.args.get("report", True) else run

@@ -6,20 +6,21 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils.errors import BenchError
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.text import by_text, section, some
 
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        stopped = by_text(
-            (host, result["run_id"])
-            for host, (result,) in self.of_each_host("__nvmefleet_stopped").items()
-            if result["run_id"]
-        )
+        results = {host: result for host, (result,) in self.of_each_host("__nvmefleet_stopped").items()}
+        asked, known = self.inputs["nvmefleet_run_id"], {name for each in results.values() for name in each["known"]}
+        if asked and asked not in known:
+            raise BenchError(f"None of these hosts knows a run {asked}. They know {some(known) or 'none'}.")
+        stopped = by_text((host, result["run_id"]) for host, result in results.items() if result["run_id"])
         lines = [f"{run_id} on {some(hosts)}" for run_id, hosts in stopped.items()]
         if len(stopped) > 1:
             lines.append("Collect each with: stop.yml -e nvmefleet_run_id=<its id>")
         self.show("\n".join(section("Would stop" if self.check_mode else "Stopped", lines or ["Nothing was running."])))
-        run_id = next(iter(stopped)) if len(stopped) == 1 else self.inputs["nvmefleet_run_id"]
+        run_id = next(iter(stopped)) if len(stopped) == 1 else asked
         return {"run_id": None if self.check_mode else run_id}

@@ -20,6 +20,8 @@ class ActionModule(BenchAction, ActionBase):
         return {}
 
     def _reboot(self, kernel: Mapping[str, Any]) -> str:
+        if kernel.get("reboot") and (held := self.variables["__nvmefleet_reboots"]["held"]):
+            return f"a reboot is needed, but {held}"
         if kernel.get("reboot"):
             return "would reboot" if self.check_mode else "rebooted"
         if kernel.get("reboot_required"):

@@ -13,15 +13,16 @@ from ..plugin_utils.tuning_inputs import UNDONE, reboot_options, wanted_by
 
 
 class ActionModule(BenchAction, ActionBase):
-    _VALID_ARGS = frozenset({"role", "about_to_reboot", "expect_drives"})
+    _VALID_ARGS = frozenset({"role", "about_to_reboot", "after_reboot"})
 
     def act(self) -> dict[str, Any]:
         arguments = dict(self._task.args)
-        role = arguments.pop("role")
-        wanted = UNDONE[role] if self.variables.get("__nvmefleet_restoring") else wanted_by(role, self.inputs)
+        role, restoring = arguments.pop("role"), bool(self.variables.get("__nvmefleet_restoring"))
+        arguments["restoring"] = not arguments.pop("after_reboot", False) and restoring
+        wanted = UNDONE[role] if restoring else wanted_by(role, self.inputs)
         if arguments.get("about_to_reboot") and self.deadline is not None and self.deadline <= time.time():
             raise BenchError("Not rebooting: nvmefleet_deadline has passed.")
-        untouched = {"settings": [], "drives": [], "reboot_required": False}
+        untouched = {"settings": [], "reboot_required": False}
         result = self.on_host("tune", **wanted, **arguments) if wanted else untouched
         return {
             **result,

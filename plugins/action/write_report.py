@@ -1,4 +1,4 @@
-"""Write the report, and fail if its verdict is fail. A callback cannot do the latter."""
+"""Write the report, and publish its summary. A callback cannot do the latter."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from ..plugin_utils.criteria import no_criteria
 from ..plugin_utils.inputs import check_spelling
 from ..plugin_utils.judging import read_judging
 from ..plugin_utils.readers.sources import expand, read_sources
+from ..plugin_utils.render.artifact import artifact
 from ..plugin_utils.render.files import write_report
 from ..plugin_utils.render.table import render
 from ..plugin_utils.run_folder import RunFolder, choose_run_id, folder_of
@@ -31,7 +32,7 @@ class ActionModule(BenchAction, ActionBase):
         verdict, reasons = report.summary["verdict"], report.summary["reasons"]
         return {
             EVENT: "reported",
-            "failed": verdict == "fail",
+            "ansible_stats": {"data": {"nvmefleet": artifact(report.summary)}, "per_host": False, "aggregate": False},
             "msg": f"The fleet's verdict is {verdict}" + (f": {printable(reasons[0])}" if verdict == "fail" else ""),
             "verdict": verdict,
             "folder": str(folder.path),

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any, Callable
 
 from ansible.module_utils.basic import AnsibleModule
 
 from .errors import AbsentError, BenchError, describe
 from .run.store import Store
+from .system import System
+from .tuning.reboot import Proof
 
 
 def failure(error: BenchError | OSError) -> dict[str, Any]:
@@ -27,4 +30,8 @@ def run_module(
         result = work(module, store)
     except (BenchError, OSError) as error:
         result = failure(error)
-    (module.fail_json if result.get("failed") else module.exit_json)(**result)
+    if not result.get("failed"):
+        module.exit_json(**result)
+    with suppress(BenchError, OSError):
+        result["reboot_unproven"] = Proof(System(), store.folder).is_owed
+    module.fail_json(**result)

@@ -74,13 +74,15 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.drives.smart import read_smart
 from ..module_utils.drives.sysfs import list_disks
-from ..module_utils.drives.targets import Consent, find_targets, renew_consent
+from ..module_utils.drives.targets import Consent, find_targets, refuse_unless_writable, renew_consent
 from ..module_utils.errors import BenchError
 from ..module_utils.files import check_can_create
 from ..module_utils.module import failure, run_module
+from ..module_utils.run.drive_run import pending_steps
 from ..module_utils.run.fio_program import check_engines
 from ..module_utils.run.launch import check_same_consent
 from ..module_utils.run.store import Store
+from ..module_utils.shapes import writes
 from ..module_utils.system import System
 from ..module_utils.topology import permitted_cpus, physical_cores
 
@@ -91,14 +93,14 @@ def find(module: AnsibleModule, store: Store) -> dict[str, Any]:
     if module.params["select"] is None:
         return {"disks": disks}
     try:
-        found = _find(system, store, module.params)
+        found = _find(system, store, module.params, module.check_mode)
     except (BenchError, OSError) as error:
         found = failure(error)
     # Also from a host that fails: it may be the one that is using a drive which another host sees as idle.
     return {**found, "disks": [{"serial": disk["serial"], "wwid": disk["wwid"]} for disk in disks]}
 
 
-def _find(system: System, store: Store, given: dict[str, Any]) -> dict[str, Any]:
+def _find(system: System, store: Store, given: dict[str, Any], check: bool) -> dict[str, Any]:
     store.refuse_if_busy(unless_run=given["run_id"])
     check_can_create(store.folder / "runs")
     consent = Consent(given["erase"], given["erase_signatures"], given["read_in_use"])
@@ -107,6 +109,11 @@ def _find(system: System, store: Store, given: dict[str, Any]) -> dict[str, Any]
         targets, left_out = renew_consent(system, earlier["targets"], consent), earlier["left_out"]
         if store.running():
             check_same_consent(earlier, targets)
+        elif check:  # No runner will guard them.
+            for target in targets:
+                pending = pending_steps(store.run(given["run_id"]), earlier, target)
+                if target["drive"]["kind"] != "file" and any(map(writes, pending)):
+                    refuse_unless_writable(system, target, store.folder)
     else:
         targets, left_out = find_targets(system, given["select"], consent, store.folder)
     has_fio = bool(system.which(given["fio"]))

@@ -25,6 +25,10 @@ run_id:
   description: The run that was stopped, if any.
   returned: success
   type: str
+known:
+  description: The ids of the runs that the host has.
+  returned: success
+  type: list
 """
 
 from typing import Any
@@ -38,7 +42,7 @@ from ..module_utils.run.store import Store
 
 def end(module: AnsibleModule, store: Store) -> dict[str, Any]:
     run_id = stop(store, module.params["run_id"], module.check_mode)
-    return {"changed": run_id is not None, "run_id": run_id}
+    return {"changed": run_id is not None, "run_id": run_id, "known": [run.folder.name for run in store.runs()]}
 
 
 def main() -> None:

@@ -24,11 +24,14 @@ options:
     description: Also fail unless the default boot entry has all that it needs.
     type: bool
     default: false
-  expect_drives:
-    description: Fail unless these drives, as an earlier call returned them, are there.
-    type: list
-    elements: str
-    default: []
+  after_reboot:
+    description: Given to the action plugin, that a lost drive is a failure also when restoring.
+    type: bool
+    default: false
+  restoring:
+    description: Go ahead though a drive was lost at an earlier reboot, which undoing may bring back.
+    type: bool
+    default: false
 extends_documentation_fragment: nvmefleet.bench.host
 author: nvmefleet.bench maintainers
 """
@@ -42,10 +45,6 @@ EXAMPLES = """
 RETURN = """
 settings:
   description: Each setting's name, wanted value, state and detail.
-  returned: always
-  type: list
-drives:
-  description: The local NVMe drives.
   returned: always
   type: list
 reboot_required:
@@ -64,7 +63,7 @@ from ..module_utils.system import System
 from ..module_utils.tuning.editor import editing
 from ..module_utils.tuning.kernel import tune_kernel
 from ..module_utils.tuning.outcome import FAILED, PENDING_REBOOT
-from ..module_utils.tuning.reboot import check_bootable, check_drives_are_back, local_drives
+from ..module_utils.tuning.reboot import Proof, check_bootable
 from ..module_utils.tuning.runtime import tune_runtime
 
 
@@ -72,16 +71,25 @@ def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:
     kernel, runtime = module.params["kernel"], module.params["runtime"]
     store.refuse_if_busy()
     system = System()
-    check_drives_are_back(system, module.params["expect_drives"])
+    proof = Proof(system, store.folder)
+    proving = kernel and not (module.params["about_to_reboot"] or module.params["restoring"])
+    if proving:
+        proof.check_drives_are_back()
     with editing(system, store.folder, module.check_mode) as editor:
         settings = tune_kernel(editor, **kernel) if kernel else tune_runtime(editor, runtime)
         if module.params["about_to_reboot"]:
             check_bootable(editor)
     failures = [f"{each['name']} failed: {each['detail']}" for each in settings if each["state"] == FAILED]
+    if not (failures or module.check_mode):
+        if module.params["about_to_reboot"]:
+            proof.expect()
+        elif proving:
+            proof.settle()
+    for warning in editor.warnings:
+        module.warn(warning)
     return {
         "changed": bool(editor.diff),
         "settings": settings,
-        "drives": local_drives(system),
         "reboot_required": any(each["state"] == PENDING_REBOOT for each in settings),
         **({"diff": editor.diff} if module._diff else {}),
         **({"failed": True, "msg": "; ".join(failures)} if failures else {}),
@@ -94,7 +102,8 @@ def main() -> None:
         "kernel": {"type": "dict"},
         "runtime": {"type": "dict"},
         "about_to_reboot": {"type": "bool", "default": False},
-        "expect_drives": {"type": "list", "elements": "str", "default": []},
+        "after_reboot": {"type": "bool", "default": False},
+        "restoring": {"type": "bool", "default": False},
     }
     run_module(arguments, tune, check_mode=True)
 

@@ -1,12 +1,12 @@
-"""Write the report and judge the fleet."""
+"""Write the report."""
 
 from __future__ import annotations
 
 DOCUMENTATION = """
 module: write_report
-short_description: Write the report and judge the fleet
+short_description: Write the report
 description:
-  - Fails if the verdict is C(fail). The report is written either way.
+  - Publishes a summary as the statistic C(nvmefleet), which AWX keeps as an artifact.
   - Runs on the controller, as a step of the C(fleet_report) role, and reads the roles' variables.
 author: nvmefleet.bench maintainers
 """

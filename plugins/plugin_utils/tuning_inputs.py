@@ -17,10 +17,6 @@ from ..module_utils.tuning.cpu import CPU_SETTINGS
 from ..module_utils.tuning.irq import AUTOMATIC, IRQ_SETTINGS
 from .inputs import Inputs, as_list, as_text
 
-# Keys that say where the system is; a slip in one leaves a host that does not boot.
-VITAL_KEYS = re.compile(
-    r"root|rootflags|rootfstype|init|rdinit|initrd|single|recovery|BOOT_IMAGE|rd\.(lvm|luks|md)\b.*"
-)
 CPU_LIST = re.compile(r"\d{1,4}(-\d{1,4})?(,\d{1,4}(-\d{1,4})?)*")
 # Where the roles register their results, the kernel's before and after the reboot first.
 REGISTERED = ("__kernel_tuning_applied", "__kernel_tuning_proven", "__cpu_tuning_applied", "__irq_tuning_applied")
@@ -56,7 +52,7 @@ def _kernel(inputs: Inputs) -> dict[str, Any]:
         key = cmdline.key_of(argument)
         if not cmdline.ARGUMENT.fullmatch(argument):
             raise BenchError(f"{where}: {argument!r} is not key or key=value in letters, digits and _.,:/=@+-")
-        if VITAL_KEYS.fullmatch(key):
+        if cmdline.VITAL_KEY.fullmatch(key) or key in ("single", "recovery", "BOOT_IMAGE"):
             raise BenchError(f"{where}: {key} decides whether the host boots at all, and is not ours to change.")
         if key == "nvme.poll_queues":
             raise BenchError(

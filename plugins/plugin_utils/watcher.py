@@ -52,7 +52,7 @@ class Watcher:
 
     def on_failed(self, host: str, result: Mapping[str, Any]) -> None:
         self.on_result(host, result)
-        if result.get(EVENT) != "reported":  # A failing verdict is not this host's fault.
+        if not self._reported:  # A failing verdict is not this host's fault.
             absent = bool(result.get("nvmefleet_absent"))
             self._lose(host, "" if absent else "failed: ", result, absent)
 

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -53,6 +55,13 @@ def modes(run_id, guest):
     for point in points.values():
         assert (point["interrupts_per_io"] < 0.05) == (point["completion"] == "polled")
     return {name: point["completion"] for name, point in points.items()}
+
+
+def test_check_changes_nothing_on_a_host_that_was_never_tuned(play):
+    before = {guest: on(guest, STATE) for guest in GUESTS}
+    code, output, _changed = play("site", "--check", "--diff", nvmefleet_run_id="check")
+    assert (code, "would reboot" in output, (RESULTS / "check").exists()) == (0, True, False)
+    assert {guest: on(guest, f"test ! -e /var/lib/nvmefleet && ({STATE})") for guest in GUESTS} == before
 
 
 def test_the_audit_changes_nothing_and_offers_only_empty_drives(play):
@@ -132,6 +141,55 @@ def test_a_failing_drive_is_named_and_its_neighbour_is_measured(play, report):
     assert reason.startswith("bullseye BULLSEYE-SPARE:")
     assert "write offset=33554432" in reason
     assert [row["worst"]["drive"] for row in report("failing")["points"]] == ["BULLSEYE-BENCH"] * 3
+
+
+def meanwhile(guest, run_id, point, command):
+    """Have the guest run a command once this point is under way."""
+    job = f"/var/lib/nvmefleet/runs/{run_id}/drive0/steps/{point}/job.fio"
+    on(guest, f"systemd-run sh -c 'until test -e {job}; do sleep 1; done; sleep 2; {command}'")
+
+
+LONG_SECOND = {
+    "fio_matrix_points": [
+        {"rw": "read", "name": "first", "runtime": 1},
+        {"rw": "write", "name": "second", "runtime": 15},
+    ],
+    "fio_matrix_runtime": None,
+}
+
+
+@only("trixie")
+def test_after_a_reboot_in_the_middle_of_a_run_it_goes_on_from_the_unfinished_point(play, report):
+    boot = on("trixie", BOOT_ID)
+    meanwhile("trixie", "rebooted", "second", "echo b >/proc/sysrq-trigger")
+    assert play("benchmark", "-l", "trixie", nvmefleet_run_id="rebooted", **LONG_SECOND)[0] != 0
+    deadline = time.monotonic() + 600
+    while play("benchmark", "-l", "trixie", nvmefleet_run_id="rebooted", **LONG_SECOND)[0]:
+        assert time.monotonic() < deadline
+    booted = datetime.fromtimestamp(int(on("trixie", "sed -n 's/^btime //p' /proc/stat")), UTC)
+    steps = record("rebooted", "trixie")["drives"][0]["steps"]
+    assert on("trixie", BOOT_ID) != boot
+    assert [step["name"] for step in steps if datetime.fromisoformat(step["finished"]) > booted] == ["second"]
+    assert report("rebooted")["verdict"] == "pass"
+
+
+@only("cloud")
+def test_the_run_outlives_ssh_and_a_governor_that_changes_under_it_is_reported(play, report):
+    governors = "echo schedutil | tee /sys/devices/system/cpu/cpufreq/policy*/scaling_governor"
+    meanwhile(
+        "cloud",
+        "dropped",
+        "second",
+        f"systemctl stop ssh; loginctl terminate-user lab; {governors}; sleep 60; systemctl start ssh",
+    )
+    assert play("benchmark", "-l", "cloud", nvmefleet_run_id="dropped", **LONG_SECOND)[0] != 0
+    assert "unreachable" in report("dropped")["hosts"]["missing"][0]["reason"]
+    deadline = time.monotonic() + 600
+    while play("benchmark", "-l", "cloud", nvmefleet_run_id="dropped", **LONG_SECOND)[0]:
+        assert time.monotonic() < deadline
+    warnings = " ".join(report("dropped")["warnings"])
+    assert (report("dropped")["verdict"], "Nothing was measured this time" in warnings) == ("pass", True)
+    assert "The governor changed during the run on cloud" in warnings
 
 
 USES = {
@@ -232,3 +290,6 @@ def test_a_canary_that_is_lost_or_loses_a_drive_stops_the_others(play, report):
     assert said in missing[canary]
     assert "the run stopped" in missing[other]
     assert on(other, BOOT_ID) == boot
+    code, output, _changed = play("tune", **variables)
+    assert (code != 0, on(other, BOOT_ID)) == (True, boot)
+    assert f"Reboots are held while {canary} cannot" in output

@@ -29,10 +29,11 @@ class Guest(NamedTuple):
     root_device: str = "virtio-blk-pci"
     multipath: bool = False
     failing_spare: bool = False
+    throttled_spare: bool = False
 
 
 GUESTS = {
-    "guest1": Guest(),
+    "guest1": Guest(throttled_spare=True),
     "guest2": Guest(multipath=True),
     "nvmeroot": Guest(root_device="nvme,serial=NVMEROOT-ROOT"),
     "bullseye": Guest("bullseye", "linux-image-amd64,initramfs-tools", failing_spare=True),
@@ -96,6 +97,8 @@ def boot(name: str, folder: Path, image: Path) -> dict[str, object]:
             fault = {"event": "none", "iotype": "write", "errno": 5, "sector": DRIVE_BYTES // 1024}
             source = f"file.driver=blkdebug,file.image.filename={folder}/{drive}.raw,"
             source += ",".join(f"file.inject-error.0.{key}={value}" for key, value in fault.items())
+        if guest.throttled_spare and drive == "spare":
+            source += ",throttling.iops-total=100"
         options += [
             ("-drive", f"id={drive},if=none,cache=unsafe,discard=unmap,format=raw,{source}"),
             ("-device", f"pcie-root-port,id=port{slot},chassis={slot}"),

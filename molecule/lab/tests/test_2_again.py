@@ -27,6 +27,16 @@ def test_an_engine_that_only_pretends_to_poll_is_found_out(play, report):
     assert "the kernel still raises interrupts" in report("pvsync2")["warnings"][0]
 
 
+def test_a_throttled_drive_is_found(play, report):
+    drives = [{"serial": "{{ lab_serial }}-" + name} for name in ("BENCH", "SPARE")]
+    more = {"fio_matrix_suites": [], "fio_matrix_points": [{"rw": "randread"}], "precondition_method": "none"}
+    assert play("benchmark", nvmefleet_run_id="throttled", drives_select=drives, drives_erase=[], **more)[0] == 0
+    worst = report("throttled")["attention"][0]
+    (row,) = report("throttled")["points"]
+    assert (worst["drive"], row["worst"]["drive"], row["drives"]) == ("GUEST1-SPARE", "GUEST1-SPARE", 4)
+    assert "IOPS" in row["outliers"][0]["reason"]
+
+
 @pytest.mark.parametrize(
     ("use", "release", "user"),
     [

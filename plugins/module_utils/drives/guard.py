@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 
 from ..errors import BenchError
 from ..shapes import Drive, Target
 from ..system import System
 from . import scratch
-from .ledger import WRITING, ZEROED, Ledger
+from .ledger import SHARED, WRITING, ZEROED, Ledger
 from .sysfs import block_folder, find_again
-from .usage import END_BYTES, contents, ends_are_blank, users
+from .usage import END_BYTES, contents, ends_are_blank, ends_are_blank_or_noise, users
 
 FOUND_IN_NOISE = ("atari",)  # A partition table without a magic number, which random data can pass for.
 PASSING_USER_S = 3  # udev opens a disk for a moment after every write.
@@ -27,12 +28,18 @@ def lasting_users(system: System, drive: Drive, claimed: bool = False) -> list[s
 
 
 def data_at_rest(system: System, drive: Drive, ledger: Ledger) -> list[str]:
-    found, state = contents(system, drive), ledger.state(drive)
-    if state == WRITING:
-        return [name for name in found if name not in FOUND_IN_NOISE]
-    if state == ZEROED and not found and not ends_are_blank(system, drive):
+    found, ends = contents(system, drive), ledger.ends(drive)
+    if ends == WRITING:
+        found = [name for name in found if name not in FOUND_IN_NOISE]
+    if found:
+        return found
+    if ends == SHARED:
+        return ["whatever was written by a process that opened it during a run of ours"]
+    if ends == WRITING and not ends_are_blank_or_noise(system, drive):
+        return ["something without a signature, written since a run of ours was cut short"]
+    if ends == ZEROED and not ends_are_blank(system, drive):
         return ["something without a signature, written since we left it blank"]
-    return found
+    return []
 
 
 def check_writable(system: System, ledger: Ledger, drive: Drive, erase_signatures: bool, claimed: bool = False) -> None:
@@ -73,23 +80,37 @@ class Claim:
         """Called just before each fio: an exclusive claim keeps out mounts, but not plain openers."""
         if writing and not self.writable:
             raise BenchError("it was not claimed for writing")
-        if self.drive["kind"] != "file" and not self.target["in_use"]:
-            _check_idle(self.system, self.drive, claimed=self.writable)
-        if writing and not self.written and self.drive["kind"] != "file":
-            self.ledger.note(self.drive, WRITING)
+        if self.drive["kind"] == "file" or self.target["in_use"]:
+            return
+        self._check_alone()
+        if writing and not self.written:
+            self._zero_ends(WRITING)  # First, so that whatever is there after a crash is either noise or not ours.
             self.written = True
 
     def release(self) -> None:
         """Zero both ends, so that our random data is never taken for a partition table, and later data shows."""
         try:
-            if self.written and not lasting_users(self.system, self.drive, True):
-                zeros = bytes(min(END_BYTES, self.drive["size_bytes"]))
-                for offset in (0, self.drive["size_bytes"] - len(zeros)):
-                    os.pwrite(self.descriptor, zeros, offset)
-                os.fsync(self.descriptor)
-                self.ledger.note(self.drive, ZEROED)
+            if self.written and self.ledger.ends(self.drive) != SHARED:
+                with suppress(BenchError):
+                    self._check_alone()
+                    self._zero_ends(ZEROED)
         finally:
             os.close(self.descriptor)
+
+    def _check_alone(self) -> None:
+        try:
+            _check_idle(self.system, self.drive, claimed=self.writable)
+        except BenchError:
+            if self.written:
+                self.ledger.note(self.drive, ends=SHARED, filled=False)
+            raise
+
+    def _zero_ends(self, state: str) -> None:
+        zeros = bytes(min(END_BYTES, self.drive["size_bytes"]))
+        for offset in (0, self.drive["size_bytes"] - len(zeros)):
+            os.pwrite(self.descriptor, zeros, offset)
+        os.fsync(self.descriptor)
+        self.ledger.note(self.drive, ends=state)
 
 
 def claim(system: System, ledger: Ledger, target: Target, writing: bool) -> Claim:
@@ -108,6 +129,8 @@ def claim(system: System, ledger: Ledger, target: Target, writing: bool) -> Clai
             raise BenchError(f"{drive['path']} is not the device that sysfs describes")
         if writing:
             check_writable(system, ledger, drive, target["erase_signatures"], claimed=True)
+        if ledger.is_filled(drive) and (target["in_use"] or data_at_rest(system, drive, ledger)):
+            ledger.note(drive, filled=False)
     except BaseException:
         os.close(descriptor)
         raise

@@ -32,11 +32,7 @@ def find_targets(
     for drive in select(system, disks, [item for item in selectors if "file" not in item]):
         target = _target(system, disks, drive, consent)
         if target["erase"]:
-            try:
-                check_writable(system, Ledger(state_dir), drive, target["erase_signatures"])
-            except BenchError as error:
-                name = " at ".join(dict.fromkeys([drive["id"], drive["path"]]))
-                raise BenchError(f"Refusing to write to {name}: {error}.") from error
+            refuse_unless_writable(system, target, state_dir)
         else:
             target["in_use"] = lasting_users(system, drive)
         if target["in_use"] and not consent.read_in_use:
@@ -50,6 +46,15 @@ def find_targets(
     if not targets:
         raise AbsentError(_why_none(disks, selectors, left_out))
     return targets, left_out
+
+
+def refuse_unless_writable(system: System, target: Target, state_dir: Path) -> None:
+    drive = target["drive"]
+    try:
+        check_writable(system, Ledger(state_dir), find_again(system, drive), target["erase_signatures"])
+    except BenchError as error:
+        name = " at ".join(dict.fromkeys([drive["id"], drive["path"]]))
+        raise BenchError(f"Refusing to write to {name}: {error}.") from error
 
 
 def renew_consent(system: System, targets: list[Target], consent: Consent) -> list[Target]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import os
+import re
 import stat
 import struct
 from contextlib import suppress
@@ -22,6 +23,8 @@ from .sysfs import block_folder
 STATX = getattr(ctypes.CDLL(None), "statx", None)
 AT_FDCWD, AT_STATX_DONT_SYNC, STATX_TYPE = -100, 0x4000, 0x1
 END_BYTES = 2**20  # Partition tables and signatures live within this distance of a disk's ends.
+SECTOR_BYTES = 512
+FEWEST_VALUES_IN_NOISE = 170  # A random sector has 221 different bytes, give or take 5.
 
 
 def users(system: System, drive: Drive, claimed: bool = False) -> list[str]:
@@ -59,7 +62,7 @@ def contents(system: System, drive: Drive) -> list[str]:
     path = system.path(drive["path"])
     try:
         # wipefs takes a disk that it cannot read for an empty one.
-        ends_are_blank(system, drive)
+        _ends(system, drive)
         listing = system.run("wipefs", "--no-act", "--parsable", str(path), timeout_s=120)
     except (OSError, BenchError) as error:
         raise BenchError(f"cannot tell what it holds ({describe(error)})") from error
@@ -68,13 +71,26 @@ def contents(system: System, drive: Drive) -> list[str]:
     return [*dict.fromkeys(signatures), *partitions]
 
 
-def ends_are_blank(system: System, drive: Drive) -> bool:
-    """Some drives read as ones after a format."""
+def _ends(system: System, drive: Drive) -> bytes:
     with system.path(drive["path"]).open("rb") as disk:
-        ends = disk.read(END_BYTES)
+        head = disk.read(END_BYTES)
         disk.seek(max(drive["size_bytes"] - END_BYTES, 0))
-        ends += disk.read(END_BYTES)
-    return not ends.strip(b"\0") or not ends.strip(b"\xff")
+        return head + disk.read(END_BYTES)
+
+
+def _is_blank(data: bytes) -> bool:
+    """Some drives read as ones after a format."""
+    return not data.strip(b"\0") or not data.strip(b"\xff")
+
+
+def ends_are_blank(system: System, drive: Drive) -> bool:
+    return _is_blank(_ends(system, drive))
+
+
+def ends_are_blank_or_noise(system: System, drive: Drive) -> bool:
+    ends = _ends(system, drive)
+    sectors = (ends[start : start + SECTOR_BYTES] for start in range(0, len(ends), SECTOR_BYTES))
+    return all(_is_blank(sector) or len(set(sector)) >= FEWEST_VALUES_IN_NOISE for sector in sectors)
 
 
 def _partitions(system: System, drive: Drive) -> list[str]:
@@ -175,3 +191,6 @@ def _open_nodes(process: Path, nodes: dict[tuple[int, str], str]) -> Iterator[st
         with suppress(FileNotFoundError):  # Closed meanwhile.
             if os.readlink(link).startswith("/"):
                 yield _node_name(link, nodes)
+    # A mapping outlives its descriptor. Only /dev is looked up, because another path could lead to a dead server.
+    for path in set(re.findall(rb"^[^/\n]*/(dev/.*)", (process / "maps").read_bytes(), re.MULTILINE)):
+        yield _node_name(process / "root" / os.fsdecode(path), nodes) or _node_name(f"/{os.fsdecode(path)}", nodes)

@@ -21,6 +21,8 @@ from .schedule import Pace, Placement
 from .store import Run, Store
 from .trial import Trial, completion
 
+RESTED = "points were measured in a later call than the preconditioning, and idle flash recovers"
+
 
 def pending_steps(run: Run, plan: Plan, target: Target) -> list[Step]:
     steps = [step for step in plan["steps"] if may_run(step, target)]
@@ -32,7 +34,7 @@ def pending_steps(run: Run, plan: Plan, target: Target) -> list[Step]:
 
 
 class DriveRun:
-    def __init__(self, system: System, store: Store, plan: Plan, target: Target) -> None:
+    def __init__(self, system: System, store: Store, plan: Plan, target: Target, host_note: str = "") -> None:
         run = store.run(plan["run_id"])
         self.drive = target["drive"]
         self.pending = pending_steps(run, plan, target)
@@ -45,6 +47,9 @@ class DriveRun:
         self._target = target
         self._folder = run.drive_folder(plan, target)
         self._claim: guard.Claim | None = None
+        self._fills = [step for step in plan["steps"] if preconditions(step) and self.drive["id"] in step["drives"]]
+        self._filled_earlier = not any(step in self.pending for step in self._fills)
+        self._host_note = host_note
 
     @contextmanager
     def _failing_alone(self, step: Step | None = None) -> Iterator[None]:
@@ -76,6 +81,8 @@ class DriveRun:
             if step["kind"] == "discard" and not self._can_discard():
                 self._save(step, "done", "the drive cannot discard, so it was only overwritten")
                 return None
+            if preconditions(step):
+                self._note_filled(False)
             self._placement = placement
             self._governor_before = Governor().observe(self._system)
             folder = self._run.result_file(self._plan, self._target, step).parent
@@ -85,9 +92,14 @@ class DriveRun:
     def finish(self, fio: Fio) -> None:
         with self._failing_alone(fio.step):
             if fio.step["kind"] == "point":
-                self._save(fio.step, "done", self._engines[fio.step["name"]][1], self._measurement(fio))
+                measurement = self._measurement(fio)
+                rested = measurement["preconditioned"] and self._filled_earlier
+                notes = (self._engines[fio.step["name"]][1], RESTED * rested, self._host_note)
+                self._save(fio.step, "done", "; ".join(filter(None, notes)), measurement)
             else:
                 fio.job()
+                if fio.step in self._fills[-1:]:
+                    self._note_filled(True)
                 self._save(fio.step, "done", "")
 
     def skip(self, steps: list[Step], reason: str) -> None:
@@ -101,6 +113,14 @@ class DriveRun:
             finally:
                 self._note_state("smart_after")
 
+    def _note_filled(self, filled: bool) -> None:
+        if self.drive["kind"] != "file":
+            self._ledger.note(self.drive, filled=filled)
+
+    def _is_preconditioned(self) -> bool:
+        done = bool(self._fills) and all(self._run.is_done(self._plan, self._target, step) for step in self._fills)
+        return done and (self.drive["kind"] == "file" or self._ledger.is_filled(self.drive))
+
     def _can_discard(self) -> bool:
         return bool(self._system.read_int(f"{block_folder(self.drive)}/queue/discard_max_bytes"))
 
@@ -110,13 +130,12 @@ class DriveRun:
         per_io = fio.interrupts_per_io(job)
         # Some kernels read a hybrid setting back without obeying it, so it leaves the mode unknown.
         delays = [self._system.read_int(f"/sys/block/{disk}/queue/io_poll_delay") for disk in self.drive["queues"]]
-        fills = [step for step in self._plan["steps"] if preconditions(step) and self.drive["id"] in step["drives"]]
         return {
             "workload": fio.step["workload"],
             "engine": engine.name,
             "completion": completion(engine, per_io, may_sleep=any(delay not in (None, -1) for delay in delays)),
             "latency_kind": "total",
-            "preconditioned": bool(fills) and all(self._run.is_done(self._plan, self._target, step) for step in fills),
+            "preconditioned": self._is_preconditioned(),
             "runtime_s": fio.step["runtime_s"],
             "cpus": self._placement.cpus,
             "cpu_limited": self._placement.cpu_limited,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import os
 import select
 import shutil
@@ -15,6 +16,7 @@ from typing import Any, Callable
 
 from .. import units
 from ..drives.guard import Claim
+from ..drives.sysfs import block_folder
 from ..errors import BenchError
 from ..interrupts import nvme_interrupts
 from ..shapes import Drive, Step, writes
@@ -25,6 +27,7 @@ from .jobfile import Engine, job_file
 PR_SET_PDEATHSIG = 1
 GRACE_S = 120  # Longer than the kernel's own time-out and reset for an NVMe command.
 SLOWEST_FILL_BYTES_PER_S = 20e6
+WRITES_AND_DISCARDS = (4, 11)  # Fields of /sys/block/*/stat.
 
 
 def _die_with_parent() -> None:
@@ -44,7 +47,7 @@ class Fio:
         self.folder = folder
         self._program = claim.system.which(program) or program
         self._printed = b""
-        self._timed_out = False
+        self._hung_after_s = 0.0
         self.wall_s = 0.0
         self.limit_s = watchdog_limit_s(step, claim.drive)
         shutil.rmtree(folder, ignore_errors=True)
@@ -55,7 +58,8 @@ class Fio:
 
     def start(self) -> None:
         options = ["--output-format=json+", "--output=fio.json", "--eta=never"]
-        self._started = time.monotonic()
+        self._started = self._looked_at = time.monotonic()
+        self._progress = self._completed_ios()
         self._process = subprocess.Popen(
             [self._program, *options, *([] if writes(self.step) else ["--readonly"]), "job.fio"],
             cwd=self.folder,
@@ -74,7 +78,9 @@ class Fio:
 
     @property
     def time_left_s(self) -> float:
-        return self._started + self.limit_s - time.monotonic()
+        """Until the watchdog looks again."""
+        next_look = self._looked_at + GRACE_S if self._progress else math.inf
+        return min(self._started + self.limit_s, next_look) - time.monotonic()
 
     def has_ended(self, readable: bool) -> bool:
         if readable:
@@ -85,8 +91,23 @@ class Fio:
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(GRACE_S)
                 return True
-        self._timed_out = self.time_left_s <= 0
-        return self._timed_out
+        if self.time_left_s > 0:
+            return False
+        self._looked_at, before, self._progress = time.monotonic(), self._progress, self._completed_ios()
+        if self._looked_at - self._started >= self.limit_s or self._progress == before:
+            self._hung_after_s = self._looked_at - self._started
+        return bool(self._hung_after_s)
+
+    def _completed_ios(self) -> list[str]:
+        """For a step without a time limit of its own; else, or if the kernel does not count them, nothing."""
+        system, drive = self.claim.system, self.claim.drive
+        if self.step["runtime_s"] or drive["kind"] == "file":
+            return []
+        disks = [f"/sys/block/{name}" for name in drive["queues"]] or [block_folder(drive)]
+        if not all(system.read_int(f"{disk}/queue/iostats") for disk in disks):
+            return []
+        counts = (system.read(f"{disk}/stat").split() for disk in disks)
+        return [field for fields in counts for index, field in enumerate(fields) if index in WRITES_AND_DISCARDS]
 
     def kill(self) -> None:
         if self._process.poll() is None:
@@ -98,8 +119,8 @@ class Fio:
 
     def job(self) -> dict[str, Any]:
         """fio's figures, or an error that says why there are none."""
-        if self._timed_out:
-            raise BenchError(f"fio hung and was killed after {units.duration(self.limit_s)}")
+        if self._hung_after_s:
+            raise BenchError(f"fio hung and was killed after {units.duration(self._hung_after_s)}")
         output = self.folder / "fio.json"
         text = output.read_text(errors="replace") if output.exists() else ""
         code = self._process.returncode
@@ -126,18 +147,24 @@ def _until_readable(descriptors: list[int], timeout_s: float) -> list[int]:
     return select.select(descriptors, [], [], timeout_s)[0]
 
 
-def run_together(processes: list[Fio], wait: Callable[[list[int], float], list[int]] = _until_readable) -> None:
+def run_together(
+    processes: list[Fio],
+    wait: Callable[[list[int], float], list[int]] = _until_readable,
+    on_end: Callable[[Fio], None] = lambda _process: None,
+) -> None:
     """Sleep in `wait` until all have ended. If it raises, they are killed."""
-    started: list[Fio] = []
+    waiting: list[Fio] = []
     try:
         for process in processes:
             process.start()
-            started.append(process)
-        waiting = list(processes)
+            waiting.append(process)
         while waiting:
             timeout_s = max(min(process.time_left_s for process in waiting), 0)
             readable = wait([process.fileno() for process in waiting], timeout_s)
-            waiting = [process for process in waiting if not process.has_ended(process.fileno() in readable)]
+            for process in [process for process in waiting if process.has_ended(process.fileno() in readable)]:
+                waiting.remove(process)
+                process.kill()
+                on_end(process)
     finally:
-        for process in started:
+        for process in waiting:
             process.kill()

@@ -29,3 +29,8 @@ def describe_host(system: System, fio: str) -> dict[str, Any]:
         "irqbalance": irqbalance_state(system),
         **{setting.name: setting.observe(system) for setting in CPU_SETTINGS},
     }
+
+
+def note_on_changes(before: dict[str, Any], now: dict[str, Any]) -> str:
+    changed = [name for name in before if name != "uptime_s" and before[name] != now.get(name)]
+    return f"later points were measured after the host's {', '.join(changed)} had changed" if changed else ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -68,10 +69,13 @@ def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s:
     if status:
         if earlier and earlier["steps"] != plan["steps"]:
             raise BenchError(f"Run {plan['run_id']} is still working. Steps can be added once it has ended.")
-        if ending:
+        # A length such as 2h, given again with the command that attaches, must not keep the run going for longer.
+        ending = min(filter(None, (run.ending(), ending)), key=lambda each: each["at"], default=None)
+        if ending != run.ending():
             run.set_ending(ending)
             store.announce_visit()
-        return {"remaining_s": remaining_after_visit_s(status), "errors": []}
+        allowed_s = max(ending["at"] - time.time(), 0) if ending else math.inf
+        return {"remaining_s": min(remaining_after_visit_s(status), allowed_s), "errors": []}
     lock = store.lock()
     try:
         too_late = deadline_s is not None and deadline_s <= 0 and earlier

@@ -6,20 +6,20 @@ import json
 import os
 import signal
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Callable, TypedDict
+from typing import Callable, Iterator, TypedDict
 
 from ..errors import BenchError
-from ..files import write_json
+from ..files import read_json, write_json
 from ..shapes import DISTURBED, Step
 from ..system import System
 from ..topology import housekeeping_cpus, permitted_cpus, physical_cores
 from .doorbell import DisturbedError, Doorbell, StoppedError
 from .drive_run import DriveRun
-from .fio_process import run_together, watchdog_limit_s
+from .fio_process import Fio, run_together, watchdog_limit_s
 from .fio_program import cpus_that_fio_accepts
-from .host_state import describe_host
+from .host_state import describe_host, note_on_changes
 from .schedule import Placement, wave_length_s, waves
 from .store import Store
 
@@ -42,18 +42,20 @@ class Runner:
         self._plan = plan
         self._cores = physical_cores(system, cpus_that_fio_accepts(system, plan["fio"], permitted_cpus(system)))
         self._doorbell = Doorbell(store, self._run, plan["settle_s"])
-        runs = (DriveRun(system, store, plan, target) for target in plan["targets"])
+        host_note = self._note_host()
+        runs = (DriveRun(system, store, plan, target, host_note) for target in plan["targets"])
         self._drives = {run.drive["id"]: run for run in runs if run.pending}
 
     def work(self, announce: Callable[[Launched], None]) -> None:
         """Run the plan. `announce` is called once every drive is claimed and tried."""
-        write_json(self._run.folder / "system.json", describe_host(self._system, self._plan["fio"]))
         # fio's own main thread inherits this, and so stays off the cores of its jobs.
         os.sched_setaffinity(0, housekeeping_cpus(self._cores))
         with ExitStack() as claims:
-            for drive in self._drives.values():
-                claims.callback(drive.close)
-                drive.open(self._cores[-1]["cpu"])
+            with self._until_stopped():
+                for drive in self._drives.values():
+                    self._doorbell.wait([], 0)  # A trial writes, so none begins once the run must end.
+                    claims.callback(drive.close)
+                    drive.open(self._cores[-1]["cpu"])
             self._doorbell.note_visit()
             working = any(drive.pending for drive in self._drives.values())
             announce(
@@ -62,13 +64,27 @@ class Runner:
                     "errors": [f"{name}: {drive.error}" for name, drive in self._drives.items() if drive.error],
                 }
             )
-            try:
+            with self._until_stopped():
                 for step in self._plan["steps"]:
                     for wave in self._waves(step):
                         self._run_undisturbed(step, wave)
-            except StoppedError as reason:
-                for drive in self._drives.values():
-                    drive.skip(drive.pending, str(reason))
+
+    @contextmanager
+    def _until_stopped(self) -> Iterator[None]:
+        try:
+            yield
+        except StoppedError as reason:
+            for drive in self._drives.values():
+                drive.skip(drive.pending, str(reason))
+
+    def _note_host(self) -> str:
+        """The record describes the host as it was at the first point. Returns a note for later ones, if it differs."""
+        path, now = self._run.folder / "system.json", describe_host(self._system, self._plan["fio"])
+        points = {step["name"] for step in self._plan["steps"] if step["kind"] == "point"}
+        if any(points.intersection(names) for names in self._run.finished_steps(self._plan).values()):
+            return note_on_changes(read_json(path) or {}, now)
+        write_json(path, now)
+        return ""
 
     def _waves(self, step: Step) -> list[list[Placement]]:
         drives = [drive.drive for drive in self._drives.values() if step in drive.pending]
@@ -88,7 +104,7 @@ class Runner:
             self._drives[place.drive["id"]].skip([step], DISTURBED)
 
     def _run_wave(self, step: Step, wave: list[Placement]) -> bool:
-        """False if a visit disturbed a measurement, which then left no result."""
+        """False if a visit disturbed the measurements under way, which then left no result."""
         measuring = step["kind"] == "point"
         remaining_s = self._remaining_s()
         limit_s = self._plan["settle_s"] + max(watchdog_limit_s(step, place.drive) for place in wave)
@@ -98,13 +114,17 @@ class Runner:
             self._doorbell.settle()
         drives = ((self._drives[place.drive["id"]], place) for place in wave)
         prepared = [(drive, drive.prepare(step, place)) for drive, place in drives if step in drive.pending]
-        started = [(drive, fio) for drive, fio in prepared if fio]
+        drive_of = {fio: drive for drive, fio in prepared if fio}
+        ended: list[Fio] = []
+        # Storing a result is work, so it waits until no neighbour is measuring.
+        on_end = ended.append if measuring else lambda fio: drive_of[fio].finish(fio)
         try:
-            run_together([fio for _drive, fio in started], partial(self._doorbell.wait, measuring=measuring))
+            run_together(list(drive_of), partial(self._doorbell.wait, measuring=measuring), on_end)
         except DisturbedError:
             return False
-        for drive, fio in started:
-            drive.finish(fio)
+        finally:
+            for fio in ended:
+                drive_of[fio].finish(fio)
         return True
 
 

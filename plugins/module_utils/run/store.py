@@ -96,7 +96,7 @@ class Store:
         return Run(self.folder / "runs" / run_id)
 
     def runs(self) -> list[Run]:
-        return [Run(folder) for folder in self.folder.glob("runs/*") if folder.is_dir()]
+        return [Run(plan.parent) for plan in self.folder.glob("runs/*/plan.json")]
 
     def lock(self) -> int:
         """Take the runner's lock. It lasts for as long as any process has the descriptor."""

@@ -10,8 +10,14 @@ from ..errors import BenchError
 from ..system import System
 from . import backups, cmdline
 from .editor import Editor
+from .grub_menu import Entry, default_entry
 
 SETTING = "boot_loader"
+NAMED_BY = ("UUID", "PARTUUID", "LABEL", "PARTLABEL")
+
+
+def _root_of(entry: Entry) -> str:
+    return ["", *cmdline.with_keys(entry.arguments, {"root"})][-1].partition("=")[2]
 
 
 class BootLoader(ABC):
@@ -31,21 +37,25 @@ class BootLoader(ABC):
     def check_bootable(self) -> None:
         """Raise if the default entry names a kernel, an initramfs or a root filesystem that is not there."""
 
+    @abstractmethod
     def default_kernel(self) -> str | None:
-        """The version that boots next, where that may be older than the running one."""
-        return None
+        """The version that boots next, which may be older than the running one."""
 
     def _check_present(self, images: list[str], root: str) -> None:
         # An entry's paths start at the boot partition, wherever that is mounted; $ is GRUB's own variable.
         paths = [f"/boot/{basename(image)}" for image in images if "$" not in image]
         absent = [path for path in paths if not (self.system.read_size(path) or self.system.read_size(basename(path)))]
-        kind, _equals, name = root.partition("=")
-        if kind in ("UUID", "PARTUUID") and not self.system.exists(f"/dev/disk/by-{kind.lower()}/{name}"):
+        if root.partition("=")[0] in NAMED_BY and not self._device(root):
             absent.append(f"root={root}")
         if absent or not images:
             raise BenchError(
                 f"the default boot entry needs {', '.join(absent) or 'a kernel'}, which is missing or empty"
             )
+
+    def _device(self, root: str) -> str | None:
+        kind, _equals, name = root.partition("=")
+        path = f"/dev/disk/by-{kind.lower()}/{name}" if kind in NAMED_BY else root
+        return self.system.resolve(path) if path.startswith("/dev/") and self.system.exists(path) else None
 
     def _all_hold(self, entries: list[list[str]], wanted: list[str]) -> bool:
         return bool(entries) and all(cmdline.holds(entry, wanted) for entry in entries)
@@ -78,15 +88,37 @@ class GrubDropIn(BootLoader):
             backups.discard(editor, SETTING)
 
     def check_bootable(self) -> None:
-        self._check_first_entry(self.system.read(self.CONFIG))
+        self._check_entry(self._default_in(self.system.read(self.CONFIG)))
 
-    def _check_first_entry(self, config: str) -> None:
-        kernel = re.search(
-            r"^\s*linux(?:efi|16)?\s+(\S+)(.*)\n(?:\s*echo.*\n)?(?:\s*initrd\w*\s+(.*))?", config, re.MULTILINE
-        )
-        roots = cmdline.with_keys(cmdline.split(kernel[2]), {"root"}) if kernel else []
-        images = [kernel[1], *(kernel[3] or "").split()] if kernel else []
-        self._check_present(images, roots[-1].partition("=")[2] if roots else "")
+    def default_kernel(self) -> str | None:
+        images = self._default_in(self.system.read(self.CONFIG)).images
+        return images[0].partition("vmlinuz-")[2] or None if images else None
+
+    def _default_in(self, config: str) -> Entry:
+        return default_entry(config, self.system.read("/boot/grub/grubenv"))
+
+    def _check_entry(self, entry: Entry) -> None:
+        self._check_present(entry.images, _root_of(entry))
+
+    def _check_nothing_is_lost(self, old: Entry, new: Entry, ours: list[str]) -> None:
+        """grub.cfg may have been edited by hand, or be older than a mistake in /etc/default/grub."""
+        keys = {"root", *map(cmdline.key_of, ours)}
+        dropped = [word for word in old.arguments if word not in new.arguments and cmdline.key_of(word) not in keys]
+        lost = [word for word in dropped if cmdline.VITAL_KEY.fullmatch(cmdline.key_of(word))]
+        was, now = self._device(_root_of(old)), self._device(_root_of(new))
+        if _root_of(old) not in ("", _root_of(new)) and (not now or was not in (None, now)):
+            lost.append(f"root={_root_of(old)}")
+        if len(old.images) > 1 == len(new.images):
+            lost.append("its initramfs")
+        if lost:
+            raise BenchError(
+                f"generating {self.CONFIG} anew would take {', '.join(lost)} from the default entry, so it was left as "
+                "it is. Put that into /etc/default/grub, or run update-grub yourself if it should go"
+            )
+        if dropped:
+            self.editor.warnings.append(
+                f"{self.CONFIG} had {' '.join(dropped)}, which grub-mkconfig does not give, and so has it no more."
+            )
 
     def _update(self, wanted: list[str], first: bool) -> None:
         if not wanted and backups.put_back(self.editor, SETTING, self.CONFIG):
@@ -94,12 +126,15 @@ class GrubDropIn(BootLoader):
         draft = self.editor.state_dir / "grub.cfg.draft"
         try:
             self.system.run("grub-mkconfig", "-o", str(draft))
-            if not self._all_hold(self._entries_in(draft.read_text(errors="replace")), wanted):
+            config = draft.read_text(errors="replace")
+            if not self._all_hold(self._entries_in(config), wanted):
                 raise BenchError(
                     f"the boot entries that grub-mkconfig makes do not end up with {' '.join(wanted) or 'a kernel'}, "
                     f"so {self.CONFIG} was left as it is. Look in /etc/default/grub.d and /etc/grub.d for the cause"
                 )
-            self._check_first_entry(draft.read_text(errors="replace"))
+            old, new = self._default_in(self.system.read(self.CONFIG)), self._default_in(config)
+            self._check_entry(new)
+            self._check_nothing_is_lost(old, new, [*wanted, *self.editor.notes.get(SETTING, [])])
             # A later generation may take in an administrator's changes, which the first copy lacks.
             with backups.rewriting(self.editor, SETTING, [self.CONFIG], copy_stays_good=first and bool(wanted)):
                 backups.replace(self.system.path(self.CONFIG), draft)
@@ -109,7 +144,8 @@ class GrubDropIn(BootLoader):
     def _entries_in(self, config: str) -> list[list[str]]:
         sections = re.findall(r"^### BEGIN /etc/grub.d/10_linux\w* ###$(.*?)^### END", config, re.MULTILINE | re.DOTALL)
         lines = re.findall(r"^\s*linux(?:efi|16)?\s+\S+(.*)$", "\n".join(sections), re.MULTILINE)
-        return [entry for entry in map(cmdline.split, lines) if not {"single", "recovery"}.intersection(entry)]
+        ordinary = [entry for entry in map(cmdline.split, lines) if not {"single", "recovery"}.intersection(entry)]
+        return [self._default_in(config).arguments, *ordinary]
 
     def _drop_in(self, wanted: list[str]) -> str:
         keys = "|".join(dict.fromkeys(cmdline.key_of(argument) for argument in wanted))

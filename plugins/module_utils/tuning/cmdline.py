@@ -6,6 +6,11 @@ import re
 
 # What needs no quoting in a shell, in GRUB, or in grubby's sed.
 ARGUMENT = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*(=[A-Za-z0-9_.,:/=@+-]*)?")
+# Keys that say where the system is; a slip in one leaves a host that does not boot.
+VITAL_KEY = re.compile(
+    r"root|rootflags|rootfstype|init|rdinit|initrd|boot|ip|cryptdevice|cryptopts|nfsroot|netroot"
+    r"|rd\.(lvm|luks|md|iscsi)\b.*"
+)
 
 
 def split(line: str) -> list[str]:

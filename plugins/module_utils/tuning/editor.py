@@ -22,6 +22,7 @@ class Editor:
         self.state_dir = state_dir
         self.check = check
         self.diff: list[dict[str, str]] = []
+        self.warnings: list[str] = []
         self._path = state_dir / "originals.json"
         saved = read_json(self._path, ORIGINALS_FORMAT) or {}
         # By setting, then by what was changed: the value before our first change.

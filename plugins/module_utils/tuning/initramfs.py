@@ -20,6 +20,7 @@ FALLBACK = "/boot/nvmefleet-fallback-"  # The old image, where GRUB can reach it
 HOOKS = "/etc/initramfs/post-update.d"
 TOOLS = (("mkinitramfs", "-o", "lsinitramfs"), ("dracut", "--force", "lsinitrd"))
 STORAGE_MODULE = re.compile(r"/kernel/(?:fs|drivers/(?:nvme|scsi|ata|block|md|virtio|pci))/(?:\S+/)?([\w-]+)\.ko")
+ROOT_TOOL = re.compile(r"/(cryptsetup|crypttab|lvm|mdadm|mdadm\.conf|multipath|zpool|iscsistart)(?=\s|$)")
 HEADER = "# Written by nvmefleet.bench.\n"
 
 
@@ -65,7 +66,9 @@ def configure_options(editor: Editor, poll_queues: int | None, kernels: list[str
                 and stale
                 and editor.changing(image, "as it is", f"rebuilt with poll_queues={poll_queues or 'unset'}")
             ):
-                if options or not backups.put_back(editor, SETTING, image):
+                if not options and backups.put_back(editor, SETTING, image):
+                    system.path(FALLBACK + kernel).unlink(missing_ok=True)
+                else:
                     _rebuild(editor, kernel, image, with_options=options is not None, first=first)
                 if system.exists(HOOKS):  # As update-initramfs does: some boot loaders keep a copy elsewhere.
                     system.run("run-parts", f"--arg={kernel}", f"--arg={image}", HOOKS)
@@ -116,7 +119,6 @@ def _flaw(system: System, old_listing: str, listing: str, with_options: bool) ->
     if with_options and "/nvme.ko" in listing and OPTIONS_FILE.lstrip("/") not in listing:
         return f"loads nvme without {OPTIONS_FILE}"
     old, new = ({name.replace("-", "_") for name in STORAGE_MODULE.findall(text)} for text in (old_listing, listing))
-    # Lines of /proc/modules: name, size, number of users.
-    used = {words[0] for words in map(str.split, system.read("/proc/modules").splitlines()) if words[2] != "0"}
-    lost = sorted((old - new) & used)
-    return f"lacks {', '.join(lost)}, which the old one had and this host is using" if lost else ""
+    loaded = {line.split()[0] for line in system.read("/proc/modules").splitlines()}
+    lost = sorted((old - new) & loaded | set(ROOT_TOOL.findall(old_listing)) - set(ROOT_TOOL.findall(listing)))
+    return f"lacks {', '.join(lost)}, which the old one had and this host may need" if lost else ""

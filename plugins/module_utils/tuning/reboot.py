@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import time
 from collections import Counter
+from pathlib import Path
 
 from ..drives.sysfs import list_disks
 from ..errors import BenchError
+from ..files import read_json, write_json
 from ..system import System
 from .bootloader import find_boot_loader
 from .editor import Editor
 
 PROBE_WAIT_S = 90  # A large drive can take a minute to become ready.
+PROOF_FORMAT = 1
 
 
 def check_bootable(editor: Editor) -> None:
@@ -31,12 +34,34 @@ def local_drives(system: System) -> list[str]:
     ]
 
 
-def check_drives_are_back(system: System, before: list[str], wait_s: float = PROBE_WAIT_S) -> None:
-    deadline = time.monotonic() + wait_s
-    while True:
-        lost = Counter(before) - Counter(local_drives(system))
-        if not lost:
+class Proof:
+    """A note that a reboot of ours is not yet proven. It outlasts the playbook, so trying again takes no new canary."""
+
+    def __init__(self, system: System, state_dir: Path) -> None:
+        self._system = system
+        self._path = state_dir / "unproven-reboot.json"
+
+    @property
+    def is_owed(self) -> bool:
+        note = read_json(self._path, PROOF_FORMAT)
+        return bool(note) and note["boot_id"] != self._system.boot_id
+
+    def expect(self) -> None:
+        if not self.is_owed:  # Else the drives from before the earlier reboot are still the ones to expect.
+            note = {"format": PROOF_FORMAT, "boot_id": self._system.boot_id, "drives": local_drives(self._system)}
+            write_json(self._path, note)
+
+    def check_drives_are_back(self, wait_s: float = PROBE_WAIT_S) -> None:
+        if not self.is_owed:
             return
-        if time.monotonic() > deadline:
-            raise BenchError(f"Lost at the reboot: the drive {', '.join(lost)}. Look at dmesg on this host.")
-        time.sleep(2)
+        deadline, before = time.monotonic() + wait_s, Counter(read_json(self._path)["drives"])
+        while lost := before - Counter(local_drives(self._system)):
+            if time.monotonic() > deadline:
+                raise BenchError(
+                    f"Lost at the reboot: the drive {', '.join(lost)}. Look at dmesg on this host. "
+                    f"If it is gone for good, delete {self._path}."
+                )
+            time.sleep(2)
+
+    def settle(self) -> None:
+        self._path.unlink(missing_ok=True)

@@ -155,8 +155,8 @@ def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
 
 def _drive_changes(metric: str, ratios: Ratios, spread: float) -> Iterator[dict[str, Any]]:
     few = len(ratios.logs) <= FEWEST_PEERS
-    # Of two drives, the one that changed would be its own noise.
-    noise = ROBUST_Z * (min(spread, *map(abs, ratios.logs)) if len(ratios.logs) < 3 else spread)
+    # Of two or three drives, the one that changed would be its own noise.
+    noise = ROBUST_Z * (min(spread, *map(abs, ratios.logs)) if len(ratios.logs) <= 3 else spread)
     threshold = max(noise, math.log(least_ratio(metric)) if few else tolerance(metric))
     for (share, before, now), change in zip(ratios.values, ratios.logs, strict=True):
         if share and abs(change) > threshold:

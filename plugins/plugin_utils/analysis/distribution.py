@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -15,7 +15,7 @@ MIDPOINTS_NS = [midpoint_ns(index) for index in range(BINS)]
 COMMON_COUNT = 10**18  # Far above any drive's count, so that scaling up to it in integers loses nothing.
 
 Range = tuple[float, float]
-Ladder = tuple[list[int], list[int]]  # Latencies in order, and how many samples there are up to each.
+Ladder = tuple[Sequence[float], list[int]]  # Latencies in order, and how many samples there are up to each.
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,9 @@ class Distribution:
 
     def at_rank(self, rank: int) -> Range:
         low, high = (values[bisect_left(running, rank)] for values, running in self._ladders)
-        high = min(max(high, self.min_ns), self._ceiling_ns)
-        return min(max(low, self.min_ns), high), high
+        highest_min_ns, highest_max_ns = self._highest_extent
+        high = min(max(high, highest_min_ns), highest_max_ns)
+        return min(max(low, self.min_ns), self.max_ns, high), high
 
     def count_beyond(self, latency_ns: float) -> int:
         """The histogram's samples in bins above this latency's."""
@@ -86,9 +87,14 @@ class Distribution:
         )
 
     @cached_property
-    def _ceiling_ns(self) -> int:
-        """A maximum that was printed in coarse units may be a little higher."""
-        return max([self.max_ns, *(each["max_ns"] + each["max_rounding_ns"] for each in self.summaries)])
+    def _highest_extent(self) -> Range:
+        """A minimum or maximum that was printed in coarse units may be a little higher."""
+        extents = [(self.histogram.min_ns, self.histogram.max_ns)] * bool(self.histogram.count)
+        extents += [
+            (each["min_ns"] + each["max_rounding_ns"], each["max_ns"] + each["max_rounding_ns"])
+            for each in self.summaries
+        ]
+        return min(least for least, _most in extents), max(most for _least, most in extents)
 
     @cached_property
     def _ladders(self) -> tuple[Ladder, Ladder]:

@@ -46,7 +46,9 @@ def widened_for_hosts(
     low = pooled[0] / factor
     if len(own) == SECTIONS:  # One section with a long tail says nothing for a value below all twenty.
         low = max(low, min(own)[0])
-    return min(interval[0], low), max(interval[1], pooled[1] * factor)
+    # The slowest hosts make a tail, and a sample tends to lack them. Without this, 95% covers 85%.
+    high = pooled[1] * factor ** (2 if percent > 50 else 1)
+    return min(interval[0], low), max(interval[1], high)
 
 
 def _log(bounds: Range) -> float:

@@ -89,7 +89,7 @@ def gaps(report: dict[str, Any]) -> Iterator[str]:
         yield f"{each['host']} {each['drive']} was left out: {each['reason']}"
     waiting = {host for group in report["settings"] if group["state"] == PENDING_REBOOT for host in group["hosts"]}
     if waiting:
-        yield f"boot settings wait for a reboot on {some(waiting)}. Reboot, or set kernel_tuning_reboot to true."
+        yield f"boot settings wait for a reboot on {some(waiting)}. Reboot, or let kernel_tuning_reboot do it."
     undecided = by_line([each for each in report["checks"] if each["result"] == UNDECIDED])
     for source, lines in by_text((line, source) for source, line in undecided).items():
         yield f"{source}: undecided: {_first_of(lines, 'line')}"

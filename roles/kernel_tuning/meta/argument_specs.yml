@@ -34,6 +34,11 @@ argument_specs:
           How many hosts reboot together after the canary: a number, or a percentage of those that need it.
         type: str
         default: "1"
+      kernel_tuning_reboot_max_down:
+        description: >-
+          How many hosts may be unreachable, or have failed an earlier reboot, before no host is rebooted.
+        type: int
+        default: 0
       kernel_tuning_drain_tasks:
         description: >-
           A file of your tasks that takes a host out of service before its reboot.

@@ -24,7 +24,7 @@
 - name: Prove the drives and the settings from the running kernel
   nvmefleet.bench.tune:
     role: kernel_tuning
-    expect_drives: "{{ __kernel_tuning_ready.drives }}"
+    after_reboot: true
   register: __kernel_tuning_proven
 
 - name: Return the host to service

@@ -19,6 +19,7 @@
 
     - name: Collect each host's record
       nvmefleet.bench.collect_run:
+      when: __nvmefleet_ended.run_id in __nvmefleet_stopped.known
 
     - name: Report
       ansible.builtin.import_role:

@@ -5,8 +5,13 @@
     tasks_from: configure
   when: not __drives_found.attached | default(false)
 
+- name: Decide whether hosts may reboot  # noqa: run-once[task]
+  nvmefleet.bench.allow_reboots:
+  run_once: true
+  register: __nvmefleet_reboots
+
 - name: Gather the hosts that will reboot
   ansible.builtin.group_by:
     key: __nvmefleet_rebooting
   changed_when: false
-  when: __kernel_tuning_applied.reboot | default(false) and not ansible_check_mode
+  when: __kernel_tuning_applied.reboot | default(false) and not (__nvmefleet_reboots.held or ansible_check_mode)
