@@ -165,7 +165,7 @@ def test_what_an_unfinished_run_left_is_not_taken_for_data_but_a_filesystem_is(l
     claim.admit(writing=True)
     os.close(claim.descriptor)  # As when the runner is killed.
     # What random data has to hit for an Atari partition table: a size, and one plausible entry.
-    scribble(loop, 0, random.Random(1).randbytes(4096))
+    scribble(loop, 0, random.Random(1).randbytes(0x1C2))
     scribble(loop, 0x1C2, (30000).to_bytes(4, "big") + b"\x01GEM" + (2).to_bytes(4, "big") + (900).to_bytes(4, "big"))
     assert "atari" in sh("wipefs", loop.path)
     assert find({"path": loop.path}, [loop.path])[0]["erase"]

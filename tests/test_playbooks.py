@@ -187,7 +187,8 @@ def test_checking_before_attaching_guards_the_drives_that_are_still_to_be_writte
 
 def test_values_given_as_text_mean_the_same_and_a_failing_verdict_is_published(play, down):
     texts = "fio_matrix_runtime=0.2 fio_matrix_suites='quick, spec' drives_read_in_use=false fleet_report_max_missing=0"
-    played = play("-e", texts, hosts={"a": down, "b": None}, environment={"ANSIBLE_SHOW_CUSTOM_STATS": "1"})
+    environment = {"ANSIBLE_SHOW_CUSTOM_STATS": "1", "ANSIBLE_CALLBACK_RESULT_FORMAT": "json"}
+    played = play("-e", texts, hosts={"a": down, "b": None}, environment=environment)
     assert (played.code != 0, len({row["name"] for row in played.report["points"]})) == (True, 5)
     published = json.JSONDecoder().raw_decode(played.words.partition("RUN: ")[2])[0]["nvmefleet"]
     assert (published["verdict"], published["hosts"]) == ("fail", {"expected": 2, "reported": 1})

@@ -26,7 +26,7 @@ def contains(whole, part):
         return all(contains(whole[name], value) for name, value in part.items())
     if isinstance(part, list):
         return all(contains(*pair) for pair in zip(whole, part, strict=True))
-    return whole == pytest.approx(part, rel=1e-12)
+    return whole == (pytest.approx(part, rel=1e-12) if isinstance(part, float) else part)
 
 
 @pytest.mark.parametrize("number", range(1, RECORD_FORMAT + 1))
@@ -99,7 +99,7 @@ def test_report_yml_needs_no_host_and_templates_no_name(play, tmp_path):
 
 
 def test_report_yml_takes_groups_and_specs_from_the_inventory_and_contacts_nobody(play, tmp_path, down):
-    store(RunFolder(tmp_path / "earlier"), *fleet(3))
+    store(RunFolder(tmp_path / "earlier"), *(host(f"node000{n}", drive(f"S{n}")) for n in range(3)))
     hosts = {
         "node0000": {**down, "rack": "{{ 'r' ~ 1 }}"},
         "node0001": {**down, "rack": "r2", "fleet_report_spec": "p4800x"},

@@ -253,3 +253,10 @@ def test_noise_alone_is_seldom_called_a_regression(hosts):
     alarms = sum(any(each["result"] == "worse" for each in found["points"] + found["drives"]) for found in comparisons)
     print(alarms)
     assert alarms <= 5
+
+
+def test_drives_that_got_worse_by_very_different_amounts_are_not_their_own_noise(against):
+    before, now = ([host(f"h{n}", drive(f"S{n}", TWO_POINTS, slower=base**n)) for n in range(5)] for base in (1, 2.1))
+    report = against(before, now)
+    assert {name for name, _metric, _result in changed(report, "drives")} == {"h1", "h2", "h3", "h4"}
+    assert (report["verdict"], {each["result"] for each in report["baseline"]["points"]}) == ("fail", {"undecided"})

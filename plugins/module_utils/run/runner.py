@@ -58,6 +58,7 @@ class Runner:
                     drive.open(self._cores[-1]["cpu"])
             self._doorbell.note_visit()
             working = any(drive.pending for drive in self._drives.values())
+            self._store.publish(self._plan["run_id"], self._remaining_s() + self._plan["settle_s"])
             announce(
                 {
                     "remaining_s": self._remaining_s() + self._plan["settle_s"] if working else 0,

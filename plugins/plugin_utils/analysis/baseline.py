@@ -15,6 +15,7 @@ from .outliers import FEWEST_PEERS, ROBUST_Z, least_ratio, robust_spread
 from .traits import changes
 
 COMPARED = ("iops", "mean_ns", "p50_ns", *TAILS)
+NEVER_NOISE = 2  # In IOPS, mean and median, however much the drives disagree.
 WORSE, BETTER, SAME, UNDECIDED = "worse", "better", "no change", "undecided"
 
 Entry = tuple[RowKey, Share]
@@ -141,6 +142,8 @@ def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
     result = _result(change, max(noise, tolerance(metric)))
     if ratios.count == 1 and result != SAME and abs(change) < math.log(least_ratio(metric)):
         result = UNDECIDED  # One drive shows no noise.
+    elif result == SAME and abs(change) > math.log(least_ratio(metric)):
+        result = UNDECIDED  # Too large to call no change, though the drives disagree even more.
     return {
         "metric": metric,
         "drives": len(ratios.logs),
@@ -155,8 +158,11 @@ def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
 
 def _drive_changes(metric: str, ratios: Ratios, spread: float) -> Iterator[dict[str, Any]]:
     few = len(ratios.logs) <= FEWEST_PEERS
-    # Of two or three drives, the one that changed would be its own noise.
-    noise = ROBUST_Z * (min(spread, *map(abs, ratios.logs)) if len(ratios.logs) <= 3 else spread)
+    # Among so few, the drive that changed would be its own noise. Tails vary too much to allow for that with three.
+    own_noise = len(ratios.logs) < (3 if metric in TAILS else 4)
+    noise = ROBUST_Z * (min(spread, *map(abs, ratios.logs)) if own_noise else spread)
+    if metric not in TAILS:
+        noise = min(noise, math.log(NEVER_NOISE))
     threshold = max(noise, math.log(least_ratio(metric)) if few else tolerance(metric))
     for (share, before, now), change in zip(ratios.values, ratios.logs, strict=True):
         if share and abs(change) > threshold:

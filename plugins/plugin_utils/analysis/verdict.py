@@ -98,7 +98,7 @@ def gaps(report: dict[str, Any]) -> Iterator[str]:
         yield f"no point of this run can be compared with the baseline {comparison['run_id']}"
     for each in comparison["points"] if comparison else ():
         if each["result"] == baseline.UNDECIDED and (each["ratio"] > 1) == each["metric"].endswith("_ns"):
-            yield f"{each['title']}: {baseline.describe_change(each)} may be noise, which one drive cannot show"
+            yield f"{each['title']}: {baseline.describe_change(each)} may be noise; these drives cannot tell"
 
 
 def warnings(report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss]) -> Iterator[str]:
