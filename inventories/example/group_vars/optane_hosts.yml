@@ -26,3 +26,10 @@ fio_matrix_points:
 
 # A nightly job should not fail for one host that is down.
 fleet_report_max_missing: 1
+
+# What to judge the drives by. The spec needs the suite spec.
+# fleet_report_spec: p4800x
+# fleet_report_baseline: results/20260101T020000Z
+# fleet_report_group_by: [rack]
+fleet_report_limits:
+  - {point: randread-4k-qd1, metric: p99_ns, max: 30000}

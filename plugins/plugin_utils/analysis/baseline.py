@@ -47,7 +47,8 @@ def tolerance(metric: str) -> float:
 
 def describe_change(change: Mapping[str, Any]) -> str:
     metric, before, now = change["metric"], change["before"], change["now"]
-    return f"{label(metric)} {shown(metric, before)} -> {shown(metric, now)} ({change['ratio'] - 1:+.0%})"
+    size = f"{change['ratio']:,.0f} times" if change["ratio"] >= 10 else f"{change['ratio'] - 1:+.0%}"
+    return f"{label(metric)} {shown(metric, before)} -> {shown(metric, now)} ({size})"
 
 
 def compare(before: Fleet, now: Fleet) -> dict[str, Any]:
