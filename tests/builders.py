@@ -2,30 +2,42 @@
 
 from collections import Counter
 
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import blank_drive
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import blank_drive, list_disks
 from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import Histogram, bin_of
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import launch
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.record import collect
+from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import UNSET, Inputs
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.planning import plan_steps
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.points import read_points
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.planning import plan_work
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preconditioning import Preconditioning
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import Matrix, read_matrix
+
+KEEP = 20
 
 
 def inputs(**variables):
     return Inputs(lambda name: variables.get(name, UNSET))
 
 
+def matrix(*own, **variables):
+    return read_matrix(inputs(**{"fio_matrix_suites": [], "fio_matrix_points": list(own), **variables}))
+
+
 def points(*own, **variables):
-    return read_points(inputs(**{"fio_matrix_suites": [], "fio_matrix_points": list(own), **variables}))
+    return matrix(*own, **variables).points
 
 
-def target(drive, erase=True, erase_signatures=False):
-    return {"drive": drive, "erase": erase, "erase_signatures": erase_signatures, "in_use": [], "holds": []}
+def target(drive, erase=True, erase_signatures=False, state=""):
+    consent = {"erase": erase, "erase_signatures": erase_signatures}
+    return {"drive": drive, **consent, "in_use": [], "holds": [], "state": state}
 
 
 def scratch_target(path, size_bytes=8 * 2**20):
     return target({**blank_drive("file", str(path), size_bytes), "model": "scratch file"})
 
 
-def plan(targets, steps, method="none", **more):
+def plan(targets, steps, method="none", repeats=1, **more):
+    how = Preconditioning(method) if isinstance(method, str) else method
     return {
         "format": 1,
         "run_id": "r1",
@@ -34,7 +46,11 @@ def plan(targets, steps, method="none", **more):
         "settle_s": 0,
         "targets": targets,
         "left_out": [],
-        "steps": plan_steps(targets, method, steps),
+        **plan_work(targets, how, steps if isinstance(steps, Matrix) else Matrix(steps), repeats),
+        "most_drive_writes": 1e6,
+        "power_on": "warn",
+        "ladder": [],
+        "rung": "",
         "settings": [],
         **more,
     }
@@ -91,3 +107,16 @@ def record(host, *drives, settings=()):
         "left_out": [],
         "drives": list(drives),
     }
+
+
+def loop_target(loop, **consent):
+    return target(next(disk for disk in list_disks(System()) if disk["path"] == loop.path), **consent)
+
+
+def run(store, the_plan, host="a"):
+    launch(System(), store, the_plan, KEEP)
+    return collect(store, the_plan["run_id"], host)
+
+
+def statuses(record, drive=0):
+    return {step["name"]: step["status"] for step in record["drives"][drive]["steps"]}

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.store import Store
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
 from hypothesis import settings
 from trees import Tree
@@ -40,6 +41,11 @@ def check_schema(report):
 @pytest.fixture
 def folder(tmp_path):
     return RunFolder(tmp_path / "r1")
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "state")
 
 
 @pytest.fixture
@@ -143,6 +149,7 @@ def play(tmp_path):
             "nvmefleet_run_id": "r1",
             "nvmefleet_tuning": "none",
             "nvmefleet_settle": 0,
+            "nvmefleet_max_drive_writes": 1000,
             "nvmefleet_state_dir": "state/{{ inventory_hostname }}",
             "drives_select": [{"file": "{{ inventory_hostname }}.scratch", "size": "8M"}],
             "fio_matrix_suites": [],

@@ -74,7 +74,7 @@ def test_check_shows_the_plan_and_creates_nothing(play, tmp_path):
         "5 points on 1 drive",
         "a.scratch",
         "Length: about 25 min",
-        "Writes: up to",
+        "Writes: about",
         "a: no reboot is needed",
     ):
         assert expected in played.words

@@ -9,7 +9,6 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import list_disks
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.targets import Consent, find_targets
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
 from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import unpack
@@ -30,21 +29,10 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.system import Syst
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import PERCENT, label
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.rows import build_row
-from builders import plan, points, scratch_target, target
+from builders import KEEP, loop_target, plan, points, run, scratch_target, statuses
 from conftest import sh, until
 
-KEEP = 20
 SHORT = {"fio_matrix_runtime": 0.3}
-
-
-@pytest.fixture
-def store(tmp_path):
-    return Store(tmp_path / "state")
-
-
-def run(store, the_plan, host="a"):
-    launch(System(), store, the_plan, KEEP)
-    return collect(store, the_plan["run_id"], host)
 
 
 def rows(*records):
@@ -54,20 +42,12 @@ def rows(*records):
     return [build_row(pool, {}).summary for pool in fleet.pools()]
 
 
-def statuses(record, drive=0):
-    return {step["name"]: step["status"] for step in record["drives"][drive]["steps"]}
-
-
 def step_folder(store, name):
     return store.run("r1").folder / "drive0/steps" / name
 
 
 def fio_job(store, name):
     return json.loads((step_folder(store, name) / "fio.json").read_text())["jobs"][0]
-
-
-def loop_target(loop, **consent):
-    return target(next(disk for disk in list_disks(System()) if disk["path"] == loop.path), **consent)
 
 
 def test_for_one_host_every_percentile_is_fios_own_apart_from_the_clamp(store, tmp_path):
@@ -163,7 +143,7 @@ def test_without_consent_a_drive_is_only_read_until_consent_comes(store, loop):
 )
 def test_a_fio_that_does_not_do_its_work_fails_that_drive_alone(store, tmp_path, fio_wrapper, script, message):
     fio = fio_wrapper(f'case "$PWD" in */drive0/steps/randwrite*) {script};; esac')
-    steps = points({"rw": "randread"}, {"rw": "randwrite", "runtime": 1}, {"rw": "read"}, fio_matrix_runtime=None)
+    steps = points({"rw": "randread"}, {"rw": "randwrite", "runtime": 1}, {"rw": "write"}, fio_matrix_runtime=None)
     steps = [{**step, "runtime_s": min(step["runtime_s"], 0.5)} for step in steps]
     record = run(store, plan([scratch_target(tmp_path / name) for name in "fg"], steps, fio=fio))
     assert list(statuses(record).values()) == ["done", "done", "failed", "skipped"]
@@ -242,6 +222,13 @@ def test_a_point_is_polled_only_when_the_interrupts_agree(hipri, per_io, may_sle
     assert completion(Engine("io_uring", hipri), per_io, may_sleep) == mode
 
 
+def test_a_point_is_hybrid_only_if_it_polled_and_slept():
+    modes = [
+        completion(Engine("pvsync2", True, True), per_io, True, sleeps) for per_io, sleeps in ((0, 1), (0, 0), (1, 1))
+    ]
+    assert modes == ["hybrid", "unknown", "interrupt"]
+
+
 def test_a_large_drive_is_discarded_to_its_last_sector(store, make_loop):
     loop = make_loop(2 * 2**30 + 4096)
     with open(loop.path, "r+b") as disk:
@@ -257,9 +244,7 @@ def test_a_large_drive_is_discarded_to_its_last_sector(store, make_loop):
 
 def test_a_point_that_is_visited_again_and_again_is_given_up(store, tmp_path, fio_wrapper):
     fio = fio_wrapper(f'case "$PWD" in */write-*) printf . >{store.folder}/visits; exec sleep 600;; esac')
-    record = run(
-        store, plan([scratch_target(tmp_path / "f")], points({"rw": "write"}, {"rw": "read"}, **SHORT), fio=fio)
-    )
+    record = run(store, plan([scratch_target(tmp_path / "f")], points({"rw": "write"}, {"rw": "rw"}, **SHORT), fio=fio))
     assert list(statuses(record).values()) == ["done", "skipped", "done"]
     assert "kept visiting" in record["drives"][0]["steps"][1]["note"]
 

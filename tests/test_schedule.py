@@ -3,7 +3,7 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs impor
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.schedule import waves
 from ansible_collections.nvmefleet.bench.plugins.module_utils.topology import physical_cores
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.planning import estimate
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.costs import estimate
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preview import progress
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.survey import check_point_names
 from builders import plan, points, target
@@ -48,13 +48,14 @@ def test_drives_run_side_by_side_where_there_are_cores():
 
 def test_the_estimate_counts_waves_fills_and_consent():
     steps = points({"rw": "randwrite", "numjobs": 4, "rate": "1m", "runtime": 100}, {"rw": "read", "runtime": 10})
-    both = estimate(plan([target(drive("a", 0)), target(drive("b", 0))], steps, "sequential"), TWO_NODES, {})
+    both = estimate(plan([target(drive("a", 0)), target(drive("b", 0))], steps, "sequential"), TWO_NODES, {}, 0)
     assert both["written_bytes"] == 2 * (2 * 400e9 + 4 * 2**20 * 100)
+    assert both["drive_writes"] == pytest.approx({"a": 2.001, "b": 2.001}, abs=0.001)
     assert both["length_s"] == pytest.approx(2 * 200 + 2 * 100 + 10, abs=5)
-    read_only = estimate(plan([target(drive("a", 0), erase=False)], steps, "sequential"), TWO_NODES, {})
-    assert read_only == {"written_bytes": 0, "length_s": 10.5, "skipped_steps": 4}
-    attached = estimate(plan([target(drive("a", 0))], steps), TWO_NODES, {"a": [steps[0]["name"]]})
-    assert attached == {"written_bytes": 0, "length_s": 10.5, "skipped_steps": 0}
+    read_only = estimate(plan([target(drive("a", 0), erase=False)], steps, "sequential"), TWO_NODES, {}, 0)
+    assert read_only.items() >= {"written_bytes": 0, "length_s": 10.5, "skipped_steps": 4}.items()
+    attached = estimate(plan([target(drive("a", 0))], steps), TWO_NODES, {"a": [steps[0]["name"]]}, 0)
+    assert attached.items() >= {"written_bytes": 0, "length_s": 10.5, "skipped_steps": 0}.items()
 
 
 def test_a_block_must_fit_the_sectors():

@@ -9,9 +9,11 @@ from ansible.plugins.action import ActionBase
 from ..plugin_utils import tuning_inputs
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.drive_inputs import read_consent, read_selectors
-from ..plugin_utils.inputs import as_seconds, check_spelling, options
-from ..plugin_utils.points import read_points
+from ..plugin_utils.inputs import as_amount, as_seconds, check_spelling, options
+from ..plugin_utils.preconditioning import read_preconditioning
 from ..plugin_utils.run_folder import choose_run_id
+from ..plugin_utils.rungs import read_repeats
+from ..plugin_utils.suites import read_matrix
 
 
 class ActionModule(BenchAction, ActionBase):
@@ -23,7 +25,10 @@ class ActionModule(BenchAction, ActionBase):
         as_seconds(values["nvmefleet_settle"], "nvmefleet_settle")
         read_selectors(self.inputs, self.host_path)
         read_consent(self.inputs)
-        read_points(self.inputs)
+        as_amount(values["nvmefleet_max_drive_writes"], "nvmefleet_max_drive_writes")
+        read_preconditioning(self.inputs, values["precondition_method"])
+        read_matrix(self.inputs)
+        read_repeats(self.inputs, in_ladder=False)
         for role in tuning_inputs.ROLES:
             tuning_inputs.wanted_by(role, self.inputs)
         tuning_inputs.reboot_options(self.inputs)

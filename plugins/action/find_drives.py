@@ -8,6 +8,7 @@ from ansible.plugins.action import ActionBase
 
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.drive_inputs import read_consent, read_selectors, resolve_queries
+from ..plugin_utils.preconditioning import read_preconditioning
 from ..plugin_utils.run_folder import choose_run_id
 
 
@@ -16,7 +17,16 @@ class ActionModule(BenchAction, ActionBase):
         selectors, consent = read_selectors(self.inputs, self.host_path), read_consent(self.inputs)
         run_id = self.variables.get("__nvmefleet_run", {}).get("run_id") or choose_run_id(self.inputs, self.variables)
         resolved = resolve_queries(selectors, lambda: self.on_host("find_drives")["disks"])
-        found = self.on_host("find_drives", run_id=run_id, select=resolved, fio=self.inputs["nvmefleet_fio"], **consent)
+        method = self.variables.get("__precondition_method")
+        format_to = read_preconditioning(self.inputs, method).sector_bytes if method else None
+        found = self.on_host(
+            "find_drives",
+            run_id=run_id,
+            select=resolved,
+            fio=self.inputs["nvmefleet_fio"],
+            format_to=format_to,
+            **consent,
+        )
         names = [selector[kind] for selector in selectors for kind in ("serial", "wwid") if kind in selector]
         consented = [*consent["erase"], *consent["erase_signatures"]]
         return {**found, "selectors": selectors, "selected_names": names, "consented_names": consented}

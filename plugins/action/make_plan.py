@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import time
 from typing import Any
 
@@ -9,17 +11,30 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import BenchError
 from ..module_utils.run.launch import check_same_inputs
-from ..module_utils.shapes import PLAN_FORMAT, Plan
+from ..module_utils.shapes import PLAN_FORMAT, Plan, may_run
 from ..plugin_utils import tuning_inputs
 from ..plugin_utils.action import BenchAction
-from ..plugin_utils.inputs import as_seconds, options
-from ..plugin_utils.planning import estimate, plan_steps
-from ..plugin_utils.points import read_points
+from ..plugin_utils.costs import check_wear, estimate
+from ..plugin_utils.inputs import as_amount, as_seconds, options
+from ..plugin_utils.planning import plan_work
+from ..plugin_utils.preconditioning import read_preconditioning
 from ..plugin_utils.run_folder import RunFolder
-from ..plugin_utils.suites import METHODS
+from ..plugin_utils.rungs import ladder_matrix, read_repeats, read_rungs
+from ..plugin_utils.suites import Matrix, read_matrix
 from ..plugin_utils.survey import refuse_shared
 
-NOT_IN_A_PLAN = ("drives_erase", "drives_read", "kernel_tuning_reboot", "kernel_tuning_return", "kernel_tuning_drain")
+NOT_IN_A_PLAN = (
+    "precondition_power_on",
+    "drives_erase",
+    "drives_read",
+    "kernel_tuning_reboot",
+    "kernel_tuning_return",
+    "kernel_tuning_drain",
+)
+
+
+def _digest(meaning: object) -> str:
+    return hashlib.sha256(json.dumps(meaning, sort_keys=True).encode()).hexdigest()
 
 
 class ActionModule(BenchAction, ActionBase):
@@ -34,26 +49,48 @@ class ActionModule(BenchAction, ActionBase):
             self._check_it_can_begin()
         meanings: dict[str, Any] = {role: tuning_inputs.wanted_by(role, self.inputs) for role in tuning_inputs.ROLES}
         meanings["drives"] = found["selectors"]
-        if method:
-            meanings["precondition"] = [each.name for each in METHODS[method]]
-        points = read_points(self.inputs) if self._task.args["points"] else []
+        preconditioning = read_preconditioning(self.inputs, method) if method else None
+        if preconditioning:
+            meanings["precondition"] = list(preconditioning)
+        rungs = read_rungs(self.inputs) if self.variables.get("__ladder_climbing") else []
+        matrix, repeats = Matrix(), read_repeats(self.inputs, bool(rungs))
         if self._task.args["points"]:
-            if not points:
+            matrix = ladder_matrix(self.inputs) if rungs else read_matrix(self.inputs)
+            if not matrix.points:
                 raise BenchError("Nothing to measure: fio_matrix_suites and fio_matrix_points are both empty.")
-            meanings["fio_matrix"] = points
+            meanings["fio_matrix"], meanings["ladder"] = [matrix.points, repeats], rungs
+        names = [rung["name"] for rung in rungs]
         plan: Plan = {
             "format": PLAN_FORMAT,
             "run_id": self.variables["__nvmefleet_run"]["run_id"],
-            "inputs": {role: {"means": means, "given": self._given(role)} for role, means in meanings.items()},
+            "inputs": {role: {"means": _digest(means), "given": self._given(role)} for role, means in meanings.items()},
             "fio": self.inputs["nvmefleet_fio"],
             "settle_s": as_seconds(self.inputs["nvmefleet_settle"], "nvmefleet_settle"),
             "targets": found["targets"],
             "left_out": found["left_out"],
-            "steps": plan_steps(found["targets"], method or "none", points),
+            **plan_work(found["targets"], preconditioning, matrix, repeats, names),
+            "most_drive_writes": as_amount(self.inputs["nvmefleet_max_drive_writes"], "nvmefleet_max_drive_writes"),
+            "power_on": self.inputs["precondition_power_on"],
             "settings": [],
+            "ladder": [{"name": name, "settings": []} for name in names],
+            "rung": "",
         }
         check_same_inputs(found["earlier_inputs"], plan)
-        return {"plan": plan, "estimate": estimate(plan, found["cores"], found["finished_steps"])}
+        costs = estimate(plan, found["cores"], found["finished_steps"], found["powered_s"])
+        check_wear(plan, costs)
+        waiting = {
+            step["rung"]
+            for target in plan["targets"]
+            for finished in [set(found["finished_steps"].get(target["drive"]["id"], ()))]
+            for step in plan["steps"]
+            if may_run(step, target) and step["name"] not in finished
+        }
+        return {
+            "plan": plan,
+            "estimate": costs,
+            "rungs": rungs,
+            "rungs_left": [name for name in names if name in waiting],
+        }
 
     def _given(self, role: str) -> dict[str, Any]:
         names = [name for name in options() if name.startswith(role) and not name.startswith(NOT_IN_A_PLAN)]

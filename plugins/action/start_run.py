@@ -8,6 +8,8 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils.errors import BenchError
+from ..module_utils.tuning.outcome import PENDING_REBOOT
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.collecting import collect
 from ..plugin_utils.tuning_inputs import REGISTERED, settings_in
@@ -16,10 +18,19 @@ from ..plugin_utils.tuning_inputs import REGISTERED, settings_in
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
         settings = settings_in([self.variables.get(name, {}) for name in REGISTERED])
+        plan = {**self.variables["__nvmefleet_planned"]["plan"], "settings": settings}
+        if self.rung:
+            waiting = [each["name"] for each in settings if each["state"] == PENDING_REBOOT]
+            if waiting:
+                raise BenchError(
+                    f"The rung {self.rung} is not measured, since {', '.join(waiting)} waits for a reboot."
+                )
+            ladder = [{**rung, "settings": settings * (rung["name"] == self.rung)} for rung in plan["ladder"]]
+            plan.update(settings=[], rung=self.rung, ladder=ladder)
         deadline = self.deadline
         started = self.on_host(
             "start_run",
-            plan={**self.variables["__nvmefleet_planned"]["plan"], "settings": settings},
+            plan=plan,
             keep_runs=self.inputs["nvmefleet_keep_runs"],
             deadline_s=None if deadline is None else deadline - time.time(),
         )

@@ -9,6 +9,7 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import BenchError
 from ..plugin_utils.action import BenchAction
+from ..plugin_utils.rungs import on_rung
 from ..plugin_utils.tuning_inputs import UNDONE, reboot_options, wanted_by
 
 
@@ -18,14 +19,22 @@ class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
         arguments = dict(self._task.args)
         role, restoring = arguments.pop("role"), bool(self.variables.get("__nvmefleet_restoring"))
-        arguments["restoring"] = not arguments.pop("after_reboot", False) and restoring
-        wanted = UNDONE[role] if restoring else wanted_by(role, self.inputs)
+        ending = bool(self.variables.get("__ladder_ending")) and self.inputs["nvmefleet_tuning"] != "none"
+        arguments["restoring"] = restoring or ending
+        inputs = self.inputs
+        if self.rung:
+            rungs = self.variables["__nvmefleet_planned"]["rungs"]
+            inputs = on_rung(inputs, next(rung for rung in rungs if rung["name"] == self.rung))
+        if self.rung or ending:
+            arguments["ladder"] = "rung" if self.rung else "end"
+        wanted = UNDONE[role] if restoring or ending else wanted_by(role, inputs)
         if arguments.get("about_to_reboot") and self.deadline is not None and self.deadline <= time.time():
             raise BenchError("Not rebooting: nvmefleet_deadline has passed.")
         untouched = {"settings": [], "reboot_required": False}
         result = self.on_host("tune", **wanted, **arguments) if wanted else untouched
         return {
             **result,
+            "rung": self.rung,
             "reboot": result["reboot_required"] and self.inputs["kernel_tuning_reboot"],
             **reboot_options(self.inputs),
         }

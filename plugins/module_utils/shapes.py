@@ -12,6 +12,10 @@ NO_CONSENT = "no consent to write"
 DEADLINE = "the deadline came"
 DISTURBED = "other playbooks of ours kept visiting the host"
 STOPPED = "stopped by stop.yml"
+WORN = "the drive had taken the writes that nvmefleet_max_drive_writes allows"
+NOT_REACHED = "the ladder did not get this far"
+
+FINISHED = ("done", "unsupported")  # A step with one of these statuses is not run again.
 
 
 class Core(TypedDict):
@@ -48,9 +52,10 @@ class Target(TypedDict):
     erase_signatures: bool
     in_use: list[str]  # Its users, if it is read in spite of them.
     holds: list[str]  # Its data at rest, for the user to see.
+    state: str  # The method of an earlier run's preconditioning, if the drive is still in that state.
 
 
-class Workload(TypedDict):
+class _Workload(TypedDict):
     rw: str
     bs_bytes: int
     depths: list[int]  # One for each job.
@@ -61,13 +66,51 @@ class Workload(TypedDict):
     rate_iops: int | None
 
 
+class Workload(_Workload, total=False):
+    hybrid: bool  # Sleep for part of each I/O, and then poll.
+    fill_percent: int  # The drive is filled this far for it.
+    writers: int  # Jobs at depth 1 that write meanwhile, in the same pattern. Their latency is not recorded.
+    writer_bytes_per_s: int  # Each.
+    bursts: int  # It reads in this many bursts, and its runtime is that of the pauses.
+    burst_bytes: int
+
+
 class Step(TypedDict):
-    name: str
-    kind: str  # discard and fill precondition; layout only gives a scratch file its blocks; point measures.
+    name: str  # A point's; then @ and its rung in a ladder; then # and its number, if it is a repeat.
+    kind: str  # format, discard, fill and round precondition; layout gives a scratch file its blocks; point measures.
     drives: list[str]
     workload: Workload
     ramp_s: float
     runtime_s: float
+    stage: int  # The fill level that it needs or makes; 0 for the run's own preconditioning. They run in this order.
+    span_percent: int  # How much of the drive it covers, from the start.
+    strict: bool  # If the host cannot do exactly this, it is unsupported.
+    optional: bool  # Only searches want it.
+    unlikely: bool  # Searches usually end before it, so estimates leave it out.
+    rung: str
+
+
+class Search(TypedDict):
+    """Steps that run in order until a rule says that it is enough."""
+
+    rule: str
+    steps: list[str]
+
+
+class Curve(TypedDict):
+    """Points that differ in one thing."""
+
+    name: str
+    points: list[str]
+    xs: list[int]
+
+
+class Suite(TypedDict):
+    name: str
+    x: str
+    y: list[str]
+    stop_early: bool
+    curves: list[Curve]
 
 
 class Outcome(TypedDict):
@@ -79,6 +122,11 @@ class Outcome(TypedDict):
     detail: str
 
 
+class Rung(TypedDict):
+    name: str
+    settings: list[Outcome]
+
+
 class Plan(TypedDict):
     format: int
     run_id: str
@@ -88,7 +136,15 @@ class Plan(TypedDict):
     targets: list[Target]
     left_out: list[dict[str, str]]
     steps: list[Step]
+    searches: list[Search]
+    suites: list[Suite]
+    methods: dict[str, str]  # Each drive's preconditioning.
+    kept: list[str]  # Drives that are still in that state, and so have no steps for it.
+    most_drive_writes: float
+    power_on: str  # What to do about Optane's first three hours.
     settings: list[Outcome]
+    ladder: list[Rung]
+    rung: str  # The one to run now.
 
 
 class Latencies(TypedDict):
@@ -124,7 +180,7 @@ class Direction(_Direction, total=False):
     summaries: list[Summary]
 
 
-class Measurement(TypedDict):
+class _Measurement(TypedDict):
     workload: Workload
     engine: str
     completion: str
@@ -139,13 +195,22 @@ class Measurement(TypedDict):
     directions: dict[str, Direction]
 
 
-class StepResult(TypedDict):
+class Measurement(_Measurement, total=False):
+    writers_bytes_per_s: int  # What they reached together.
+    bursts_ns: list[int]
+
+
+class _StepResult(TypedDict):
     name: str
     kind: str
-    status: str  # done, failed or skipped
+    status: str  # done, failed, skipped or unsupported
     note: str
     finished: str | None
     measurement: Measurement | None
+
+
+class StepResult(_StepResult, total=False):
+    written_bytes: int
 
 
 class DriveRecord(TypedDict):
@@ -156,7 +221,7 @@ class DriveRecord(TypedDict):
     steps: list[StepResult]
 
 
-class Record(TypedDict):
+class _Record(TypedDict):
     format: int
     host: str
     run_id: str
@@ -166,13 +231,70 @@ class Record(TypedDict):
     drives: list[DriveRecord]
 
 
+class Record(_Record, total=False):
+    suites: list[Suite]
+    ladder: list[Rung]
+
+
+def new_step(name: str, kind: str, workload: Workload, runtime_s: float = 0) -> Step:
+    return {
+        "name": name,
+        "kind": kind,
+        "drives": [],
+        "workload": workload,
+        "ramp_s": 0,
+        "runtime_s": runtime_s,
+        "stage": 0,
+        "span_percent": 100,
+        "strict": False,
+        "optional": False,
+        "unlikely": False,
+        "rung": "",
+    }
+
+
+def plain_workload(rw: str, bs_bytes: int, depths: list[int], engine: str | None = None) -> Workload:
+    return {
+        "rw": rw,
+        "bs_bytes": bs_bytes,
+        "depths": depths,
+        "read_percent": 100 * rw.endswith("read"),
+        "engine": engine,
+        "poll": False,
+        "rate_bytes_per_s": None,
+        "rate_iops": None,
+    }
+
+
+def new_result(step: Step, status: str, note: str, finished: str | None = None) -> StepResult:
+    name, kind = without_repeat(step), step["kind"]
+    return {"name": name, "kind": kind, "status": status, "note": note, "finished": finished, "measurement": None}
+
+
+def without_repeat(step: Step) -> str:
+    return step["name"].partition("#")[0]
+
+
 def writes(step: Step) -> bool:
-    return step["workload"]["read_percent"] < 100
+    return step["workload"]["read_percent"] < 100 or "writers" in step["workload"]
+
+
+def job_count(step: Step) -> int:
+    return len(step["workload"]["depths"]) + step["workload"].get("writers", 0)
+
+
+def span_bytes(step: Step, drive: Drive) -> int:
+    share = step["span_percent"]
+    return drive["size_bytes"] if share == 100 else drive["size_bytes"] * share // 100 // 4096 * 4096
+
+
+def burst_blocks(workload: Workload) -> int:
+    return -(-workload.get("burst_bytes", 0) // workload["bs_bytes"])
 
 
 def preconditions(step: Step | StepResult) -> bool:
-    return step["kind"] in ("discard", "fill")
+    return step["kind"] in ("format", "discard", "fill", "round")
 
 
 def may_run(step: Step, target: Target) -> bool:
-    return target["drive"]["id"] in step["drives"] and (target["erase"] or not writes(step))
+    return target["drive"]["id"] in step["drives"] and (target["erase"] or not (writes(step) or step["stage"]))

@@ -22,4 +22,8 @@ held:
   description: Why no host may reboot. Empty if they may.
   returned: always
   type: str
+batches:
+  description: In a ladder, the hosts that reboot together, the canary first.
+  returned: always
+  type: list
 """

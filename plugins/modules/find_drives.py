@@ -31,6 +31,9 @@ options:
     description: Whether a drive in use may be read.
     type: bool
     default: false
+  format_to:
+    description: Fail unless each consented drive can be given sectors of this size.
+    type: int
   fio:
     description: The fio program.
     type: str
@@ -73,14 +76,21 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.drives.smart import read_smart
+from ..module_utils.drives.state import powered_s
 from ..module_utils.drives.sysfs import list_disks
-from ..module_utils.drives.targets import Consent, find_targets, refuse_unless_writable, renew_consent
+from ..module_utils.drives.targets import (
+    Consent,
+    find_targets,
+    refuse_unless_formattable,
+    refuse_unless_writable,
+    renew_consent,
+)
 from ..module_utils.errors import BenchError
 from ..module_utils.files import check_can_create
 from ..module_utils.module import failure, run_module
-from ..module_utils.run.drive_run import pending_steps
 from ..module_utils.run.fio_program import check_engines
 from ..module_utils.run.launch import check_same_consent
+from ..module_utils.run.pending import finished_steps, pending_steps
 from ..module_utils.run.store import Store
 from ..module_utils.shapes import writes
 from ..module_utils.system import System
@@ -116,6 +126,8 @@ def _find(system: System, store: Store, given: dict[str, Any], check: bool) -> d
                     refuse_unless_writable(system, target, store.folder)
     else:
         targets, left_out = find_targets(system, given["select"], consent, store.folder)
+        for target in targets if given["format_to"] else []:
+            refuse_unless_formattable(system, target, given["format_to"])
     has_fio = bool(system.which(given["fio"]))
     if has_fio and not earlier:
         check_engines(system, given["fio"])
@@ -125,7 +137,13 @@ def _find(system: System, store: Store, given: dict[str, Any], check: bool) -> d
         "smart": {each["drive"]["id"]: read_smart(system, each["drive"]) for each in ([] if earlier else targets)},
         "attached": bool(earlier),
         "earlier_inputs": earlier["inputs"] if earlier else {},
-        "finished_steps": store.run(given["run_id"]).finished_steps(earlier) if earlier else {},
+        "finished_steps": {
+            target["drive"]["id"]: sorted(finished_steps(store.run(given["run_id"]), earlier, target))
+            for target in (earlier["targets"] if earlier else [])
+            if earlier
+        },
+        "running_rung": earlier["rung"] if earlier and store.running() else "",
+        "powered_s": powered_s(system, store.folder),
         "cores": physical_cores(system, permitted_cpus(system)),
         "has_fio": has_fio,
     }
@@ -138,6 +156,7 @@ def main() -> None:
         "erase": {"type": "list", "elements": "str", "default": []},
         "erase_signatures": {"type": "list", "elements": "str", "default": []},
         "read_in_use": {"type": "bool", "default": False},
+        "format_to": {"type": "int"},
         "fio": {"type": "str", "default": "fio"},
     }
     run_module(arguments, find, check_mode=True)

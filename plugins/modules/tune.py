@@ -25,9 +25,13 @@ options:
     type: bool
     default: false
   after_reboot:
-    description: Given to the action plugin, that a lost drive is a failure also when restoring.
+    description: Whether this call follows our own reboot.
     type: bool
     default: false
+  ladder:
+    description: C(rung) applies settings without making them the host's own. C(end) goes back to the host's own.
+    type: str
+    choices: [rung, end]
   restoring:
     description: Go ahead though a drive was lost at an earlier reboot, which undoing may bring back.
     type: bool
@@ -60,11 +64,21 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.module import run_module
 from ..module_utils.run.store import Store
 from ..module_utils.system import System
-from ..module_utils.tuning.editor import editing
+from ..module_utils.tuning.editor import Editor, editing
+from ..module_utils.tuning.hybrid import undo_hybrid
 from ..module_utils.tuning.kernel import tune_kernel
 from ..module_utils.tuning.outcome import FAILED, PENDING_REBOOT
 from ..module_utils.tuning.reboot import Proof, check_bootable
 from ..module_utils.tuning.runtime import tune_runtime
+
+
+def _wanted(editor: Editor, given: dict[str, Any], ladder: str | None) -> dict[str, Any]:
+    """The host remembers what it was last tuned to, so that it can return there even from a ladder that was killed."""
+    if ladder == "end":
+        return {name: editor.notes.get("own", {}).get(name, undone) for name, undone in given.items()}
+    if ladder is None:
+        editor.notes["own"] = {**editor.notes.get("own", {}), **given}
+    return given
 
 
 def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:
@@ -72,11 +86,14 @@ def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:
     store.refuse_if_busy()
     system = System()
     proof = Proof(system, store.folder)
-    proving = kernel and not (module.params["about_to_reboot"] or module.params["restoring"])
+    after_reboot = module.params["after_reboot"]
+    proving = kernel and (after_reboot or not (module.params["about_to_reboot"] or module.params["restoring"]))
     if proving:
         proof.check_drives_are_back()
     with editing(system, store.folder, module.check_mode) as editor:
-        settings = tune_kernel(editor, **kernel) if kernel else tune_runtime(editor, runtime)
+        undo_hybrid(editor)
+        wanted = _wanted(editor, kernel or runtime, module.params["ladder"])
+        settings = tune_kernel(editor, **wanted) if kernel else tune_runtime(editor, wanted)
         if module.params["about_to_reboot"]:
             check_bootable(editor)
     failures = [f"{each['name']} failed: {each['detail']}" for each in settings if each["state"] == FAILED]
@@ -84,7 +101,7 @@ def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:
         if module.params["about_to_reboot"]:
             proof.expect()
         elif proving:
-            proof.settle()
+            proof.settle(after_reboot)
     for warning in editor.warnings:
         module.warn(warning)
     return {
@@ -103,6 +120,7 @@ def main() -> None:
         "runtime": {"type": "dict"},
         "about_to_reboot": {"type": "bool", "default": False},
         "after_reboot": {"type": "bool", "default": False},
+        "ladder": {"type": "str", "choices": ["rung", "end"]},
         "restoring": {"type": "bool", "default": False},
     }
     run_module(arguments, tune, check_mode=True)

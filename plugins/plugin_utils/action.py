@@ -57,6 +57,11 @@ class BenchAction:
         given, checked = self.inputs["nvmefleet_deadline"], self.variables.get("__nvmefleet_checked", {})
         return None if given is None else checked.get("deadline") or as_deadline(given, "nvmefleet_deadline")
 
+    @property
+    def rung(self) -> str:
+        """The name of the ladder's rung that this task is part of, if any."""
+        return str(self.variables.get("__ladder_rung", ""))
+
     def host_path(self, path: str, where: str) -> str:
         """A relative path starts where ansible-playbook was started, which only a local host can see."""
         if self._connection.transport == "local":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ..module_utils.shapes import Record
+from ..module_utils.shapes import DEADLINE, STOPPED, Record
 from .action import BenchAction
 from .analysis.verdict import step_problems
 from .run_folder import RunFolder
@@ -22,4 +22,6 @@ def collect(action: BenchAction) -> dict[str, Any]:
         for drive in record["drives"]
         for text in step_problems(drive["steps"], "failed")
     ]
+    notes = {step["note"] for drive in record["drives"] for step in drive["steps"]}
+    result["cut_short"] = bool(notes & {DEADLINE, STOPPED})
     return {**result, EVENT: "collected", **({"failed": True, "msg": "; ".join(problems)} if problems else {})}

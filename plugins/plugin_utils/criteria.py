@@ -14,7 +14,7 @@ from typing import TypedDict
 import yaml
 
 from ..module_utils.errors import BenchError, describe
-from ..module_utils.shapes import Step
+from ..module_utils.shapes import Step, without_repeat
 from .analysis.figures import METRICS
 from .inputs import ROLES, UNSET, Inputs, as_bool, suggestion
 from .readers.content import read_text
@@ -71,7 +71,7 @@ def lines_of(hosts: Mapping[str, Inputs]) -> list[Line]:
 
 def check_matches(line: Line, steps: Iterable[Step]) -> None:
     """Before the run, so that a misspelt point does not cost hours."""
-    points = {step["name"]: step["workload"]["read_percent"] for step in steps if step["kind"] == "point"}
+    points = {without_repeat(step): step["workload"]["read_percent"] for step in steps if step["kind"] == "point"}
     without = {"read": {0}, "write": {100}, "trim": set(points.values())}.get(line["direction"] or "all", set())
     matching = [name for name in points if fnmatchcase(name, line["point"])]
     if points and not line["of_spec"] and all(points[name] in without for name in matching):

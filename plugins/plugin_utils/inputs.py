@@ -57,6 +57,12 @@ def as_int(value: object, where: str, least: int = 0, most: float = math.inf) ->
     return int(text)
 
 
+def as_amount(value: object, where: str) -> float:
+    if not re.fullmatch(r"\d{1,12}(\.\d+)?", str(value).strip()) or not float(str(value)):
+        raise BenchError(f"{where}: {value!r} is not a number above 0.")
+    return float(str(value))
+
+
 def as_seconds(value: object, where: str, least: float = 0) -> float:
     found = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) ?(ms|s|m|h|)", str(value).strip())
     if not found or float(found[1]) * SECONDS[found[2]] < least:

@@ -1,96 +1,89 @@
-"""One host's plan, and what it will cost in time and in writes."""
+"""One host's steps, in an order in which none spoils the state that a later one needs."""
 
 from __future__ import annotations
 
-from typing import Any, TypedDict
+from collections.abc import Iterator, Sequence
+from typing import TypedDict
 
 from ..module_utils.errors import BenchError
-from ..module_utils.run.schedule import wave_length_s, waves
-from ..module_utils.shapes import Core, Drive, Plan, Step, Target, may_run, writes
-from .suites import LAYOUT, METHODS, Pass
+from ..module_utils.shapes import Drive, Search, Step, Suite, Target, span_bytes, writes
+from .preconditioning import STEADY_SEARCH, Preconditioning, fill_level, format_step, layout_step
+from .suites import Matrix
 
-FASTEST_IO_S = 6e-6  # The quickest depth-1 figure published for Optane.
-LANE_BYTES_PER_GT = 0.125e9
-USUAL_LINK_BYTES_PER_S = 4e9
+MOST_STEPS = 10_000
 
 
-class Estimate(TypedDict):
-    length_s: float
-    written_bytes: float
-    skipped_steps: int
+class Work(TypedDict):
+    """These fields of a plan."""
+
+    steps: list[Step]
+    searches: list[Search]
+    suites: list[Suite]
+    methods: dict[str, str]
+    kept: list[str]
 
 
-def plan_steps(targets: list[Target], method: str, points: list[Step]) -> list[Step]:
-    devices = [target["drive"]["id"] for target in targets if target["drive"]["kind"] != "file"]
-    files = [target["drive"]["id"] for target in targets if target["drive"]["kind"] == "file"]
+def plan_work(
+    targets: list[Target], wanted: Preconditioning | None, matrix: Matrix, repeats: int = 1, rungs: Sequence[str] = ()
+) -> Work:
+    """`wanted` is None if the precondition role takes no part."""
+    if len(matrix.points) * repeats * max(len(rungs), 1) > MOST_STEPS:
+        raise BenchError(f"With its repeats, this plan has more than {MOST_STEPS:,} steps.")
+    work: Work = {"steps": [], "searches": list(matrix.searches), "suites": matrix.suites, "methods": {}, "kept": []}
+    how = wanted or Preconditioning()
+    points = _in_order(matrix.points, how.fill_percent if how.method == "fill" else 100, repeats, rungs)
+    steps: dict[str, Step] = {}
+    for target in targets:
+        drive = target["drive"]
+        method = how.method_for(drive)
+        formats = target["erase"] and drive["kind"] == "nvme" and how.sector_bytes not in (None, drive["sector_bytes"])
+        if wanted:
+            work["methods"][drive["id"]] = method
+        if how.method == "auto" and target["state"] == method and not formats:
+            work["kept"].append(drive["id"])
+        own = [format_step(how.sector_bytes)] if formats and how.sector_bytes else []
+        for point in points:
+            _check_fits(point, drive, own[0]["workload"]["bs_bytes"] if own else drive["sector_bytes"])
+        own += _preparations(drive, [] if drive["id"] in work["kept"] else how.steps(method), points)
+        for step in own + points:
+            steps.setdefault(step["name"], {**step, "drives": []})["drives"].append(drive["id"])
+    work["searches"] += [STEADY_SEARCH] * any(step["kind"] == "round" for step in steps.values())
+    kinds = ("format", "discard", "fill", "layout", "round", "point")
+    work["steps"] = sorted(steps.values(), key=lambda step: (step["stage"], kinds.index(step["kind"])))
+    return work
+
+
+def _preparations(drive: Drive, method: list[Step], points: list[Step]) -> Iterator[Step]:
+    stages = sorted({point["stage"] for point in points})
+    steps = [step for stage in stages if stage for step in fill_level(f"fill{stage}", stage, stage)]
+    if 0 in stages or not points:  # Else every point brings its own fill.
+        steps += method or [layout_step()] * bool(points and drive["kind"] == "file")
     # Discarding a file would give its blocks back to the filesystem.
-    steps = [_pass_step(each, devices if each.kind == "discard" else devices + files) for each in METHODS[method]]
-    if points and not steps:
-        steps.append(_pass_step(LAYOUT, files))
+    return (step for step in steps if not (step["kind"] == "discard" and drive["kind"] == "file"))
+
+
+def _in_order(points: list[Step], filled_percent: int, repeats: int, rungs: Sequence[str]) -> list[Step]:
+    """Reads see the drive as it was prepared. Sequential writes come last, since they undo flash's steady state."""
+    groups: list[list[Step]] = [[], [], []]
     for point in points:
-        for target in targets:
-            _check_fits(point, target["drive"])
-        steps.append({**point, "drives": devices + files})
-    return [step for step in steps if step["drives"]]
-
-
-def _pass_step(each: Pass, drives: list[str]) -> Step:
-    return {
-        "name": each.name,
-        "kind": each.kind,
-        "drives": drives,
-        "workload": {
-            "rw": each.rw,
-            "bs_bytes": each.bs_bytes,
-            "depths": [each.depth],
-            "read_percent": 0,
-            "engine": each.engine,
-            "poll": False,
-            "rate_bytes_per_s": None,
-            "rate_iops": None,
-        },
-        "ramp_s": 0,
-        "runtime_s": 0,
-    }
-
-
-def _check_fits(point: Step, drive: Drive) -> None:
-    workload = point["workload"]
-    if workload["bs_bytes"] % drive["sector_bytes"]:
-        raise BenchError(
-            f"{point['name']}: bs must be a multiple of {drive['id']}'s {drive['sector_bytes']}-byte sectors."
-        )
-    if workload["bs_bytes"] * len(workload["depths"]) > drive["size_bytes"]:
-        raise BenchError(f"{point['name']}: {drive['id']} is too small for one block a job.")
-
-
-def estimate(plan: Plan, cores: list[Core], finished: dict[str, list[str]]) -> Estimate:
-    """Before any drive is tried, so fills go at an assumed speed, and timed writes as fast as they could."""
-    result: Estimate = {"length_s": plan["settle_s"], "written_bytes": 0, "skipped_steps": 0}
-    for step in plan["steps"]:
-        allowed = [target["drive"] for target in plan["targets"] if may_run(step, target)]
-        drives = [drive for drive in allowed if step["name"] not in finished.get(drive["id"], [])]
-        jobs = len(step["workload"]["depths"])
-        result["length_s"] += sum(wave_length_s(step, wave, {}) for wave in waves(cores, drives, jobs))
-        result["written_bytes"] += sum(_most_written_bytes(step, drive) for drive in drives)
-        result["skipped_steps"] += len(step["drives"]) - len(allowed)
-    return result
-
-
-def _most_written_bytes(step: Step, drive: Drive) -> float:
-    if not writes(step) or step["kind"] == "discard":
-        return 0
-    if step["kind"] != "point":
-        return drive["size_bytes"]
-    workload = step["workload"]
-    link: dict[str, Any] = drive["link"]
-    link_bytes_per_s = (link.get("speed_gt_per_s") or 0) * (link.get("width") or 0) * LANE_BYTES_PER_GT
-    share = 1 - workload["read_percent"] / 100
-    jobs = len(workload["depths"])
-    limits = [
-        share * sum(workload["depths"]) * workload["bs_bytes"] / FASTEST_IO_S,
-        link_bytes_per_s or USUAL_LINK_BYTES_PER_S,
-        jobs * (workload["rate_bytes_per_s"] or 0),
-        jobs * (workload["rate_iops"] or 0) * workload["bs_bytes"],
+        groups[0 if not writes(point) else 1 if point["workload"]["rw"].startswith("rand") else 2].append(point)
+    return [
+        {
+            **point,
+            "name": point["name"] + f"@{rung}" * bool(rung) + f"#{repeat}" * (repeat > 1),
+            "rung": rung,
+            "span_percent": point["stage"] or filled_percent,  # Beyond the fill, reads would never reach the media.
+        }
+        for rung in rungs or [""]
+        for group in groups
+        for repeat in range(1, repeats + 1)
+        for point in group
     ]
-    return min(filter(None, limits)) * (step["ramp_s"] + step["runtime_s"])
+
+
+def _check_fits(point: Step, drive: Drive, sector_bytes: int) -> None:
+    workload = point["workload"]
+    if workload["bs_bytes"] % sector_bytes and not point["strict"]:
+        raise BenchError(f"{point['name']}: bs must be a multiple of {drive['id']}'s {sector_bytes}-byte sectors.")
+    if workload["bs_bytes"] * max(len(workload["depths"]), workload.get("writers", 0)) > span_bytes(point, drive):
+        raise BenchError(f"{point['name']}: {drive['id']} is too small for one block a job.")

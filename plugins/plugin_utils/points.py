@@ -7,64 +7,76 @@ from typing import Any
 
 from ..module_utils.errors import BenchError
 from ..module_utils.run.trial import POLLING_ENGINES, SYNCHRONOUS_ENGINES
-from ..module_utils.shapes import Step, Workload
-from .inputs import Inputs, as_bool, as_bytes, as_int, as_seconds, suggestion
-from .suites import SUITES, Suite
+from ..module_utils.shapes import Step, Workload, new_step
+from .inputs import as_bool, as_bytes, as_int, as_seconds, suggestion
 
 OPTIONS = (
     *("name", "rw", "bs", "iodepth", "numjobs", "rwmixread"),
     *("ioengine", "hipri", "rate", "rate_iops", "runtime", "ramp_time"),
+    *("depth", "hybrid", "strict", "fill", "writers", "writer_rate", "bursts", "burst_size"),
 )
 ENGINES = ("libaio", "io_uring", *SYNCHRONOUS_ENGINES)
 READ_PERCENT = {"read": 100, "randread": 100, "write": 0, "randwrite": 0, "rw": 50, "readwrite": 50, "randrw": 50}
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
-OWN_RUNTIME_S = 60
+MOST_JOBS_FOR_A_DEPTH = 4
 SHORTEST_S = 0.1
+MOST_BURST_IOS = 1_000_000
 LARGEST_BLOCK_BYTES = 64 * 2**20
 
 
-def read_points(inputs: Inputs) -> list[Step]:
-    """The suites' points and then the user's. One that comes twice runs once, for the longer time."""
-    sources = {}
-    for name in inputs["fio_matrix_suites"]:
-        if not isinstance(name, str) or name not in SUITES:
-            raise BenchError(f"fio_matrix_suites: {name!r} is unknown. {suggestion(name, SUITES)}")
-        sources[name] = SUITES[name]
-    sources["fio_matrix_points"] = Suite(inputs["fio_matrix_points"], OWN_RUNTIME_S)
-    runtime, ramp = inputs["fio_matrix_runtime"], inputs["fio_matrix_ramp"]
-    steps: dict[str, Step] = {}
-    for source, suite in sources.items():
-        for index, point in enumerate(suite.points):
-            step = _step(point, suite, f"{source}[{index}]")
-            if runtime is not None:
-                step["runtime_s"] = as_seconds(runtime, "fio_matrix_runtime", SHORTEST_S)
-            if ramp is not None:
-                step["ramp_s"] = as_seconds(ramp, "fio_matrix_ramp")
-            first = steps.setdefault(step["name"], step)
-            if first["workload"] != step["workload"]:
-                raise BenchError(f"{source}[{index}]: another workload is already named {step['name']}.")
-            first["runtime_s"] = max(first["runtime_s"], step["runtime_s"])
-            first["ramp_s"] = max(first["ramp_s"], step["ramp_s"])
-    return list(steps.values())
-
-
-def _step(point: object, suite: Suite, where: str) -> Step:
-    if not isinstance(point, dict):
-        raise BenchError(f"{where}: {point!r} is not a point, such as {{rw: randread, bs: 4k, iodepth: 8}}.")
+def read_point(point: dict[str, Any], where: str) -> Step:
+    """`point` has a runtime."""
     for key in sorted(point.keys() - set(OPTIONS)):
         raise BenchError(f"{where}: {key} is not an option that a point may have. {suggestion(key, OPTIONS)}")
     workload = _workload(point, where)
+    _add_our_options(workload, point, where)
     name = str(point.get("name", point_name(workload)))
     if not NAME.fullmatch(name):
         raise BenchError(f"{where}.name: {name!r} must be at most 80 letters, digits, '.', '_' and '-'.")
-    return {
-        "name": name,
-        "kind": "point",
-        "drives": [],
-        "workload": workload,
-        "ramp_s": as_seconds(point.get("ramp_time", suite.ramp_s), f"{where}.ramp_time"),
-        "runtime_s": as_seconds(point.get("runtime", suite.runtime_s), f"{where}.runtime", SHORTEST_S),
-    }
+    step = new_step(name, "point", workload, as_seconds(point["runtime"], f"{where}.runtime", SHORTEST_S))
+    step["ramp_s"] = as_seconds(point.get("ramp_time", 0), f"{where}.ramp_time") * ("bursts" not in workload)
+    step["strict"] = as_bool(point.get("strict", False), f"{where}.strict") or "hybrid" in workload
+    step["stage"] = workload.get("fill_percent", 0)
+    return step
+
+
+def _depths(point: dict[str, Any], where: str) -> list[int]:
+    if "depth" not in point:
+        depth = as_int(point.get("iodepth", 1), f"{where}.iodepth", 1, 4096)
+        return [depth] * as_int(point.get("numjobs", 1), f"{where}.numjobs", 1, 256)
+    if point.keys() & {"iodepth", "numjobs"}:
+        raise BenchError(f"{where}: depth is the total over up to four jobs. Give it, or iodepth and numjobs.")
+    total = as_int(point["depth"], f"{where}.depth", 1, 4096)
+    jobs = min(total, MOST_JOBS_FOR_A_DEPTH)
+    return [total // jobs + (job < total % jobs) for job in range(jobs)]
+
+
+def _add_our_options(workload: Workload, point: dict[str, Any], where: str) -> None:
+    """Those that fio has no one word for."""
+    for first, second in (("writers", "writer_rate"), ("bursts", "burst_size")):
+        if (first in point) != (second in point):
+            raise BenchError(f"{where}: {first} and {second} go together.")
+    if "fill" in point:
+        workload["fill_percent"] = as_int(point["fill"], f"{where}.fill", 1, 100)
+    if "writers" in point and (writers := as_int(point["writers"], f"{where}.writers", 0, 256)):
+        workload["writers"] = writers
+        workload["writer_bytes_per_s"] = as_bytes(point["writer_rate"], f"{where}.writer_rate")
+    if "bursts" in point:
+        workload["bursts"] = as_int(point["bursts"], f"{where}.bursts", 1, 1000)
+        workload["burst_bytes"] = as_bytes(point["burst_size"], f"{where}.burst_size")
+        if workload["bursts"] * workload["burst_bytes"] > MOST_BURST_IOS * workload["bs_bytes"]:
+            raise BenchError(f"{where}: bursts log every I/O, so they may have {MOST_BURST_IOS:,} at most. Raise bs.")
+    limited = workload["rate_bytes_per_s"] or workload["rate_iops"]
+    if workload.keys() & {"writers", "bursts"} and (workload["read_percent"] < 100 or limited):
+        raise BenchError(f"{where}: writers and bursts need a point that only reads, with no rate of its own.")
+    if "bursts" in workload and workload["depths"] != [1]:
+        raise BenchError(f"{where}: bursts are read by one job at depth 1.")
+    if as_bool(point.get("hybrid", False), f"{where}.hybrid"):
+        if limited or workload.keys() & {"writers", "bursts"} or not workload["poll"]:
+            raise BenchError(
+                f"{where}: hybrid needs hipri, and no rate, writers or bursts, whose sleeps would hide it."
+            )
+        workload["hybrid"] = True
 
 
 def _workload(point: dict[str, Any], where: str) -> Workload:
@@ -72,14 +84,15 @@ def _workload(point: dict[str, Any], where: str) -> Workload:
     bs_bytes = as_bytes(point.get("bs", "4k"), f"{where}.bs")
     if bs_bytes % 512 or bs_bytes > LARGEST_BLOCK_BYTES:
         raise BenchError(f"{where}.bs: {point['bs']!r} must be a multiple of 512 bytes, and at most 64M.")
-    depth = as_int(point.get("iodepth", 1), f"{where}.iodepth", 1, 4096)
-    depths = [depth] * as_int(point.get("numjobs", 1), f"{where}.numjobs", 1, 256)
+    depths = _depths(point, where)
+    depth = max(depths)
     engine = point.get("ioengine")
     if engine is not None and engine not in ENGINES:
         raise BenchError(f"{where}.ioengine: {engine!r} is not allowed. {suggestion(engine, ENGINES)}")
     if engine in SYNCHRONOUS_ENGINES and depth > 1:
         raise BenchError(f"{where}: {engine} does one I/O at a time, so iodepth {depth} would be untrue. Use numjobs.")
-    poll = as_bool(point.get("hipri", _polls_by_default(engine, depths)), f"{where}.hipri")
+    hybrid = as_bool(point.get("hybrid", False), f"{where}.hybrid")
+    poll = as_bool(point.get("hipri", hybrid or _polls_by_default(engine, depths)), f"{where}.hipri")
     if poll and engine not in (None, *POLLING_ENGINES):
         raise BenchError(f"{where}: {engine} cannot poll. With hipri, use {' or '.join(POLLING_ENGINES)}.")
     if 0 < read_percent < 100 and point.keys() & {"rate", "rate_iops"}:
@@ -113,6 +126,8 @@ def _polls_by_default(engine: str | None, depths: list[int]) -> bool:
 
 
 def _short(size_bytes: int) -> str:
+    if size_bytes % 10**6 == 0 and size_bytes % 2**20:
+        return f"{size_bytes // 10**6}MB"
     power = max(power for power in range(4) if size_bytes % 1024**power == 0)
     return f"{size_bytes // 1024**power}{' kmg'[power].strip()}"
 
@@ -123,10 +138,13 @@ def point_name(workload: Workload) -> str:
     own_mode = workload["poll"] != _polls_by_default(workload["engine"], workload["depths"])
     parts = [
         f"{workload['rw']}{mix}-{_short(workload['bs_bytes'])}-qd{depth}",
-        jobs != min(depth, 4) and f"j{jobs}",
+        jobs != min(depth, MOST_JOBS_FOR_A_DEPTH) and f"j{jobs}",
         workload["engine"],
-        own_mode and ("hipri" if workload["poll"] else "nohipri"),
+        "hybrid" if "hybrid" in workload else own_mode and ("hipri" if workload["poll"] else "nohipri"),
         workload["rate_bytes_per_s"] and f"rate{_short(workload['rate_bytes_per_s'])}",
         workload["rate_iops"] and f"iops{workload['rate_iops']}",
+        "bursts" in workload and f"bursts{workload['bursts']}x{_short(workload['burst_bytes'])}",
+        "writers" in workload and f"writers{workload['writers']}x{_short(workload['writer_bytes_per_s'])}",
+        "fill_percent" in workload and f"fill{workload['fill_percent']}",
     ]
     return "-".join(str(part) for part in parts if part)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..module_utils import units
-from ..module_utils.shapes import Outcome, Plan, Target, may_run, preconditions
+from ..module_utils.shapes import Outcome, Plan, Target
 from ..module_utils.tuning.outcome import ACTIVE
-from .planning import Estimate
+from .costs import Estimate
 from .text import by_text, columns, item, section, some
 
 MOST_DRIVES_LISTED = 24
@@ -55,28 +56,39 @@ def plan_text(
     without_fio = [host for host in plans if not found[host]["has_fio"]]
     targets = {host: plan["targets"] for host, plan in plans.items()}
     steps = [step for plan in plans.values() for step in plan["steps"]]
-    points = {step["name"] for step in steps if step["kind"] == "point"}
-    runnable = [
-        step
-        for plan in plans.values()
-        for step in plan["steps"]
-        if any(may_run(step, each) for each in plan["targets"])
-    ]
-    passes = dict.fromkeys(step["name"].partition(":")[2] for step in runnable if preconditions(step))
+    points = {re.split("[@#]", step["name"])[0] for step in steps if step["kind"] == "point"}
     skipped = sum(estimate["skipped_steps"] for estimate in estimates.values())
     written_bytes = sum(estimate["written_bytes"] for estimate in estimates.values())
     drives = sum(map(len, targets.values()))
     length_s = max(estimate["length_s"] for estimate in estimates.values())
+    longest_s = max(estimate["longest_s"] for estimate in estimates.values())
+    if_searches_go_on = f"; {units.duration(longest_s)} if no search ends early" * (longest_s > length_s)
+    most_writes = max(
+        (each for estimate in estimates.values() for each in estimate["drive_writes"].values()), default=0
+    )
+    wear = f"; up to {most_writes:,.1f} times a whole drive" * bool(most_writes)
     lines = [
         f"Plan for run {next(iter(plans.values()))['run_id']}: {units.counted(len(points), 'point')} "
         f"on {units.counted(drives, 'drive')} in {units.counted(len(plans), 'host')}",
         "",
         *(f"  {line}" for line in drive_lines(targets, every_drive)),
         "",
-        item(f"Preconditioning: {', '.join(passes) or 'none'}"),
-        item(f"Length: about {units.duration(length_s)}, without tuning"),
-        item(f"Writes: up to {units.size(written_bytes)} of traffic in all" if written_bytes else "Writes: nothing"),
+        *map(item, _work_lines(plans)),
+        item(f"Length: about {units.duration(length_s)}, without tuning{if_searches_go_on}"),
+        item(
+            f"Writes: about {units.size(written_bytes)} of traffic in all{wear}" if written_bytes else "Writes: nothing"
+        ),
     ]
+    refreshing = {host: each["refreshing_s"] for host, each in estimates.items() if each["refreshing_s"]}
+    if refreshing:
+        waits = any(plans[host]["power_on"] == "wait" for host in refreshing)
+        lines.append(
+            item(
+                f"Optane may be refreshing its media for another {units.duration(max(refreshing.values()))} on "
+                f"{some(refreshing)}. "
+                + ("That is waited for." if waits else "precondition_power_on: wait would wait.")
+            )
+        )
     if skipped:
         lines.append(item(f"Skipped: {units.counted(skipped, 'step')} that would write. {CONSENT_HINT}"))
     if found.keys() - plans.keys():
@@ -89,6 +101,26 @@ def plan_text(
         f"{host} {each['drive']}: {each['reason']}" for host, plan in plans.items() for each in plan["left_out"]
     ]
     return "\n".join([*lines, *section("Left out", left_out)])
+
+
+def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
+    methods = Counter(
+        method + " (still in that state, so left out)" * (target["drive"]["id"] in plan["kept"])
+        for plan in plans.values()
+        for target in plan["targets"]
+        if target["erase"] and (method := plan["methods"].get(target["drive"]["id"], "none")) != "none"
+    )
+    listed = ", ".join(f"{method} on {units.counted(count, 'drive')}" for method, count in methods.items())
+    yield f"Preconditioning: {listed or 'none'}"
+    steps = [step for plan in plans.values() for step in plan["steps"]]
+    if formatted := [name for step in steps if step["kind"] == "format" for name in step["drives"]]:
+        yield f"WILL BE FORMATTED: {some(formatted)}"
+    if levels := sorted({step["stage"] for step in steps} - {0}):
+        yield f"Fill levels, each made anew after the other points: {', '.join(f'{level}%' for level in levels)}"
+    if repeats := max((int(step["name"].partition("#")[2] or 0) for step in steps), default=0):
+        yield f"Repeats: each point runs {repeats} times"
+    if ladder := next(iter(plans.values()))["ladder"]:
+        yield f"Ladder: {', '.join(rung['name'] for rung in ladder)}"
 
 
 def grouped_settings(settings: dict[str, list[Outcome]]) -> list[dict[str, Any]]:

@@ -26,6 +26,9 @@ def refuse_shared(targets: list[Target], shared: dict[str, list[str]]) -> None:
 def check_point_names(plans: dict[str, Plan]) -> None:
     """Rows are pooled by name, so a name must mean the same on every host."""
     first: dict[str, tuple[str, Workload]] = {}
+    ladders = by_text((host, ", ".join(rung["name"] for rung in plan["ladder"])) for host, plan in plans.items())
+    if len(ladders) > 1:
+        raise BenchError(f"All hosts climb one ladder together, but ladder_steps gives {' and also '.join(ladders)}.")
     for host, plan in plans.items():
         for step in plan["steps"]:
             other, workload = first.setdefault(step["name"], (host, step["workload"]))

@@ -25,9 +25,8 @@ REGISTERED = ("__kernel_tuning_applied", "__kernel_tuning_proven", "__cpu_tuning
 def settings_in(results: Sequence[Mapping[str, Any]]) -> list[Outcome]:
     """`results` is in the order of REGISTERED."""
     applied, proven, *others = results
-    return [
-        each for result in (proven if "settings" in proven else applied, *others) for each in result.get("settings", [])
-    ]
+    kernel = proven if "settings" in proven and proven["rung"] == applied.get("rung") else applied
+    return [each for result in (kernel, *others) for each in result.get("settings", [])]
 
 
 def wanted_by(role: str, inputs: Inputs) -> dict[str, Any]:
@@ -99,6 +98,12 @@ def reboot_options(inputs: Inputs) -> dict[str, Any]:
         given = inputs[f"kernel_tuning_{name}"]
         options[name] = given and _task_file(os.path.abspath(os.path.expanduser(given)), f"kernel_tuning_{name}")
     return options
+
+
+def batches(hosts: list[str], batch: str) -> list[list[str]]:
+    """As a play's `serial: [1, batch]` would."""
+    size = max(len(hosts) * int(batch[:-1]) // 100, 1) if batch.endswith("%") else int(batch)
+    return [hosts[:1]] * bool(hosts) + [hosts[start : start + size] for start in range(1, len(hosts), size)]
 
 
 def _task_file(path: str, where: str) -> str:

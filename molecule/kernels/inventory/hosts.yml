@@ -12,6 +12,8 @@ optane_hosts:
     nvmefleet_tuning: benchmark
     kernel_tuning_poll_queues: 64
     kernel_tuning_reboot: true
+    precondition_method: sequential
+    nvmefleet_max_drive_writes: 100000  # The drives are tiny.
     fio_matrix_suites: []
     fio_matrix_points:
       - {name: libaio, rw: randread, ioengine: libaio}

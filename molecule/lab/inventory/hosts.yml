@@ -16,6 +16,8 @@ optane_hosts:
     drives_select: [{serial: "{{ lab_serial }}-BENCH"}]
     drives_erase: ["{{ lab_serial }}-BENCH"]
     kernel_tuning_reboot: true
+    precondition_method: sequential
+    nvmefleet_max_drive_writes: 100000  # The drives are tiny.
     fio_matrix_suites: [quick]
     fio_matrix_runtime: 5
     nvmefleet_run_id: lab

@@ -102,7 +102,7 @@ class Claim:
             _check_idle(self.system, self.drive, claimed=self.writable)
         except BenchError:
             if self.written:
-                self.ledger.note(self.drive, ends=SHARED, filled=False)
+                self.ledger.note(self.drive, ends=SHARED, stage=None, method="")
             raise
 
     def _zero_ends(self, state: str) -> None:
@@ -129,8 +129,8 @@ def claim(system: System, ledger: Ledger, target: Target, writing: bool) -> Clai
             raise BenchError(f"{drive['path']} is not the device that sysfs describes")
         if writing:
             check_writable(system, ledger, drive, target["erase_signatures"], claimed=True)
-        if ledger.is_filled(drive) and (target["in_use"] or data_at_rest(system, drive, ledger)):
-            ledger.note(drive, filled=False)
+        if ledger.entry(drive) and (target["in_use"] or data_at_rest(system, drive, ledger)):
+            ledger.forget_preconditioning(drive)
     except BaseException:
         os.close(descriptor)
         raise

@@ -21,13 +21,19 @@ class Ledger:
         self._path = state_dir / "drives.json"
 
     def ends(self, drive: Drive) -> str | None:
-        return self._entries().get(_key(drive), {}).get("ends")
+        return self.entry(drive).get("ends")
 
-    def is_filled(self, drive: Drive) -> bool:
-        """Whether our preconditioning is the last thing known to have happened to all of it."""
-        return bool(self._entries().get(_key(drive), {}).get("filled"))
+    def entry(self, drive: Drive) -> dict[str, Any]:
+        """`stage`: that of our last finished preconditioning. `method`, `bytes_written`: what a later run may reuse."""
+        return self._entries().get(_key(drive), {})
+
+    def forget_preconditioning(self, drive: Drive) -> None:
+        if self.entry(drive).get("stage") is not None:
+            self.note(drive, stage=None, method="")
 
     def note(self, drive: Drive, **facts: object) -> None:
+        if drive["kind"] == "file":  # It does not outlive its run.
+            return
         entries = self._entries()
         entries[_key(drive)] = {**entries.get(_key(drive), {}), **facts}
         write_json(self._path, {"format": LEDGER_FORMAT, "drives": entries})

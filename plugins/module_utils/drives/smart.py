@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import ctypes
-import fcntl
-import struct
-
+from ..errors import BenchError
 from ..shapes import Drive
 from ..system import System
+from .admin import admin_command
 
-NVME_IOCTL_ADMIN_CMD = 0xC0484E41
 GET_LOG_PAGE = 0x02
 HEALTH_LOG = 0x02
 PAGE_BYTES = 512
 ALL_NAMESPACES = 0xFFFFFFFF
 DATA_UNIT_BYTES = 512_000
-# struct nvme_passthru_cmd: opcode, nsid, addr, data_len and cdw10; the rest stays zero.
-COMMAND = struct.Struct("=B3xI16xQ4xII28x")
 
 
 def parse_health_log(page: bytes) -> dict[str, int]:
@@ -42,12 +37,10 @@ def read_smart(system: System, drive: Drive) -> dict[str, int] | None:
     """None if this is no NVMe drive, or it does not answer."""
     if not drive["controllers"]:
         return None
-    page = ctypes.create_string_buffer(PAGE_BYTES)
     request = HEALTH_LOG | (PAGE_BYTES // 4 - 1) << 16
-    command = bytearray(COMMAND.pack(GET_LOG_PAGE, ALL_NAMESPACES, ctypes.addressof(page), PAGE_BYTES, request))
     try:
         with system.path(f"/dev/{drive['controllers'][0]}").open("rb", buffering=0) as controller:
-            status = fcntl.ioctl(controller, NVME_IOCTL_ADMIN_CMD, command)
-    except OSError:
+            page = admin_command(controller.fileno(), GET_LOG_PAGE, ALL_NAMESPACES, request, PAGE_BYTES)
+    except (BenchError, OSError):
         return None
-    return None if status else parse_health_log(page.raw)
+    return parse_health_log(page)

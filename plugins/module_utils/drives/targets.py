@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from ..errors import AbsentError, BenchError
 from ..shapes import Drive, Target
 from ..system import System
+from .formatting import find_format
 from .guard import check_writable, data_at_rest, lasting_users
 from .ledger import Ledger
 from .scratch import describe_scratch
 from .selection import is_named, select
+from .state import kept_method
 from .sysfs import find_again, list_disks
 
 
@@ -41,6 +43,8 @@ def find_targets(
         else:
             with suppress(BenchError):  # Where it matters, the guard has refused already.
                 target["holds"] = data_at_rest(system, drive, Ledger(state_dir))
+                if not (target["holds"] or target["in_use"]):
+                    target["state"] = kept_method(system, Ledger(state_dir), drive)
             targets.append(target)
     targets += [_target(system, disks, drive, consent) for drive in files]
     if not targets:
@@ -57,11 +61,25 @@ def refuse_unless_writable(system: System, target: Target, state_dir: Path) -> N
         raise BenchError(f"Refusing to write to {name}: {error}.") from error
 
 
+def refuse_unless_formattable(system: System, target: Target, sector_bytes: int) -> None:
+    drive = target["drive"]
+    if not target["erase"] or drive["kind"] == "file" or drive["sector_bytes"] == sector_bytes:
+        return
+    try:
+        if drive["kind"] != "nvme":
+            raise BenchError("it is not an NVMe drive")
+        with system.path(drive["path"]).open("rb") as disk:
+            find_format(disk.fileno(), sector_bytes)
+    except BenchError as error:
+        raise BenchError(f"precondition_format: refusing to format {drive['id']}: {error}.") from error
+
+
 def renew_consent(system: System, targets: list[Target], consent: Consent) -> list[Target]:
     """An earlier call's drives under today's consent. The runner guards them when it claims them."""
     disks = list_disks(system)
     renewed = [_target(system, disks, _as_named_now(system, target["drive"]), consent) for target in targets]
     for before, after in zip(targets, renewed):
+        after["state"] = before["state"]
         after["in_use"] = before["in_use"] if consent.read_in_use and not after["erase"] else []
     return renewed
 
@@ -75,13 +93,14 @@ def _as_named_now(system: System, drive: Drive) -> Drive:
 
 def _target(system: System, disks: list[Drive], drive: Drive, consent: Consent) -> Target:
     if drive["kind"] == "file":
-        return {"drive": drive, "erase": True, "erase_signatures": False, "in_use": [], "holds": []}
+        return {"drive": drive, "erase": True, "erase_signatures": False, "in_use": [], "holds": [], "state": ""}
     return {
         "drive": drive,
         "erase": is_named(system, disks, drive, consent.erase, "drives_erase"),
         "erase_signatures": is_named(system, disks, drive, consent.erase_signatures, "drives_erase_signatures"),
         "in_use": [],
         "holds": [],
+        "state": "",
     }
 
 

@@ -24,6 +24,7 @@ STATX = getattr(ctypes.CDLL(None), "statx", None)
 AT_FDCWD, AT_STATX_DONT_SYNC, STATX_TYPE = -100, 0x4000, 0x1
 END_BYTES = 2**20  # Partition tables and signatures live within this distance of a disk's ends.
 SECTOR_BYTES = 512
+SAMPLES = 64
 FEWEST_VALUES_IN_NOISE = 170  # A random sector has 221 different bytes, give or take 5.
 
 
@@ -91,6 +92,14 @@ def ends_are_blank_or_noise(system: System, drive: Drive) -> bool:
     ends = _ends(system, drive)
     sectors = (ends[start : start + SECTOR_BYTES] for start in range(0, len(ends), SECTOR_BYTES))
     return all(_is_blank(sector) or len(set(sector)) >= FEWEST_VALUES_IN_NOISE for sector in sectors)
+
+
+def holds_noise(system: System, drive: Drive) -> bool:
+    """At evenly spaced places between its ends."""
+    stride = max(drive["size_bytes"] - 2 * END_BYTES, 0) // SAMPLES // 4096 * 4096
+    with system.path(drive["path"]).open("rb", buffering=0) as disk:
+        sectors = [os.pread(disk.fileno(), SECTOR_BYTES, END_BYTES + index * stride) for index in range(SAMPLES)]
+    return all(len(set(sector)) >= FEWEST_VALUES_IN_NOISE for sector in sectors)
 
 
 def _partitions(system: System, drive: Drive) -> list[str]:

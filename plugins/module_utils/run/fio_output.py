@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import BenchError
 from ..histogram import Histogram, bin_of
 from ..packing import pack
-from ..shapes import Direction, Drive, Step
+from ..shapes import Direction, Drive, Step, Workload, burst_blocks, span_bytes
 from ..system import last_lines
 from .jobfile import SERIES_PREFIX
 
@@ -33,10 +33,12 @@ def read_job(text: str, step: Step, drive: Drive) -> dict[str, Any]:
 def _check(job: dict[str, Any], step: Step, drive: Drive) -> None:
     if job["error"]:
         raise BenchError(f"fio reported error {job['error']}")
-    if not step["runtime_s"]:
-        done_bytes = job["write"]["io_bytes"] + job["trim"]["io_bytes"]
-        if done_bytes != drive["size_bytes"]:
-            raise BenchError(f"fio covered {done_bytes:,} of {drive['size_bytes']:,} bytes")
+    workload = step["workload"]
+    if not step["runtime_s"] or "bursts" in workload:
+        in_bursts = workload.get("bursts", 0) * burst_blocks(workload) * workload["bs_bytes"]
+        done_bytes = job["read"]["io_bytes"] if in_bursts else job["write"]["io_bytes"] + job["trim"]["io_bytes"]
+        if done_bytes != (in_bursts or span_bytes(step, drive)):
+            raise BenchError(f"fio covered {done_bytes:,} of {in_bursts or span_bytes(step, drive):,} bytes")
         return
     if not any(job[direction]["lat_ns"].get("bins") for direction in DIRECTIONS):
         raise BenchError("fio completed no I/O")
@@ -54,17 +56,31 @@ def histogram_of(latency: dict[str, Any]) -> Histogram:
     return histogram
 
 
-def read_directions(job: dict[str, Any], folder: Path) -> dict[str, Direction]:
+def bytes_per_s(side: dict[str, Any]) -> int:
+    return int(side.get("bw_bytes", side["bw"] * 1024))
+
+
+def read_directions(job: dict[str, Any], folder: Path, workload: Workload) -> dict[str, Direction]:
     return {
         direction: {
             "iops": job[direction]["iops"],
-            "bytes_per_s": job[direction].get("bw_bytes", job[direction]["bw"] * 1024),
+            "bytes_per_s": bytes_per_s(job[direction]),
             "latency": histogram_of(job[direction]["lat_ns"]).packed(),
-            "series": _series(folder, number),
+            "series": {} if "bursts" in workload else _series(folder, number),
         }
         for number, direction in enumerate(DIRECTIONS)
-        if job[direction]["lat_ns"].get("bins")
+        if job[direction]["lat_ns"].get("bins") and (direction == "read" or "writers" not in workload)
     }
+
+
+def read_bursts(folder: Path, workload: Workload) -> list[int]:
+    """Each burst's length in ns, from the reader's log of every I/O, whose clock has only milliseconds."""
+    lines = (folder / f"{SERIES_PREFIX}_lat.1.log").read_text().splitlines()
+    ios, blocks = [tuple(map(int, line.split(",")[:2])) for line in lines], burst_blocks(workload)
+    if len(ios) != workload["bursts"] * blocks:
+        raise BenchError(f"fio logged {len(ios):,} of {workload['bursts'] * blocks:,} reads")
+    bursts = (ios[start : start + blocks] for start in range(0, len(ios), blocks))
+    return [max((each[-1][0] - each[0][0]) * 10**6 + each[0][1], sum(io[1] for io in each)) for each in bursts]
 
 
 def _series(folder: Path, direction: int) -> dict[str, str]:

@@ -23,6 +23,7 @@ from ..shapes import Drive, Step, writes
 from ..system import last_lines
 from .fio_output import DIRECTIONS, read_job
 from .jobfile import Engine, job_file
+from .schedule import untimed_bytes
 
 PR_SET_PDEATHSIG = 1
 GRACE_S = 120  # Longer than the kernel's own time-out and reset for an NVMe command.
@@ -35,7 +36,7 @@ def _die_with_parent() -> None:
 
 
 def watchdog_limit_s(step: Step, drive: Drive) -> float:
-    return GRACE_S + (1.1 * (step["ramp_s"] + step["runtime_s"]) or drive["size_bytes"] / SLOWEST_FILL_BYTES_PER_S)
+    return GRACE_S + 1.1 * (step["ramp_s"] + step["runtime_s"]) + untimed_bytes(step, drive) / SLOWEST_FILL_BYTES_PER_S
 
 
 class Fio:
@@ -44,10 +45,12 @@ class Fio:
     def __init__(self, program: str, claim: Claim, step: Step, engine: Engine, cpus: list[int], folder: Path) -> None:
         self.claim = claim
         self.step = step
+        self.engine = engine
         self.folder = folder
         self._program = claim.system.which(program) or program
         self._printed = b""
         self._hung_after_s = 0.0
+        self._job: dict[str, Any] = {}
         self.wall_s = 0.0
         self.limit_s = watchdog_limit_s(step, claim.drive)
         shutil.rmtree(folder, ignore_errors=True)
@@ -119,6 +122,8 @@ class Fio:
 
     def job(self) -> dict[str, Any]:
         """fio's figures, or an error that says why there are none."""
+        if self._job:
+            return self._job
         if self._hung_after_s:
             raise BenchError(f"fio hung and was killed after {units.duration(self._hung_after_s)}")
         output = self.folder / "fio.json"
@@ -128,7 +133,8 @@ class Fio:
             said = self._printed.decode(errors="replace") or text.partition("{")[0]
             ending = f"exited with {code}" if code and code > 0 else "was killed"
             raise BenchError(f"fio {ending}: {last_lines(said, 2) or 'it printed nothing'}")
-        return read_job(text, self.step, self.claim.drive)
+        self._job = read_job(text, self.step, self.claim.drive)
+        return self._job
 
     def interrupts_per_io(self, job: dict[str, Any]) -> float | None:
         after = self._interrupts()

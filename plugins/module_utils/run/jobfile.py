@@ -5,14 +5,16 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..histogram import PERCENTILES
-from ..shapes import Drive, Step
+from ..shapes import Drive, Step, burst_blocks, span_bytes
 
 SERIES_PREFIX = "series"
+UNTIL_STOPPED = "30d"
 
 
 class Engine(NamedTuple):
     name: str
     hipri: bool = False
+    hybrid: bool = False
 
 
 def job_file(step: Step, drive: Drive, descriptor: int, engine: Engine, cpus: list[int]) -> str:
@@ -66,21 +68,44 @@ def _timed(step: Step) -> dict[str, object]:
 
 
 def _timed_jobs(step: Step, drive: Drive) -> list[dict[str, object]]:
-    """Random jobs share the whole drive. Sequential ones each get a region, or they would read each other's cache."""
     workload = step["workload"]
-    regions = 1 if workload["rw"].startswith("rand") else len(workload["depths"])
-    region_bytes = drive["size_bytes"] // regions // workload["bs_bytes"] * workload["bs_bytes"]
+    jobs = _jobs_over(step, drive, workload["depths"])
+    writers = _jobs_over(step, drive, [1] * workload.get("writers", 0))
+    for writer in writers:
+        writer.update(rw=workload["rw"].replace("read", "write"), rate=workload["writer_bytes_per_s"])
+    if "bursts" in workload:
+        blocks = burst_blocks(workload)
+        for job in jobs + writers:
+            job["runtime"] = UNTIL_STOPPED
+        jobs[0].update(
+            time_based=0,
+            io_size=workload["bursts"] * blocks * workload["bs_bytes"],
+            thinktime=f"{round(1e6 * step['runtime_s'] / workload['bursts'])}us",
+            thinktime_blocks=blocks,
+            log_avg_msec=0,
+            exitall=1,
+        )
+    return jobs + writers
+
+
+def _jobs_over(step: Step, drive: Drive, depths: list[int]) -> list[dict[str, object]]:
+    """Random jobs share the whole span. Sequential ones each get a region, or they would read each other's cache."""
+    workload = step["workload"]
+    regions = 1 if workload["rw"].startswith("rand") else max(len(depths), 1)
+    region_bytes = span_bytes(step, drive) // regions // workload["bs_bytes"] * workload["bs_bytes"]
     return [
         {"iodepth": depth, "offset": index % regions * region_bytes, "size": region_bytes}
-        for index, depth in enumerate(workload["depths"])
+        for index, depth in enumerate(depths)
     ]
 
 
 def _single_pass_jobs(step: Step, drive: Drive) -> list[dict[str, object]]:
     """Every byte once: whole blocks, then the tail that fio would leave out."""
     workload = step["workload"]
-    tail_bytes = drive["size_bytes"] % workload["bs_bytes"]
-    body_bytes = drive["size_bytes"] - tail_bytes
+    tail_bytes = span_bytes(step, drive) % workload["bs_bytes"]
+    body_bytes = span_bytes(step, drive) - tail_bytes
     body: dict[str, object] = {"iodepth": workload["depths"][0], "offset": 0, "size": body_bytes}
+    if workload["rw"].startswith("rand"):  # It never repeats a block, and needs no map of them.
+        body.update(random_generator="lfsr", randrepeat=0)
     tail: dict[str, object] = {"bs": tail_bytes, "offset": body_bytes, "size": tail_bytes}
     return [job for job in (body, tail) if job["size"]]

@@ -16,8 +16,8 @@ from ..files import write_bytes
 from ..shapes import DEADLINE, STOPPED, Plan, Target
 from ..system import System, last_lines
 from . import runner
-from .drive_run import pending_steps
 from .housekeeping import check_room, prune
+from .pending import pending_steps
 from .runner import Launched
 from .store import Ending, Run, Store, remaining_after_visit_s
 
@@ -53,7 +53,15 @@ def continued(earlier: Plan | None, plan: Plan) -> Plan:
     return {
         **plan,
         "inputs": {**earlier["inputs"], **plan["inputs"]},
-        "steps": sorted(steps.values(), key=lambda step: step["kind"] == "point"),
+        "steps": sorted(steps.values(), key=lambda step: (step["stage"], step["kind"] == "point")),
+        "searches": [*earlier["searches"], *(each for each in plan["searches"] if each not in earlier["searches"])],
+        "suites": plan["suites"] or earlier["suites"],
+        "methods": earlier["methods"] or plan["methods"],
+        "kept": earlier["kept"] or plan["kept"],
+        "ladder": [
+            now if now["name"] == plan["rung"] and now["settings"] else then
+            for then, now in zip(earlier["ladder"] or plan["ladder"], plan["ladder"])
+        ],
         "settings": earlier["settings"],
     }
 
@@ -67,7 +75,7 @@ def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s:
     ending: Ending | None = None if deadline_s is None else {"at": time.time() + deadline_s, "reason": DEADLINE}
     status = store.running()
     if status:
-        if earlier and earlier["steps"] != plan["steps"]:
+        if earlier and (earlier["steps"], earlier["rung"]) != (plan["steps"], plan["rung"]):
             raise BenchError(f"Run {plan['run_id']} is still working. Steps can be added once it has ended.")
         # A length such as 2h, given again with the command that attaches, must not keep the run going for longer.
         ending = min(filter(None, (run.ending(), ending)), key=lambda each: each["at"], default=None)

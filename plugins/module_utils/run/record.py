@@ -6,9 +6,22 @@ from contextlib import suppress
 
 from ..errors import AbsentError, BenchError
 from ..files import read_json
-from ..shapes import NO_CONSENT, RECORD_FORMAT, DriveRecord, Plan, Record, Step, StepResult, Target, may_run
+from ..shapes import (
+    NO_CONSENT,
+    NOT_REACHED,
+    RECORD_FORMAT,
+    DriveRecord,
+    Plan,
+    Record,
+    Step,
+    StepResult,
+    Target,
+    may_run,
+    new_result,
+)
 from ..system import last_lines
 from .housekeeping import check_room
+from .searches import unneeded
 from .store import Run, Store
 
 
@@ -30,6 +43,8 @@ def collect(store: Store, run_id: str, host: str) -> Record:
         "system": read_json(run.folder / "system.json") or {},
         "settings": plan["settings"],
         "left_out": plan["left_out"],
+        "suites": plan["suites"],
+        "ladder": plan["ladder"],
         "drives": [_drive_record(run, plan, target, death) for target in plan["targets"]],
     }
 
@@ -46,23 +61,21 @@ def _why_the_runner_died(store: Store, run: Run) -> str:
 
 def _drive_record(run: Run, plan: Plan, target: Target, death: str) -> DriveRecord:
     state = read_json(run.drive_folder(plan, target) / "state.json") or {}
-    steps = [step for step in plan["steps"] if target["drive"]["id"] in step["drives"]]
+    results = run.results(plan, target)
+    dropped = unneeded(plan, results) - results.keys()
+    steps = [step for step in plan["steps"] if target["drive"]["id"] in step["drives"] and step["name"] not in dropped]
     return {
         "drive": state.get("drive", target["drive"]),
         "in_use": target["in_use"],
         "smart_before": state.get("smart_before"),
         "smart_after": state.get("smart_after"),
-        "steps": [run.result(plan, target, step) or _not_run(target, step, death) for step in steps],
+        "steps": [results.get(step["name"]) or _not_run(plan, target, step, death) for step in steps],
     }
 
 
-def _not_run(target: Target, step: Step, death: str) -> StepResult:
-    status, note = ("failed", death) if may_run(step, target) else ("skipped", NO_CONSENT)
-    return {
-        "name": step["name"],
-        "kind": step["kind"],
-        "status": status,
-        "note": note,
-        "finished": None,
-        "measurement": None,
-    }
+def _not_run(plan: Plan, target: Target, step: Step, death: str) -> StepResult:
+    if not may_run(step, target):
+        return new_result(step, "skipped", NO_CONSENT)
+    if step["rung"] not in ("", plan["rung"]):
+        return new_result(step, "skipped", NOT_REACHED)
+    return new_result(step, "failed", death)

@@ -6,15 +6,19 @@ import json
 import os
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Callable, Iterator, TypedDict
 
+from ..drives.state import REFRESH_S, is_optane, powered_s
 from ..errors import BenchError
 from ..files import read_json, write_json
-from ..shapes import DISTURBED, Step
+from ..shapes import DISTURBED, Step, job_count
 from ..system import System
 from ..topology import housekeeping_cpus, permitted_cpus, physical_cores
+from ..tuning.editor import editing
+from ..tuning.hybrid import undo_hybrid
 from .doorbell import DisturbedError, Doorbell, StoppedError
 from .drive_run import DriveRun
 from .fio_process import Fio, run_together, watchdog_limit_s
@@ -42,6 +46,8 @@ class Runner:
         self._plan = plan
         self._cores = physical_cores(system, cpus_that_fio_accepts(system, plan["fio"], permitted_cpus(system)))
         self._doorbell = Doorbell(store, self._run, plan["settle_s"])
+        with editing(system, store.folder, check=False) as editor:
+            undo_hybrid(editor)
         host_note = self._note_host()
         runs = (DriveRun(system, store, plan, target, host_note) for target in plan["targets"])
         self._drives = {run.drive["id"]: run for run in runs if run.pending}
@@ -66,6 +72,7 @@ class Runner:
                 }
             )
             with self._until_stopped():
+                self._wait_for_power()
                 for step in self._plan["steps"]:
                     for wave in self._waves(step):
                         self._run_undisturbed(step, wave)
@@ -76,24 +83,47 @@ class Runner:
             yield
         except StoppedError as reason:
             for drive in self._drives.values():
-                drive.skip(drive.pending, str(reason))
+                drive.skip(drive.pending.values(), str(reason))
 
     def _note_host(self) -> str:
         """The record describes the host as it was at the first point. Returns a note for later ones, if it differs."""
         path, now = self._run.folder / "system.json", describe_host(self._system, self._plan["fio"])
-        points = {step["name"] for step in self._plan["steps"] if step["kind"] == "point"}
-        if any(points.intersection(names) for names in self._run.finished_steps(self._plan).values()):
-            return note_on_changes(read_json(path) or {}, now)
+        results = (each for target in self._plan["targets"] for each in self._run.results(self._plan, target).values())
+        if any(each["kind"] == "point" and each["measurement"] for each in results):
+            return "" if self._plan["ladder"] else note_on_changes(read_json(path) or {}, now)
         write_json(path, now)
         return ""
 
     def _waves(self, step: Step) -> list[list[Placement]]:
-        drives = [drive.drive for drive in self._drives.values() if step in drive.pending]
-        return waves(self._cores, drives, len(step["workload"]["depths"]))
+        drives = [drive.drive for drive in self._drives.values() if step["name"] in drive.pending]
+        return waves(self._cores, drives, job_count(step))
 
-    def _remaining_s(self) -> float:
+    def _remaining_s(self, current: Step | None = None) -> float:
         paces = {name: drive.pace for name, drive in self._drives.items()}
-        return sum(wave_length_s(step, wave, paces) for step in self._plan["steps"] for wave in self._waves(step))
+        steps = (step for step in self._plan["steps"] if step is current or not step["unlikely"])
+        return self._power_wait_s() + sum(
+            wave_length_s(step, wave, paces) for step in steps for wave in self._waves(step)
+        )
+
+    def _power_wait_s(self) -> float:
+        optane = any(is_optane(drive.drive) and drive.pending for drive in self._drives.values())
+        if not optane or self._plan["power_on"] != "wait":
+            return 0
+        return max(REFRESH_S - powered_s(self._system, self._store.folder), 0)
+
+    def _wait_for_power(self) -> None:
+        """Before preconditioning, so that no pause comes between that and the points."""
+        while wait_s := self._power_wait_s():
+            self._store.publish(self._plan["run_id"], self._remaining_s(), wait_s)
+            self._doorbell.wait([], wait_s)
+
+    def _format(self, step: Step, drives: list[DriveRun]) -> None:
+        """A format cannot be interrupted. The threads are gone before the next fork."""
+        commands = {drive: drive.prepare_format(step) for drive in drives}
+        with ThreadPoolExecutor(len(drives)) as pool:
+            futures = {drive: pool.submit(command) for drive, command in commands.items() if command}
+        for drive, future in futures.items():
+            drive.finish_format(step, future.result)
 
     def _run_undisturbed(self, step: Step, wave: list[Placement]) -> None:
         """Not for ever: a visitor on a schedule would keep a point writing for as long as it liked."""
@@ -107,14 +137,18 @@ class Runner:
     def _run_wave(self, step: Step, wave: list[Placement]) -> bool:
         """False if a visit disturbed the measurements under way, which then left no result."""
         measuring = step["kind"] == "point"
-        remaining_s = self._remaining_s()
+        remaining_s = self._remaining_s(step)
         limit_s = self._plan["settle_s"] + max(watchdog_limit_s(step, place.drive) for place in wave)
         restart_s = remaining_s + self._plan["settle_s"] if measuring else None
         self._store.publish(self._plan["run_id"], remaining_s, limit_s, restart_s)
         if measuring:
             self._doorbell.settle()
+        if step["kind"] == "format":
+            self._doorbell.wait([], 0)
+            self._format(step, [self._drives[place.drive["id"]] for place in wave])
+            return True
         drives = ((self._drives[place.drive["id"]], place) for place in wave)
-        prepared = [(drive, drive.prepare(step, place)) for drive, place in drives if step in drive.pending]
+        prepared = [(drive, drive.prepare(step, place)) for drive, place in drives if step["name"] in drive.pending]
         drive_of = {fio: drive for drive, fio in prepared if fio}
         ended: list[Fio] = []
         # Storing a result is work, so it waits until no neighbour is measuring.

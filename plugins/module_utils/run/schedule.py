@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..shapes import Core, Drive, Step
+from ..shapes import Core, Drive, Step, span_bytes
 from ..topology import housekeeping_cpus
+
+FORMAT_S = 420  # A P4800X's.
 
 
 class Placement(NamedTuple):
@@ -46,10 +48,17 @@ def waves(cores: list[Core], drives: list[Drive], jobs: int) -> list[list[Placem
     return found
 
 
+def untimed_bytes(step: Step, drive: Drive) -> int:
+    """What a step must get through, however long that takes."""
+    workload = step["workload"]
+    return workload.get("bursts", 0) * workload.get("burst_bytes", 0) if step["runtime_s"] else span_bytes(step, drive)
+
+
 def step_length_s(step: Step, drive: Drive, pace: Pace) -> float:
-    if step["kind"] in ("fill", "layout"):
-        return pace.fio_start_s + drive["size_bytes"] / pace.write_bytes_per_s
-    return pace.fio_start_s + step["ramp_s"] + step["runtime_s"]
+    if step["kind"] == "format":
+        return FORMAT_S
+    moving_s = 0 if step["kind"] == "discard" else untimed_bytes(step, drive) / pace.write_bytes_per_s
+    return pace.fio_start_s + step["ramp_s"] + step["runtime_s"] + moving_s
 
 
 def wave_length_s(step: Step, wave: list[Placement], paces: dict[str, Pace]) -> float:

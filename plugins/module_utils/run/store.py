@@ -69,18 +69,10 @@ class Run:
     def result_file(self, plan: Plan, target: Target, step: Step) -> Path:
         return self.drive_folder(plan, target) / "steps" / step["name"] / "result.json"
 
-    def result(self, plan: Plan, target: Target, step: Step) -> StepResult | None:
-        return cast("StepResult | None", read_json(self.result_file(plan, target, step)))
-
-    def is_done(self, plan: Plan, target: Target, step: Step) -> bool:
-        result = self.result(plan, target, step)
-        return bool(result and result["status"] == "done")
-
-    def finished_steps(self, plan: Plan) -> dict[str, list[str]]:
-        return {
-            target["drive"]["id"]: [step["name"] for step in plan["steps"] if self.is_done(plan, target, step)]
-            for target in plan["targets"]
-        }
+    def results(self, plan: Plan, target: Target) -> dict[str, StepResult]:
+        """By step, in the plan's order."""
+        found = {step["name"]: read_json(self.result_file(plan, target, step)) for step in plan["steps"]}
+        return {name: result for name, result in found.items() if result}
 
 
 class Store:

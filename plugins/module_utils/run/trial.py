@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from ..drives.guard import Claim
 from ..drives.sysfs import has_poll_queues
-from ..errors import BenchError
-from ..shapes import Step, Workload
+from ..errors import BenchError, describe
+from ..shapes import Step, Workload, new_step, plain_workload
+from ..tuning.hybrid import HybridSwitch
+from ..tuning.outcome import UnsupportedError
+from .fio_output import DIRECTIONS
 from .fio_process import Fio, run_together
 from .fio_program import ENGINES
 from .jobfile import Engine
@@ -18,39 +22,69 @@ POLLING_ENGINES = ("io_uring", "pvsync2")
 SYNCHRONOUS_ENGINES = ("psync", "pvsync2")
 POLLED_BELOW = 0.05  # Interrupts for each I/O.
 INTERRUPT_FROM = 0.5
+HYBRID_FROM = 0.5  # Context switches for each I/O.
 TRIAL_S = 0.2
+HYBRID_TRIAL_S = 1  # The kernel sleeps only once it has timed some I/Os.
 
 
 class Trial:
-    def __init__(self, program: str, claim: Claim, cpu: int, folder: Path) -> None:
+    def __init__(self, program: str, claim: Claim, hybrid: HybridSwitch, cpu: int, folder: Path) -> None:
+        self._hybrid = hybrid
         self._program = program
         self._claim = claim
         self._cpu = cpu
         self._folder = folder
         self._problems: dict[Engine, str] = {}
+        self._small_blocks: dict[int, str] = {}
         self._fio_start_s = 0.0
 
-    def engine_for(self, workload: Workload) -> tuple[Engine, str]:
-        """The engine to use, and why it does not poll if it was meant to."""
-        own = [workload["engine"]] if workload["engine"] else None
-        note = ""
-        if workload["poll"]:
-            names = [
-                name for name in POLLING_ENGINES if name not in SYNCHRONOUS_ENGINES or max(workload["depths"]) == 1
-            ]
+    def engine_for(self, step: Step) -> tuple[Engine, str]:
+        """The engine to use, and why it does not poll if it was meant to. A strict step may be unsupported."""
+        workload = step["workload"]
+        if not step["strict"]:
             try:
-                return self._polling([Engine(name, hipri=True) for name in own or names]), ""
+                return self._as_asked(workload), ""
             except BenchError as error:
+                if not workload["poll"]:
+                    raise
                 note = f"points that should poll ran with interrupts, because {error}"
-        return self._first_working([Engine(name) for name in own or ENGINES]), note
+                return self._as_asked({**workload, "poll": False}), note
+        usual = self._first_working([Engine(name) for name in ENGINES])  # A broken drive fails; it is not unsupported.
+        try:
+            self._check_block_size(usual, workload["bs_bytes"])
+            return (
+                (self._as_asked(workload), "")
+                if names_its_mode(workload)
+                else self.engine_for({**step, "strict": False})
+            )
+        except BenchError as error:
+            raise UnsupportedError(str(error)) from error
 
     def pace(self, steps: list[Step]) -> Pace:
         """Call after engine_for(). Writes only to a drive that is about to be filled."""
-        fill = next((step for step in steps if step["kind"] in ("fill", "layout")), None)
+        before_points = takewhile(lambda step: step["kind"] != "point", steps)
+        fill = next((step for step in before_points if step["kind"] in ("fill", "layout")), None)
         if not fill:
             return Pace(fio_start_s=self._fio_start_s)
-        job = self._run(self.engine_for(fill["workload"])[0], fill["workload"])[1]
+        job = self._run(self.engine_for(fill)[0], fill["workload"])[1]
         return Pace(job["write"]["bw"] * 1024, self._fio_start_s)
+
+    def _as_asked(self, workload: Workload) -> Engine:
+        own = [workload["engine"]] if workload["engine"] else None
+        if not workload["poll"]:
+            return self._first_working([Engine(name) for name in own or ENGINES])
+        names = [name for name in POLLING_ENGINES if name not in SYNCHRONOUS_ENGINES or max(workload["depths"]) == 1]
+        return self._polling([Engine(name, True, workload.get("hybrid", False)) for name in own or names])
+
+    def _check_block_size(self, engine: Engine, bs_bytes: int) -> None:
+        drive = self._claim.drive
+        if bs_bytes % drive["sector_bytes"]:
+            raise BenchError(f"the drive has {drive['sector_bytes']}-byte sectors")
+        if drive["kind"] == "file" and bs_bytes % 4096:  # The sectors under a file are not known.
+            if bs_bytes not in self._small_blocks:
+                self._small_blocks[bs_bytes] = self._problem_with(engine, bs_bytes)
+            if self._small_blocks[bs_bytes]:
+                raise BenchError("the filesystem refuses direct I/O in such small blocks")
 
     def _polling(self, candidates: list[Engine]) -> Engine:
         drive = self._claim.drive
@@ -72,48 +106,46 @@ class Trial:
             names.setdefault(self._problems[engine], []).append(engine.name)
         raise BenchError("; ".join(f"with {' or '.join(engines)}, {problem}" for problem, engines in names.items()))
 
-    def _problem_with(self, engine: Engine) -> str:
-        workload: Workload = {
-            "rw": "randread",
-            "bs_bytes": max(4096, self._claim.drive["sector_bytes"]),
-            "depths": [1],
-            "read_percent": 100,
-            "engine": engine.name,
-            "poll": engine.hipri,
-            "rate_bytes_per_s": None,
-            "rate_iops": None,
-        }
+    def _problem_with(self, engine: Engine, bs_bytes: int | None = None) -> str:
+        workload = plain_workload("randread", bs_bytes or max(4096, self._claim.drive["sector_bytes"]), [1])
         try:
+            self._hybrid.set(engine.hybrid)
             fio, job = self._run(engine, workload)
-        except BenchError as error:
-            return str(error)
+        except (BenchError, OSError) as error:
+            return describe(error)
+        finally:
+            self._hybrid.set(False)
         per_io = fio.interrupts_per_io(job)
         if engine.hipri and (per_io is None or per_io >= POLLED_BELOW):
             return "interrupts cannot be counted" if per_io is None else "the kernel still raises interrupts"
+        if engine.hybrid and sleeps_per_io(job) < HYBRID_FROM:
+            return "the kernel does not sleep before it polls"
         return ""
 
     def _run(self, engine: Engine, workload: Workload) -> tuple[Fio, dict[str, Any]]:
-        step: Step = {
-            "name": "",
-            "kind": "point",
-            "drives": [],
-            "workload": workload,
-            "ramp_s": 0,
-            "runtime_s": TRIAL_S,
-        }
+        step = new_step("", "point", workload, HYBRID_TRIAL_S if engine.hybrid else TRIAL_S)
         fio = Fio(self._program, self._claim, step, engine, [self._cpu], self._folder)
         run_together([fio])
         job = fio.job()
-        self._fio_start_s = max(self._fio_start_s, fio.wall_s - TRIAL_S)
+        self._fio_start_s = max(self._fio_start_s, fio.wall_s - step["runtime_s"])
         return fio, job
 
 
-def completion(engine: Engine, interrupts_per_io: float | None, may_sleep: bool) -> str:
-    """Asking for polling proves nothing: a point is polled only if the interrupts stayed away."""
-    if not engine.hipri:
+def names_its_mode(workload: Workload) -> bool:
+    """A plain point at depth 1 only prefers to poll."""
+    return bool(workload["engine"] or workload.get("hybrid") or workload["depths"] != [1])
+
+
+def sleeps_per_io(job: dict[str, Any]) -> float:
+    return float(job["ctx"] / sum(job[direction]["total_ios"] for direction in DIRECTIONS))
+
+
+def completion(engine: Engine, interrupts_per_io: float | None, may_sleep: bool, sleeps: float = 0) -> str:
+    """Asking proves nothing: a point is polled only if the interrupts stayed away, and hybrid if it also slept."""
+    if not engine.hipri or (interrupts_per_io is not None and interrupts_per_io >= INTERRUPT_FROM):
         return "interrupt"
-    if interrupts_per_io is not None and interrupts_per_io >= INTERRUPT_FROM:
-        return "interrupt"
-    if interrupts_per_io is not None and interrupts_per_io < POLLED_BELOW and not may_sleep:
-        return "polled"
-    return "unknown"
+    if interrupts_per_io is None or interrupts_per_io >= POLLED_BELOW:
+        return "unknown"
+    if engine.hybrid and sleeps >= HYBRID_FROM:
+        return "hybrid"
+    return "unknown" if may_sleep else "polled"

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from ..drives.state import carry_power_over, powered_s
 from ..drives.sysfs import list_disks
 from ..errors import BenchError
 from ..files import read_json, write_json
@@ -49,7 +50,7 @@ class Proof:
     def expect(self) -> None:
         if not self.is_owed:  # Else the drives from before the earlier reboot are still the ones to expect.
             note = {"format": PROOF_FORMAT, "boot_id": self._system.boot_id, "drives": local_drives(self._system)}
-            write_json(self._path, note)
+            write_json(self._path, {**note, "powered_s": powered_s(self._system, self._path.parent)})
 
     def check_drives_are_back(self, wait_s: float = PROBE_WAIT_S) -> None:
         if not self.is_owed:
@@ -63,5 +64,7 @@ class Proof:
                 )
             time.sleep(2)
 
-    def settle(self) -> None:
+    def settle(self, after_reboot: bool = False) -> None:
+        if after_reboot and self.is_owed:  # Any later, someone may have cut the power in between.
+            carry_power_over(self._system, self._path.parent, read_json(self._path)["powered_s"])
         self._path.unlink(missing_ok=True)

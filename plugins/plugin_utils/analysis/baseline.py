@@ -13,6 +13,7 @@ from .figures import TAILS, label, shown, worsening
 from .fleet import Fleet, Pool, RowKey, Share
 from .outliers import FEWEST_PEERS, ROBUST_Z, least_ratio, robust_spread
 from .traits import changes
+from .variation import spread_between_runs
 
 COMPARED = ("iops", "mean_ns", "p50_ns", *TAILS)
 NEVER_NOISE = 2  # In IOPS, mean and median, however much the drives disagree.
@@ -39,6 +40,7 @@ class Ratios:
     values: list[tuple[Share | None, float, float]]  # The drive, if it was in both runs; before; now.
     logs: list[float]  # Positive is worse.
     count: int
+    repeat_noise: float | None = None  # Of one drive's ratio, if a run had repeats.
 
 
 def tolerance(metric: str) -> float:
@@ -62,6 +64,8 @@ def compare(before: Fleet, now: Fleet) -> dict[str, Any]:
         overall = robust_spread([each for found in ratios.values() for each in _deviations(found.logs)])
         for point, found in ratios.items():
             spread = max(robust_spread(_deviations(found.logs)), overall)
+            if found.repeat_noise is not None:  # Many drives also show what varies between runs and not within one.
+                spread = max(found.repeat_noise, spread * (found.count > FEWEST_PEERS))
             points.append({**point._asdict(), **_point_change(metric, found, spread)})
             drives += [{**point._asdict(), **change} for change in _drive_changes(metric, found, spread)]
     position = {point: index for index, point in enumerate(common)}
@@ -124,7 +128,13 @@ def _ratios(metric: str, pairs: list[Pair], old: list[Entry], new: list[Entry]) 
         middle = statistics.median(befores or [1])
         values = [(None, middle, now) for now in nows]
     logs = [worsening(metric) * math.log(now / before) for _share, before, now in values]
-    return Ratios(values, logs, count) if count else None
+    return Ratios(values, logs, count, _repeat_noise(metric, old, new) if pairs else None) if count else None
+
+
+def _repeat_noise(metric: str, old: list[Entry], new: list[Entry]) -> float | None:
+    spread = spread_between_runs((share for _key, share in old + new), metric)
+    fewest = [min(len(share.runs) or 1 for _key, share in side) for side in (old, new)]
+    return None if spread is None else spread * math.sqrt(sum(1 / runs for runs in fewest))
 
 
 def _deviations(logs: Sequence[float]) -> list[float]:
@@ -141,7 +151,8 @@ def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
     change = statistics.median(ratios.logs)
     noise = spread * max(ROBUST_Z / math.sqrt(ratios.count), 1)
     result = _result(change, max(noise, tolerance(metric)))
-    if ratios.count == 1 and result != SAME and abs(change) < math.log(least_ratio(metric)):
+    knows_noise = ratios.count > 1 or ratios.repeat_noise is not None
+    if not knows_noise and result != SAME and abs(change) < math.log(least_ratio(metric)):
         result = UNDECIDED  # One drive shows no noise.
     elif result == SAME and abs(change) > math.log(least_ratio(metric)):
         result = UNDECIDED  # Too large to call no change, though the drives disagree even more.
@@ -152,15 +163,15 @@ def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
         "before": statistics.median(before for _share, before, _now in ratios.values),
         "now": statistics.median(now for _share, _before, now in ratios.values),
         "ratio": math.exp(worsening(metric) * change),
-        "noise": math.exp(min(noise, 100)) if ratios.count > 1 else None,
+        "noise": math.exp(min(noise, 100)) if knows_noise else None,
         "result": result,
     }
 
 
 def _drive_changes(metric: str, ratios: Ratios, spread: float) -> Iterator[dict[str, Any]]:
-    few = len(ratios.logs) <= FEWEST_PEERS
+    few = len(ratios.logs) <= FEWEST_PEERS and ratios.repeat_noise is None
     # Among so few, the drive that changed would be its own noise. Tails vary too much to allow for that with three.
-    own_noise = len(ratios.logs) < (3 if metric in TAILS else 4)
+    own_noise = few and len(ratios.logs) < (3 if metric in TAILS else 4)
     noise = ROBUST_Z * (min(spread, *map(abs, ratios.logs)) if own_noise else spread)
     if metric not in TAILS:
         noise = min(noise, math.log(NEVER_NOISE))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import statistics
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...module_utils.errors import BenchError, describe
-from ...module_utils.shapes import Direction, DriveRecord, Latencies, Measurement, Outcome, Record, Summary
+from ...module_utils.run.searches import iops_of, is_steady, writers_fell_short
+from ...module_utils.shapes import Direction, DriveRecord, Latencies, Measurement, Outcome, Record, Rung, Suite, Summary
 from ..run_folder import RunFolder
 from .distribution import Distribution
 from .figures import Figures
@@ -47,6 +49,10 @@ class Share:
     cpu_limited: bool = False
     cpu_busy: bool = False
     interrupts_per_io: float | None = None
+    cpu_percent: float = 0  # Of a core, for each job.
+    runs: tuple[Figures, ...] = ()  # Each repeat's, if there were several.
+    writers: tuple[int, bool] | None = None  # The rate that they reached, and whether that fell short.
+    bursts_ns: tuple[int, ...] = ()
 
     @property
     def name(self) -> str:
@@ -85,6 +91,7 @@ class HostSummary:
     drives: list[dict[str, Any]]
     settings: list[Outcome]
     left_out: list[dict[str, str]]
+    ladder: list[Rung]
 
     @property
     def measured(self) -> bool:
@@ -109,6 +116,7 @@ class Fleet:
     def __init__(self) -> None:
         self.hosts: dict[str, HostSummary] = {}
         self.unreadable: dict[str, str] = {}
+        self.suites: list[Suite] = []
         self._pools: dict[Place, Pool] = {}
 
     def add(self, record: Record) -> None:
@@ -121,7 +129,10 @@ class Fleet:
             for traits in [traits_of(summary, system)]
             for place, (position, repeats) in _places(host, drive).items()
         ]
-        self.hosts[host] = HostSummary(system, drives, record["settings"], record["left_out"])
+        self.hosts[host] = HostSummary(system, drives, record["settings"], record["left_out"], record.get("ladder", []))
+        for suite in record.get("suites", ()):
+            if suite not in self.suites:
+                self.suites.append(suite)
         for place, position, share, latencies, series in parts:
             if place not in self._pools:
                 self._pools[place] = Pool(place.key, place.whole, bool(place.alone), position)
@@ -215,15 +226,33 @@ def _share(host: str, drive: str, traits: Traits, repeats: Sequence[Repeat]) -> 
         interrupts_per_io=max(
             (each["interrupts_per_io"] for each in measurements if each["interrupts_per_io"] is not None), default=None
         ),
+        cpu_percent=statistics.fmean(each["cpu_percent"] for each in measurements),
+        runs=tuple(_share(host, drive, traits, [each])[0].figures for each in repeats) if len(repeats) > 1 else (),
+        writers=_writers(measurements),
+        bursts_ns=tuple(length for each in measurements for length in each.get("bursts_ns", ())),
     )
     return share, latencies, sum((Series.of(members) for _measured, members in repeats), Series())
 
 
+def _writers(measurements: Sequence[Measurement]) -> tuple[int, bool] | None:
+    if "writers_bytes_per_s" not in measurements[0]:
+        return None
+    middle = sorted(measurements, key=lambda each: each["writers_bytes_per_s"])[(len(measurements) - 1) // 2]
+    return middle["writers_bytes_per_s"], writers_fell_short(middle)
+
+
 def _summary(host: str, record: DriveRecord) -> dict[str, Any]:
     points = [step["measurement"] for step in record["steps"] if step["measurement"]]
+    rounds = [
+        iops_of(step["measurement"]) for step in record["steps"] if step["kind"] == "round" and step["measurement"]
+    ]
+    before, after = record["smart_before"], record["smart_after"]
+    counted = after["bytes_written"] - before["bytes_written"] if before and after else 0
     return {
         "host": host,
         **record["drive"],
+        "written_bytes": max(counted, sum(step.get("written_bytes", 0) for step in record["steps"])),
+        "steady": {"rounds_iops": rounds, "reached": is_steady(rounds)} if rounds else None,
         "in_use": record["in_use"],
         "smart_before": record["smart_before"],
         "smart_after": record["smart_after"],

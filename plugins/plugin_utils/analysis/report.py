@@ -17,7 +17,9 @@ from .baseline import compare
 from .checks import checks_of
 from .fleet import Fleet
 from .intervals import ASSUMPTIONS
+from .ladder import ladder_of
 from .rows import Row, build_row, peer_groups
+from .suites import suites_of
 
 REPORT_FORMAT = 1
 
@@ -57,6 +59,8 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
         "points": [row.summary for row in rows if not row.pool.in_use],
         "unpooled": [row.summary for row in rows if row.pool.in_use],
         "intervals_assume": ASSUMPTIONS,
+        "suites": suites_of(fleet),
+        "ladder": ladder_of(fleet),
         "checks": [],
         "baseline": None,
         "groups": criteria["groups"],
@@ -136,6 +140,6 @@ def _why_missing(fleet: Fleet, host: str, loss: Loss | None) -> str:
     return "; ".join(
         [
             "nothing was measured",
-            *(text for status in ("failed", "skipped") for text in verdict.step_problems(steps, status)),
+            *(text for status in ("failed", "skipped", "unsupported") for text in verdict.step_problems(steps, status)),
         ]
     )

@@ -13,6 +13,7 @@ from .figures import Figures
 from .fleet import Pool, Share
 from .intervals import SECTIONS
 from .outliers import find_outliers
+from .variation import repeats_of
 
 TAIL_FROM = 99.9
 MOST_TAIL_SHARES = 5
@@ -25,9 +26,7 @@ Groups = Mapping[str, Mapping[str, str]]  # For each variable, each host's value
 class Row:
     pool: Pool
     figures: Figures
-    parts: list[
-        tuple[float | None, float | None]
-    ]  # For each of the pool's drives, its share of all I/Os and of the tail.
+    parts: list[tuple[float | None, float | None]]  # Each drive's share of all I/Os, and of the tail.
     summary: dict[str, Any]  # As in report.json.
 
 
@@ -82,6 +81,7 @@ def build_row(pool: Pool, groups: Groups) -> Row:
         "equal_weights": {name: equal_figures[name] for name in ("latency_ns", "bounds_ns")},
         "median": _drive(ranked[(len(ranked) - 1) // 2]),
         "worst": _drive(ranked[-1]),
+        "repeats": repeats_of(shares),
         "tail_shares": _tail_shares(shares, parts),
         "outliers": _outliers(shares, groups),
         "groups": [

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...module_utils import units
 from ...module_utils.drives.scratch import MEMORY_MODEL
-from ...module_utils.shapes import DEADLINE, DISTURBED, NO_CONSENT, STOPPED
+from ...module_utils.shapes import DEADLINE, DISTURBED, NO_CONSENT, NOT_REACHED, STOPPED, WORN
 from ...module_utils.tuning.outcome import ACTIVE, FAILED, PENDING_REBOOT
 from ..preview import CONSENT_HINT
 from ..readers.jobs import FOREIGN_MODEL
@@ -15,6 +15,8 @@ from ..run_folder import Loss, Manifest
 from ..text import by_text, some
 from . import baseline
 from .checks import FAIL, UNDECIDED, by_line
+from .figures import label
+from .ladder import NO_EFFECT
 
 
 def step_problems(steps: Iterable[Mapping[str, Any]], status: str) -> list[str]:
@@ -81,7 +83,7 @@ def gaps(report: dict[str, Any]) -> Iterator[str]:
         (name_of(drive), step["note"])
         for drive in report["drives"]
         for step in drive["steps"]
-        if step["note"] in (DEADLINE, DISTURBED, STOPPED)
+        if step["note"] in (DEADLINE, DISTURBED, STOPPED, WORN, NOT_REACHED)
     )
     for note, drives in by_text(ended).items():
         yield f"{units.counted(len(drives), 'step')} skipped on {some(drives)}: {note}. The same run id goes on."
@@ -114,11 +116,28 @@ def warnings(report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss]
     if flagged:
         yield f"{units.counted(len(flagged), 'outlier')}: {some(flagged)}."
     notes = by_text(
-        (name_of(drive), step["note"]) for drive in drives for step in drive["steps"] if step["status"] == "done"
+        (name_of(drive), note)
+        for drive in drives
+        for notes in dict.fromkeys(step["note"] for step in drive["steps"] if step["status"] == "done")
+        for note in notes.split("\n")
     )
     for note, names in notes.items():
         if note:
             yield f"On {units.counted(len(set(names)), 'drive')}, {note}."
+    lacking = by_text(
+        (step["name"], step["note"]) for drive in drives for step in drive["steps"] if step["status"] == "unsupported"
+    )
+    for note, points in lacking.items():
+        yield f"Unsupported, because {note}: {some(points)}."
+    effects = report["ladder"]["effects"] if report["ladder"] else []
+    drifts = [
+        each
+        for each in effects
+        if each["rung"] == report["ladder"]["rungs"][-1]["name"] and each["result"] != NO_EFFECT
+    ]
+    if drifts:
+        texts = ", ".join(f"{each['point']} {label(each['metric'])} {each['ratio'] - 1:+.1%}" for each in drifts)
+        yield f"Stock drifted during the ladder ({texts}). No smaller effect on those figures is called real."
     limited = {row["name"] for row in rows if row["cpu_limited_drives"]}
     if limited:
         yield f"Too few free cores near the drive, so the host may be the limit: {some(limited)}."

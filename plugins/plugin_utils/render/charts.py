@@ -15,6 +15,7 @@ from ..analysis.report import Report
 from ..analysis.rows import Row, peer_groups
 from ..analysis.series import RowSeries
 from .digest import few_samples, headed_rows, latency_cell
+from .studies import variation_text
 
 NINES = [round(-math.log10(0.5), 5), *(step / 4 for step in range(2, 29))]
 HEAT_METRICS = ("p99_ns", "iops", "p50_ns", "p99.99_ns")
@@ -22,6 +23,7 @@ MOST_HEAT_CELLS = 400_000
 HEAT_STEPS = 64  # For each doubling.
 MOST_SERIES_STEPS = 12_000  # Over all rows.
 MOST_DRIVES_DRAWN = 3
+MOST_ROUNDS_DRAWN = 6
 MOST_GROUPS = 3000  # Over all rows.
 MOST_DOTS = 20_000  # Over all rows.
 IN_THE_TABLE = ("mean", "p50", "p99", "p99.9", "p99.99", "p99.999")
@@ -37,6 +39,8 @@ def chart_data(report: Report) -> dict[str, Any]:
         "columns": IN_THE_TABLE,
         "heatMetrics": [label(metric) for metric in metrics],
         "heatSteps": HEAT_STEPS,
+        "suites": summary["suites"],
+        "rounds": _rounds(summary["drives"]),
         "rows": [
             {
                 "title": row.pool.title,
@@ -46,6 +50,7 @@ def chart_data(report: Report) -> dict[str, Any]:
                 "drives": len(row.pool.shares),
                 "tail": _tail(row),
                 "table": list(_table(row.summary, MOST_GROUPS // count)),
+                "variation": row.summary["repeats"] and variation_text(row.summary),
                 "tailShares": row.summary["tail_shares"],
                 "series": _series(row.pool.series, min(max(MOST_SERIES_STEPS // count, 20), 300)),
                 "dots": _dots(row, MOST_DOTS // count),
@@ -55,6 +60,19 @@ def chart_data(report: Report) -> dict[str, Any]:
         ],
         **_hosts(report, hosts),
     }
+
+
+def _rounds(drives: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Those that took longest to become steady."""
+    steadied = [drive for drive in drives if drive["steady"]]
+    steadied.sort(key=lambda drive: (drive["steady"]["reached"], -len(drive["steady"]["rounds_iops"])))
+    return [
+        {
+            "name": f"{drive['host']} {drive['id']}" + " (not reached)" * (not drive["steady"]["reached"]),
+            "iops": list(map(_short, drive["steady"]["rounds_iops"])),
+        }
+        for drive in steadied[:MOST_ROUNDS_DRAWN]
+    ]
 
 
 def _short(value: float | None) -> float | None:

@@ -14,11 +14,11 @@ from ..analysis.figures import FEWEST_BEYOND
 from ..analysis.report import Report
 from ..inputs import ROLES
 from ..text import by_text, printable, some
-from . import digest
+from . import digest, studies
 from .charts import IN_THE_TABLE, chart_data
 
 PAGE = ROLES / "fleet_report" / "files" / "page"
-SCRIPTS = ("elements.js", "plot.js", "points.js", "fleet.js")
+SCRIPTS = ("elements.js", "plot.js", "suites.js", "points.js", "fleet.js")
 MOST_LISTED = 200
 
 
@@ -47,6 +47,7 @@ def render(report: Report) -> Iterator[str]:
         tables=tables,
         columns=IN_THE_TABLE,
         digest=digest,
+        studies=studies,
         checks=digest.check_lines(summary["checks"]),
         baseline=digest.baseline_lines(comparison) if comparison else [],
         missing=[f"{some(hosts, 40)}: {reason}" for reason, hosts in missing.items()],

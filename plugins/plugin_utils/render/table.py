@@ -9,7 +9,8 @@ from ..analysis.figures import FEWEST_BEYOND
 from ..analysis.verdict import name_of
 from ..preview import setting_lines
 from ..readers.jobs import FOREIGN_MODEL
-from ..text import by_text, columns, printable, section, some
+from ..text import by_text, columns, item, printable, section, some
+from . import studies
 from .digest import baseline_lines, check_lines, few_samples, headed_rows, latency_cell, worst_cell
 
 SHOWN = ("p50", "p99", "p99.9", "p99.999")
@@ -23,7 +24,10 @@ def render(report: dict[str, Any], folder: Path) -> str:
     return "\n".join(
         [
             printable(f"Run {report['run_id']}: {hosts['reported']:,} of {hosts['expected']:,} hosts reported"),
-            *_table(report),
+            *(_ladder(report["ladder"]) if report["ladder"] and report["points"] else _table(report)),
+            *section("Answers", studies.answer_lines(report)),
+            *section("From run to run (standard deviation)", studies.variation_lines(report)),
+            *section("State and wear", list(studies.state_lines(report))),
             *section("Drives to look at", [_attention(each) for each in report["attention"]], most=8),
             *section("Spec and limits", [_check(each) for each in _urgent_first(check_lines(report["checks"]))]),
             *(section(printable(f"Against {comparison['run_id']}"), baseline_lines(comparison)) if comparison else ()),
@@ -35,6 +39,13 @@ def render(report: dict[str, Any], folder: Path) -> str:
             f"Report: {printable(str(folder / 'report.html'))}, and report.json beside it",
         ]
     )
+
+
+def _ladder(ladder: dict[str, Any]) -> list[str]:
+    lines = []
+    for point, rows in studies.ladder_tables(ladder).items():
+        lines += ["", printable(point), *columns(rows, "<<" + "><" * (len(rows[0]) // 2 - 1))]
+    return [*lines, "", studies.LADDER_KEY, *map(item, studies.ladder_remarks(ladder))]
 
 
 def _attention(entry: dict[str, Any]) -> str:

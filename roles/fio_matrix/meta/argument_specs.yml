@@ -5,7 +5,7 @@ argument_specs:
     options:
       fio_matrix_suites:
         description: >-
-          Any of `quick`, `spec` and `qd_ladder`; `[]` for none.
+          Names of suites, built in or your own; `[]` for none.
         type: list
         elements: str
         default: [spec]
@@ -15,6 +15,15 @@ argument_specs:
         type: list
         elements: raw
         default: []
+      fio_matrix_own_suites:
+        description: >-
+          Your own suites, by name.
+        type: raw
+        default: {}
+      fio_matrix_repeats:
+        description: >-
+          How often each point runs. Unset: once, or five times in a ladder.
+        type: raw
       fio_matrix_runtime:
         description: >-
           Seconds to measure, for every point. Unset: the suite's.

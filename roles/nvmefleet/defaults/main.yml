@@ -8,3 +8,4 @@ nvmefleet_settle: 15
 nvmefleet_fio: fio
 nvmefleet_deadline: null
 nvmefleet_keep_runs: 20
+nvmefleet_max_drive_writes: 15

@@ -44,3 +44,8 @@ argument_specs:
           How many earlier runs stay on a host. Beyond that, one that was never collected stays for 90 days.
         type: int
         default: 20
+      nvmefleet_max_drive_writes:
+        description: >-
+          How many times a run may write a drive's whole size. Scratch files are exempt.
+        type: raw
+        default: 15

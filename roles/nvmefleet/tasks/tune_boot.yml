@@ -3,7 +3,7 @@
   ansible.builtin.import_role:
     name: nvmefleet.bench.kernel_tuning
     tasks_from: configure
-  when: not __drives_found.attached | default(false)
+  when: not __nvmefleet_attaching
 
 - name: Decide whether hosts may reboot  # noqa: run-once[task]
   nvmefleet.bench.allow_reboots:

@@ -1,6 +1,6 @@
 ---
 - name: Tune the hosts that are not attaching to a run
-  when: not __drives_found.attached | default(false)
+  when: not __nvmefleet_attaching
   block:
     - name: Tune the CPUs
       ansible.builtin.import_role:

@@ -5,7 +5,27 @@ argument_specs:
     options:
       precondition_method:
         description: >-
-          `sequential` discards the drive and writes it twice. `auto` is `sequential`.
+          See below.
         type: str
-        choices: [auto, sequential, none]
+        choices: [auto, sequential, random, fill, steady, none]
         default: auto
+      precondition_fill:
+        description: >-
+          The percentage of the drive that `fill` writes.
+        type: int
+        default: 90
+      precondition_round:
+        description: >-
+          Seconds for each round of `steady`.
+        type: raw
+        default: 60
+      precondition_format:
+        description: >-
+          512 or 4096: first format each consented NVMe drive that has sectors of another size.
+        type: str
+      precondition_power_on:
+        description: >-
+          What to do if an Optane drive may have had power for under three hours.
+        type: str
+        choices: [warn, wait, ignore]
+        default: warn

@@ -48,7 +48,7 @@ function card(row) {
       "div",
       { class: "pair" },
       tailChart(row.tail, row.drives),
-      html("div", {}, table({}, ["Latency in µs", "IOPS a drive", ...data.columns], row.table), tailShares(row)),
+      html("div", {}, table({}, ["Latency in µs", "IOPS a drive", ...data.columns], row.table), tailShares(row), row.variation && html("p", { class: "quiet" }, row.variation)),
       row.series && seriesCharts(row.series),
     ),
   );

@@ -1,0 +1,163 @@
+"""What each step of a ladder did. docs/statistics.md gives the test, and how it does in simulation."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from ...module_utils.tuning.outcome import ACTIVE
+from ..text import by_text, some
+from .figures import PERCENT, TAILS, Figures, worsening
+from .fleet import Fleet, HostSummary
+from .variation import logs_of
+
+ALPHA = 0.05
+FEWEST_HOSTS = 6  # With as many, the hosts alone tell the noise.
+ONE_BIN = 1 / 64
+BETTER, WORSE, NO_EFFECT = "better", "worse", "no measurable effect"
+
+Runs = dict[tuple[str, str], list[Figures]]  # For each host and drive.
+Logs = Mapping[tuple[str, str], Sequence[float]]
+
+
+class Effect(NamedTuple):
+    change: float  # The mean log ratio.
+    p: float
+    drives: int
+
+
+def t_tail(t: float, freedom: int) -> float:
+    """Student's two-sided p. The finite series for whole degrees of freedom."""
+    angle = math.atan(abs(t) / math.sqrt(freedom))
+    odd = freedom % 2
+    term, total = math.cos(angle) if odd else 1.0, 0.0
+    for power in range(odd, freedom - 1, 2):
+        total += term
+        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+    inside = 2 / math.pi * (angle + math.sin(angle) * total) if odd else math.sin(angle) * total
+    return max(1 - inside, 0)
+
+
+def effect_of(before: Logs, now: Logs) -> Effect | None:
+    """Each drive is set against itself. The noise is that of the repeats, or that between hosts if it is more."""
+    paired = [key for key in before if min(len(before[key]), len(now.get(key, ()))) > 1]
+    if not paired:
+        return None
+    hosts = {host: len(drives) for host, drives in by_text((drive, host) for host, drive in paired).items()}
+    ratios, parts = dict.fromkeys(hosts, 0.0), []
+    for key in paired:
+        ratios[key[0]] += (statistics.fmean(now[key]) - statistics.fmean(before[key])) / hosts[key[0]]
+        for logs in (before[key], now[key]):  # A host's drives may vary together, so they do not count as more.
+            parts.append(
+                (_variance(logs) / len(logs) / hosts[key[0]] / len(hosts) ** 2, (len(logs) - 1) / hosts[key[0]])
+            )
+    change, within = statistics.fmean(ratios.values()), sum(part for part, _freedom in parts)
+    between = _variance(list(ratios.values())) / len(hosts) if len(hosts) > 1 else 0
+    if len(hosts) >= FEWEST_HOSTS or not within:
+        freedom = max(len(hosts) - 1, 1)
+    else:
+        freedom = max(int(within**2 / sum(part**2 / each for part, each in parts)), 1)  # Welch and Satterthwaite.
+    return Effect(change, t_tail(change / math.sqrt(max(within, between, 1e-18)), freedom), len(paired))
+
+
+def _variance(values: Sequence[float]) -> float:
+    mean = statistics.fmean(values)
+    return math.fsum((each - mean) ** 2 for each in values) / (len(values) - 1)
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    adjusted, highest = [0.0] * len(ps), 0.0
+    for rank, index in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
+        adjusted[index] = highest = min(max(highest, ps[index] * (len(ps) - rank)), 1)
+    return adjusted
+
+
+def judge(rungs: Sequence[str], logs: Mapping[tuple[str, str], Mapping[str, Logs]]) -> list[dict[str, Any]]:
+    """`logs` is by point and metric, then by rung. The last rung is stock again, and is set against the first."""
+    steps = [*pairwise(rungs[:-1]), (rungs[0], rungs[-1])]
+    found = [
+        (rung, point, metric, effect)
+        for before, rung in steps
+        for (point, metric), of_rung in logs.items()
+        if (effect := effect_of(of_rung.get(before, {}), of_rung.get(rung, {})))
+    ]
+    ps = holm([effect.p for *_names, effect in found])
+    drift = {
+        (point, metric): abs(effect.change)
+        for (rung, point, metric, effect), p in zip(found, ps, strict=True)
+        if rung == rungs[-1] and p < ALPHA
+    }
+    entries = []
+    for (rung, point, metric, effect), p in zip(found, ps, strict=True):
+        least = max(ONE_BIN * (metric in PERCENT), drift.get((point, metric), 0) * (rung != rungs[-1]))
+        real = p < ALPHA and abs(effect.change) > least
+        result = NO_EFFECT if not real else WORSE if worsening(metric) * effect.change > 0 else BETTER
+        named = {"rung": rung, "point": point, "metric": metric, "drives": effect.drives}
+        entries.append({**named, "ratio": math.exp(effect.change), "p": p, "result": result})
+    return entries
+
+
+def ladder_of(fleet: Fleet) -> dict[str, Any] | None:
+    hosts = {name: host for name, host in sorted(fleet.hosts.items()) if host.ladder}
+    if not hosts:
+        return None
+    rungs = [rung["name"] for rung in next(iter(hosts.values())).ladder]
+    runs, modes = _gather(fleet)
+    logs = {
+        (point, metric): {
+            rung: {key: logs_of(each, metric) for key, each in own.items()} for rung, own in of_rung.items()
+        }
+        for point, of_rung in runs.items()
+        for metric in ("mean_ns", *_tail(of_rung), "iops")
+    }
+    return {
+        "rungs": [{"name": name, "remarks": list(_remarks(hosts, index))} for index, name in enumerate(rungs)],
+        "figures": [
+            {"rung": rung, "point": point, "metric": metric, "value": math.exp(statistics.fmean(values))}
+            | {"completion": " and ".join(sorted(modes[point, rung]))}
+            for (point, metric), of_rung in logs.items()
+            for rung in rungs
+            if (values := [statistics.fmean(each) for each in of_rung.get(rung, {}).values() if each])
+        ],
+        "effects": judge(rungs, logs),
+    }
+
+
+def _gather(fleet: Fleet) -> tuple[dict[str, dict[str, Runs]], dict[tuple[str, str], set[str]]]:
+    """Across completion modes and engines, since a step may change those."""
+    runs: dict[str, dict[str, Runs]] = {}
+    modes: dict[tuple[str, str], set[str]] = {}
+    for pool in fleet.pools():
+        point, _at, rung = pool.key.name.partition("@")
+        if rung and pool.whole and not pool.in_use:
+            modes.setdefault((point, rung), set()).add(pool.key.completion)
+            for share in pool.shares:
+                own = runs.setdefault(point, {}).setdefault(rung, {}).setdefault((share.host, share.drive), [])
+                own += share.runs or [share.figures]
+    return runs, modes
+
+
+def _tail(of_rung: Mapping[str, Runs]) -> list[str]:
+    """The highest that nearly every run has the samples for."""
+    every = [run for own in of_rung.values() for runs in own.values() for run in runs]
+    return [metric for metric in TAILS if len(logs_of(every, metric)) >= 0.9 * len(every)][-1:]
+
+
+def _remarks(hosts: Mapping[str, HostSummary], index: int) -> Iterator[str]:
+    """Where a step did not do what its name says."""
+    remarks = []
+    for name, host in hosts.items():
+        if 0 < index < len(host.ladder) - 1:
+            before, now = (rung["settings"] for rung in host.ladder[index - 1 : index + 1])
+            new = [
+                each
+                for each in now
+                if (each["name"], each["state"]) not in {(old["name"], old["state"]) for old in before}
+            ]
+            remarks += [(name, f"{each['name']} is {each['state']}") for each in new if each["state"] != ACTIVE]
+            if not (before or now):
+                remarks.append((name, "no setting is known to have changed"))
+    return (f"{text} on {some(names)}" for text, names in by_text(remarks).items())

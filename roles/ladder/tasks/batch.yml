@@ -1,0 +1,22 @@
+---
+# A loop cannot hold a play, so `serial` and `any_errors_fatal` are done by hand.
+- name: Decide whether this batch may reboot  # noqa: run-once[task]
+  nvmefleet.bench.allow_reboots:
+  run_once: true
+  register: __ladder_batch_allowed
+
+- name: Reboot this batch
+  when: inventory_hostname in __ladder_batch and __ladder_batch_allowed.held is falsy
+  block:
+    - name: Note that the reboot has begun
+      ansible.builtin.set_fact:
+        __ladder_rebooting: true
+
+    - name: Reboot
+      ansible.builtin.import_role:
+        name: nvmefleet.bench.kernel_tuning
+        tasks_from: reboot
+
+    - name: Note that the host is back
+      ansible.builtin.set_fact:
+        __ladder_rebooting: false

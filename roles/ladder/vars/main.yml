@@ -1,0 +1,3 @@
+---
+# A host that is still measuring this rung, for an earlier call, has its settings already.
+__ladder_tunes: "{{ __ladder_measures and __drives_found.running_rung != __ladder_rung }}"
