@@ -159,3 +159,18 @@ def troubled_fleet(count, figures=P4800X):
     for index, each in ((count // 3, narrow), (count // 2, stalling), (count - 1, hot)):
         records[index]["drives"] = [each]
     return records
+
+
+def as_plain_fio(path, figures):
+    """The published figures and nothing else, as fio's JSON without a histogram."""
+    jobs = []
+    for group, (name, (iops, mean_us, *percentiles_us)) in enumerate(figures.items()):
+        rw, depth = name.split("-")[0].removesuffix("70"), "4" if name.endswith("qd16") else "1"
+        options = {"rw": rw, "iodepth": depth, "numjobs": depth, "ioengine": "libaio", "rwmixread": "70"}
+        listed = dict(zip(("50.000000", "99.000000", "99.999000"), (1000 * us for us in percentiles_us), strict=True))
+        latency = {"min": 5000, "max": 20_000_000, "mean": 1000 * mean_us, "percentile": listed}
+        side = {"iops": iops, "bw": 4 * iops, "runtime": 180_000, "total_ios": 180 * iops, "lat_ns": latency}
+        direction = {"randread": "read", "randwrite": "write", "randrw": "mixed"}[rw]
+        jobs.append({"jobname": name, "groupid": group, "error": 0, "job options": options, direction: side})
+    path.write_text(json.dumps({"fio version": "fio-3.33", "jobs": jobs}))
+    return path

@@ -7,9 +7,23 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import microseconds
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.table import render
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
-from fleets import P4800X, READ_1, drive, finish, fleet, host, report_of, store, troubled_fleet
+from fleets import (
+    P3700,
+    P4800X,
+    READ_1,
+    as_plain_fio,
+    drive,
+    finish,
+    fleet,
+    host,
+    report_of,
+    report_on,
+    store,
+    troubled_fleet,
+)
 from playwright.sync_api import sync_playwright
 
 ODD = (
@@ -163,3 +177,11 @@ def test_1000_hosts_are_a_small_page_with_the_bad_ones_first(folder, open_page):
     page.click("#heat button")
     assert page.locator("#heat td:first-child").first.inner_text() == "node0333"
     assert "80 of 1000 hosts" in page.inner_text("#heat")
+
+
+def test_bounds_are_shown_whole(folder, open_page, tmp_path):
+    files = [as_plain_fio(tmp_path / f"{name}.json", figures) for name, figures in (("a", P4800X), ("b", P3700))]
+    low, high = report_on(folder, *files)["points"][0]["bounds_ns"]["p99"]
+    page = open_page(folder)
+    for part in ("#summary", "#points"):
+        assert f"{microseconds(low)}..{microseconds(high)}" in page.inner_text(part)

@@ -416,3 +416,31 @@ def test_a_mutated_file_gives_a_valid_report(clean, read, form, noise):
         "".join(pieces[: noise.choice([None, None, noise.randrange(len(pieces))])]), fleet_report_spec="p4800x"
     )
     assert report["points"] or report["verdict"] == "fail"
+
+
+def test_a_point_that_is_renamed_for_another_file_still_meets_its_limits(fio, read):
+    limits = [{"point": "randread-4k-qd1", "metric": "iops", "min": 10**9}]
+    report = read(fio(*READ), fio(*READ, "--direct=0"), fleet_report_limits=limits)
+    assert (len(report["points"]), [check["result"] for check in report["checks"]]) == (2, ["fail"] * 2)
+
+
+@pytest.mark.parametrize(
+    ("option", "depth"), [("--wait_for=r", 1), ("--startdelay=300ms", 1), ("--stonewall", 1), ("--new_group=1", 2)]
+)
+def test_only_jobs_that_ran_together_add_their_rates(fio, read, option, depth):
+    output = json.loads(fio(*READ, "--name=s", "--rw=randread", option))
+    (row,) = read(output)["points"]
+    total = sum(job["read"]["iops"] for job in output["jobs"])
+    assert (row["name"], row["iops"]) == (f"randread-4k-qd{depth}", pytest.approx(total * depth / 2, rel=0.1))
+
+
+def test_a_reader_beside_a_writer_is_not_pooled_with_one_alone(fio, read):
+    rows = read(fio(*READ), fio(*READ, "--name=w", "--rw=write"))["points"]
+    assert {row["name"] for row in rows} == {"randread-4k-qd1", "randread-4k-qd1-beside=write", "write-4k-qd1"}
+
+
+def test_text_that_lacks_a_job_which_it_announced_fails(fio, read):
+    text = fio(*READ, "--name=w", "--rw=write", "--stonewall", form="normal")
+    for cut in (text[: text.index("w: (groupid")], text + text[: text.index("r: (groupid")]):
+        report = read(cut)
+        assert (report["verdict"], "has no result for it" in report["reasons"][0]) == ("fail", True)

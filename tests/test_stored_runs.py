@@ -8,7 +8,7 @@ import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import RECORD_FORMAT
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
 from conftest import REPOSITORY, sh
-from fleets import P4800X, READ_1, drive, finish, fleet, host, report_on, store
+from fleets import P3700, P4800X, READ_1, as_plain_fio, drive, finish, fleet, host, report_on, store
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -99,7 +99,7 @@ def test_report_yml_needs_no_host_and_templates_no_name(play, tmp_path):
 
 
 def test_report_yml_takes_groups_and_specs_from_the_inventory_and_contacts_nobody(play, tmp_path, down):
-    store(RunFolder(tmp_path / "earlier"), *(host(f"node000{n}", drive(f"S{n}")) for n in range(3)))
+    store(RunFolder(tmp_path / "earlier"), *(host(f"node000{n}", drive(f"S{n}")) for n in range(2)))
     hosts = {
         "node0000": {**down, "rack": "{{ 'r' ~ 1 }}"},
         "node0001": {**down, "rack": "r2", "fleet_report_spec": "p4800x"},
@@ -107,7 +107,7 @@ def test_report_yml_takes_groups_and_specs_from_the_inventory_and_contacts_nobod
     played = play(playbook=REPORT, hosts=hosts, fleet_report_sources="earlier", fleet_report_group_by="rack")
     assert (played.code, played.report["groups"]) == (0, {"rack": {"node0000": "r1", "node0001": "r2"}})
     assert {check["host"] for check in played.report["checks"]} == {"node0001"}
-    assert "rack unset 1" in played.words
+    assert "rack r2 1" in played.words
 
 
 @pytest.mark.parametrize(
@@ -140,3 +140,26 @@ def test_a_run_is_judged_as_it_ends_and_can_be_judged_again(play, tmp_path):
     records = files(played.folder / "hosts")
     again = play(playbook=REPORT, fleet_report_limits=[{**limit, "max": 10**10}])
     assert (again.code, again.report["verdict"], files(played.folder / "hosts")) == (0, "pass", records)
+
+
+def test_writing_a_report_again_keeps_what_the_run_was_judged_by(play, folder):
+    limits = [{"point": READ_1, "metric": "iops", "min": 10**7}]
+    finish(store(RunFolder(folder.path.parent / "results/r1"), *fleet(1)), fleet_report_limits=limits)
+    played = play(playbook=REPORT)
+    assert (played.code, played.report["verdict"], len(played.report["checks"])) == (2, "fail", 1)
+
+
+def test_a_file_gets_the_limits_of_the_host_in_its_path_and_never_another_hosts(play, tmp_path):
+    hosts = {
+        name: {"fleet_report_limits": [{"point": READ_1, "metric": "iops", "min": least}]}
+        for name, least in (("a", 1), ("b", 10**7))
+    }
+    for name, figures in (("a", P4800X), ("b", P3700), ("stranger", ONE_POINT)):
+        (tmp_path / name).mkdir()
+        as_plain_fio(tmp_path / name / "fio.json", figures)
+    checks = play(playbook=REPORT, hosts=hosts, fleet_report_sources="a, b").report["checks"]
+    assert [(check["host"], check["result"]) for check in checks] == [("a/fio", "pass"), ("b/fio", "fail")]
+    assert (
+        "stranger/fio is not in the inventory"
+        in play(playbook=REPORT, hosts=hosts, fleet_report_sources="a, stranger").words
+    )

@@ -228,9 +228,9 @@ def test_what_polling_gains_and_costs(folder):
         f"randread-4k-qd1-pvsync2{suffix}": (1e6 / mean, mean, 15, {"completion": mode, "cpu_percent": cpu})
         for suffix, (mean, mode, cpu) in guide.items()
     }
-    assert [each["text"] for each in answers(folder, "engines", figures)] == [
-        "randread pvsync2: polling takes the mean from 11.0 us to 7.34 us (-33%), and CPU use from 38% to 100% of a core",
-        "randread pvsync2: hybrid polling takes the mean from 11.0 us to 7.54 us (-32%), and CPU use from 38% to 58% of a core",
+    assert [each["text"].partition(": ")[2] for each in answers(folder, "engines", figures)] == [
+        "polling takes the mean from 11.0 us to 7.34 us (-33%), and CPU use from 38% to 100% of a core",
+        "hybrid polling takes the mean from 11.0 us to 7.54 us (-32%), and CPU use from 38% to 58% of a core",
     ]
 
 

@@ -1,6 +1,5 @@
 """Specs, limits and baselines."""
 
-import json
 import random
 
 import pytest
@@ -18,6 +17,7 @@ from fleets import (
     READ_1,
     READ_16,
     WRITE_1,
+    as_plain_fio,
     drive,
     finish,
     fleet,
@@ -32,21 +32,6 @@ TWO_POINTS = {name: P4800X[name] for name in (READ_1, READ_16)}
 
 def results(report, result):
     return [(check["point"], check["metric"]) for check in report["checks"] if check["result"] == result]
-
-
-def as_plain_fio(path, figures):
-    """The published figures and nothing else, as fio's JSON without a histogram."""
-    jobs = []
-    for group, (name, (iops, mean_us, *percentiles_us)) in enumerate(figures.items()):
-        rw, depth = name.split("-")[0].removesuffix("70"), "4" if name.endswith("qd16") else "1"
-        options = {"rw": rw, "iodepth": depth, "numjobs": depth, "ioengine": "libaio", "rwmixread": "70"}
-        listed = dict(zip(("50.000000", "99.000000", "99.999000"), (1000 * us for us in percentiles_us), strict=True))
-        latency = {"min": 5000, "max": 20_000_000, "mean": 1000 * mean_us, "percentile": listed}
-        side = {"iops": iops, "bw": 4 * iops, "runtime": 180_000, "total_ios": 180 * iops, "lat_ns": latency}
-        direction = {"randread": "read", "randwrite": "write", "randrw": "mixed"}[rw]
-        jobs.append({"jobname": name, "groupid": group, "error": 0, "job options": options, direction: side})
-    path.write_text(json.dumps({"fio version": "fio-3.33", "jobs": jobs}))
-    return path
 
 
 @pytest.fixture(params=["histograms", "plain fio"])
@@ -260,3 +245,70 @@ def test_drives_that_got_worse_by_very_different_amounts_are_not_their_own_noise
     report = against(before, now)
     assert {name for name, _metric, _result in changed(report, "drives")} == {"h1", "h2", "h3", "h4"}
     assert (report["verdict"], {each["result"] for each in report["baseline"]["points"]}) == ("fail", {"undecided"})
+
+
+def varied(count, seed, slower=lambda _n: 1, tail=lambda _n: 1, serial="S"):
+    noise = random.Random(seed)
+    return [
+        host(
+            f"h{n}",
+            drive(
+                f"{serial}{n}",
+                TWO_POINTS,
+                slower=slower(n) * noise.lognormvariate(0, 0.005),
+                tail=tail(n) * noise.lognormvariate(0, 0.03),
+            ),
+        )
+        for n in range(count)
+    ]
+
+
+@pytest.mark.parametrize("count", [4, 20])
+@pytest.mark.parametrize("change", [{"slower": lambda n: 1.5 ** (n % 2)}, {"tail": lambda n: 3.5 ** (n % 2)}])
+def test_half_a_fleet_that_got_worse_is_not_its_own_noise(against, count, change):
+    report = against(varied(count, 1), varied(count, 2, **change))
+    assert report["verdict"] == "fail"
+    assert {name for name, _metric, _result in changed(report, "drives")} == {f"h{n}" for n in range(1, count, 2)}
+
+
+def test_replaced_drives_and_dropped_points_do_not_fall_out_of_the_comparison(against):
+    now = varied(1, 2) + varied(20, 2, lambda _n: 3, serial="NEW")[1:]
+    for record in now:
+        del record["drives"][0]["steps"][1]
+    report = against(varied(20, 1), now)
+    assert (report["verdict"], report["baseline"]["dropped"]) == ("fail", [READ_16])
+
+
+def test_a_fleets_limit_is_about_the_hosts_that_have_it_whatever_rows_they_are_in(folder):
+    records = varied(4, 1, lambda n: 3 if n < 2 else 1)
+    records[0]["drives"][0]["steps"][0]["measurement"]["completion"] = "unknown"
+    limit = {"fleet_report_limits": [{"point": READ_1, "metric": "iops", "min": 100_000, "scope": "fleet"}]}
+    report = finish(store(folder, *records), {"h0": limit, "h1": limit})
+    (check,) = report["checks"]
+    assert (check["result"], check["bounds"][0]) == ("fail", pytest.approx(2 * 108_300 / 3, rel=0.02))
+    assert any(text.startswith("h0 S0 differs from its peers") for text in report["warnings"])
+
+
+@pytest.mark.parametrize(("slow", "result"), [(1, "undecided"), (4, "fail")])
+def test_one_narrow_link_excuses_a_fleet_only_if_the_others_meet_the_line(folder, slow, result):
+    records = varied(4, 1, lambda n: 3 if n < slow else 1)
+    records[0]["drives"][0]["drive"]["link"]["width"] = 2.0
+    limits = [{"point": READ_1, "metric": "iops", "min": 420_000, "scope": "fleet"}]
+    assert [check["result"] for check in report_of(folder, *records, fleet_report_limits=limits)["checks"]] == [result]
+
+
+def test_a_long_good_run_does_not_cover_a_short_bad_one(folder):
+    both = drive("A", TWO_POINTS)
+    both["steps"] += drive("A", TWO_POINTS, slower=2, runtime_s=30)["steps"]
+    report = report_of(
+        folder, host("a", both), fleet_report_limits=[{"point": READ_16, "metric": "iops", "min": 550_000}]
+    )
+    assert [(check["result"], check["reason"][:17]) for check in report["checks"]] == [
+        ("undecided", "its runs disagree")
+    ]
+
+
+def test_a_forgotten_dash_in_a_spec_is_an_error(tmp_path):
+    (tmp_path / "spec.yml").write_text("- point: a\n  metric: iops\n  min: 1\n  point: b\n")
+    with pytest.raises(BenchError, match="line 1 has a key twice"):
+        lines_of({"a": inputs(fleet_report_spec=str(tmp_path / "spec.yml"))})

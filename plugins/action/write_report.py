@@ -9,9 +9,8 @@ from ansible.plugins.action import ActionBase
 from ..module_utils.errors import BenchError
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.analysis.report import build_report
-from ..plugin_utils.criteria import no_criteria
 from ..plugin_utils.inputs import check_spelling
-from ..plugin_utils.judging import read_judging
+from ..plugin_utils.judging import judge_again, read_judging
 from ..plugin_utils.readers.sources import expand, read_sources
 from ..plugin_utils.render.artifact import artifact
 from ..plugin_utils.render.files import write_report
@@ -45,11 +44,7 @@ class ActionModule(BenchAction, ActionBase):
         if not run or self.inputs["fleet_report_sources"]:
             return None
         folder = RunFolder(run["folder"])
-        judging = read_judging(self, folder, folder.manifest()["expected"])
-        if judging["criteria"] != no_criteria():  # Else those of the play that measured still hold.
-            folder.note(criteria=judging["criteria"])
-        if judging["max_missing"]:
-            folder.note(max_missing=judging["max_missing"])
+        judge_again(self, folder)
         return folder
 
     def _other_sources(self) -> RunFolder:
@@ -63,7 +58,7 @@ class ActionModule(BenchAction, ActionBase):
                     "There is nothing to report. Name run folders or fio's files in fleet_report_sources, "
                     f"or an earlier run in {folder.path.parent} in nvmefleet_run_id."
                 )
-            folder.note(**read_judging(self, folder, folder.manifest()["expected"]))
+            judge_again(self, folder)
             return folder
         if own:
             raise BenchError(f"{folder.path} is among the sources, so choose another nvmefleet_run_id for the report.")

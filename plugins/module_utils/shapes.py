@@ -211,6 +211,8 @@ class _StepResult(TypedDict):
 
 class StepResult(_StepResult, total=False):
     written_bytes: int
+    plain_name: str  # A foreign point's, before options were added to tell it from another.
+    options: str  # Those of its options that shape it.
 
 
 class DriveRecord(TypedDict):

@@ -33,6 +33,7 @@ class BenchAction:
         result: dict[str, Any] = super().run(tmp, task_vars)  # type: ignore[misc]
         self.variables = task_vars or {}
         self.inputs = Inputs(self._lookup)
+        self._differing: dict[str, bool] = {}
         self._set_for_all: dict[str, bool] = {}
         try:
             return {**result, "changed": False, **self.act()}
@@ -101,11 +102,17 @@ class BenchAction:
 
         @functools.cache
         def own() -> Mapping[str, Any]:
-            variables: Mapping[str, Any] = everyone[host] if host in self.variables["groups"]["all"] else {}
+            # A foreign file's host may be named after its folder too, as in node7/fio.
+            known = [name for name in (host, *host.split("/")) if name in self._inventory]
+            variables: Mapping[str, Any] = everyone[known[0]] if known else {}
             return variables
 
         def lookup(name: str) -> object:
-            if self._is_set_for_all(name) or (name in options() and not own()):
+            if self._is_set_for_all(name):
+                return self._lookup(name)
+            if name in options() and not own():
+                if self._differs_by_host(name):
+                    raise BenchError(f"{name} differs by host, and {host} is not in the inventory. Give it with -e.")
                 return self._lookup(name)
             return own().get(name, UNSET)
 
@@ -113,6 +120,18 @@ class BenchAction:
 
     def show(self, text: str) -> None:
         self._display.display(text)
+
+    @functools.cached_property
+    def _inventory(self) -> set[str]:
+        return set(self.variables["groups"]["all"])
+
+    def _differs_by_host(self, name: str) -> bool:
+        if name not in self._differing:
+            hosts = self.variables["groups"].get("optane_hosts") or self._inventory
+            self._differing[name] = (
+                len({repr(self.variables["hostvars"].raw_get(host).get(name)) for host in hosts}) > 1
+            )
+        return self._differing[name]
 
     def _is_set_for_all(self, name: str) -> bool:
         """hostvars has no variables of plays and roles, so they show as a difference from this task's."""

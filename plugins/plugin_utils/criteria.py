@@ -6,10 +6,10 @@ import json
 import math
 import os
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import yaml
 
@@ -43,6 +43,15 @@ class Criteria(TypedDict):
     lines: list[Line]
     baseline: str | None
     groups: dict[str, dict[str, str]]  # For each variable, each host's value.
+
+
+class _SpecLoader(yaml.BaseLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        """A forgotten dash would otherwise drop a line."""
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise BenchError(f"the entry at line {node.start_mark.line + 1} has a key twice")
+        return mapping
 
 
 def no_criteria() -> Criteria:
@@ -92,7 +101,7 @@ def _spec(given: str) -> list[object]:
     if not path.exists():
         raise BenchError(f"fleet_report_spec: {given!r} is neither a file nor built in. {suggestion(given, built_in)}")
     try:
-        lines = yaml.load(read_text(path, LARGEST_SPEC_BYTES), yaml.BaseLoader)
+        lines = yaml.load(read_text(path, LARGEST_SPEC_BYTES), _SpecLoader)
     except (BenchError, OSError, yaml.YAMLError, RecursionError) as error:
         raise BenchError(f"fleet_report_spec: {path} cannot be read: {' '.join(describe(error).split())}") from error
     if not isinstance(lines, list) or not lines:

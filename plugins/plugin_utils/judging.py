@@ -27,3 +27,11 @@ def read_judging(
         except BenchError as error:
             raise BenchError(f"fleet_report_baseline: {error}") from error
     return {"criteria": criteria, "max_missing": action.inputs["fleet_report_max_missing"]}
+
+
+def judge_again(action: BenchAction, folder: RunFolder) -> None:
+    """What is not given anew still holds, so that writing a report again cannot turn a failure into a pass."""
+    stored = folder.manifest()
+    judging = read_judging(action, folder, stored["expected"])
+    given = {name: value for name, value in judging["criteria"].items() if value}
+    folder.note(criteria={**stored["criteria"], **given}, max_missing=judging["max_missing"] or stored["max_missing"])

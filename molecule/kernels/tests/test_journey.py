@@ -8,20 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-import testinfra
+from guest_tools import BOOT_ID, RESULTS, STATE, by_id, on, record
 
 GUESTS = os.environ["LAB_GUESTS"].split()
 TASKS = Path(__file__).parents[1] / "tasks"
-RESULTS = Path(os.environ["MOLECULE_PROJECT_DIRECTORY"], ".lab/results")
 KERNELS = {"bullseye": "5.10.", "cloud": "6.1.", "nvmeroot": "6.1.", "trixie": "6.12."}
-BOOT_ID = "cat /proc/sys/kernel/random/boot_id"
-STATE = """
-cd /etc && find . -printf '%p %y %m %l\\n' -type f -exec md5sum {} + | sort
-cat /proc/cmdline /sys/module/nvme/parameters/poll_queues
-grep -s . /sys/devices/system/cpu/cpufreq/policy*/scaling_governor
-systemctl is-active irqbalance; systemctl is-enabled irqbalance
-md5sum /boot/init* /boot/grub/grub.cfg; ls /boot /usr/local/lib
-"""
 # Binding the controllers in reverse gives each the other's name, until the next boot.
 SWAP_NAMES = """
 cd /sys/bus/pci/drivers/nvme && drives=$(ls -dr 0000*)
@@ -31,21 +22,8 @@ for drive in $drives; do echo $drive >bind; sleep 3; done
 stock = {}
 
 
-def on(guest, command):
-    host = testinfra.get_host(f"ansible://{guest}", ansible_inventory=str(RESULTS.parent / "inventory"))
-    return host.check_output("sudo sh -c %s", command)
-
-
-def by_id(guest, drive):
-    return f"/dev/disk/by-id/nvme-QEMU_NVMe_Ctrl_{guest.upper()}-{drive}"
-
-
 def only(guest):
     return pytest.mark.skipif(guest not in GUESTS, reason=f"needs the guest {guest}")
-
-
-def record(run_id, guest):
-    return json.loads((RESULTS / run_id / "hosts" / f"{guest}.json").read_text())
 
 
 def modes(run_id, guest):

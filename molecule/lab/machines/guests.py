@@ -38,7 +38,7 @@ GUESTS = {
     "nvmeroot": Guest(root_device="nvme,serial=NVMEROOT-ROOT"),
     "bullseye": Guest("bullseye", "linux-image-amd64,initramfs-tools", failing_spare=True),
     "trixie": Guest("trixie", "linux-image-amd64,dracut"),
-    "cloud": Guest(packages="linux-image-cloud-amd64,initramfs-tools"),
+    "cloud": Guest(packages="linux-image-cloud-amd64,initramfs-tools", throttled_spare=True),
 }
 
 

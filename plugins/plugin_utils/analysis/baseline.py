@@ -62,12 +62,14 @@ def compare(before: Fleet, now: Fleet) -> dict[str, Any]:
         ratios = {point: found for point in common if (found := _ratios(metric, pairs[point], old[point], new[point]))}
         # A few drives can agree by chance, so their spread is taken as at least that of all points together.
         overall = robust_spread([each for found in ratios.values() for each in _deviations(found.logs)])
+        overall_calm = robust_spread([each for found in ratios.values() for each in _better_half(found.logs)])
         for point, found in ratios.items():
+            calm = max(robust_spread(_better_half(found.logs)), overall_calm)
             spread = max(robust_spread(_deviations(found.logs)), overall)
             if found.repeat_noise is not None:  # Many drives also show what varies between runs and not within one.
                 spread = max(found.repeat_noise, spread * (found.count > FEWEST_PEERS))
             points.append({**point._asdict(), **_point_change(metric, found, spread)})
-            drives += [{**point._asdict(), **change} for change in _drive_changes(metric, found, spread)]
+            drives += [{**point._asdict(), **change} for change in _drive_changes(metric, found, spread, calm)]
     position = {point: index for index, point in enumerate(common)}
     compared = {Point(*(change[name] for name in Point._fields)) for change in points}
     paired = {(share.host, share.drive) for found in pairs.values() for (_key, share), _now in found}
@@ -76,6 +78,7 @@ def compare(before: Fleet, now: Fleet) -> dict[str, Any]:
         "drives": sorted(drives, key=lambda change: (change["host"], change["drive"])),
         "host_changes": list(_host_changes([pair for found in pairs.values() for pair in found])),
         "not_compared": list(dict.fromkeys(point.title for point in new if point not in compared)),
+        "dropped": list(dict.fromkeys(point.title for point in old if point not in new)),
         "only_before": sorted(
             {each.name for point in common for _key, each in old[point] if (each.host, each.drive) not in paired}
         ),
@@ -120,13 +123,16 @@ def _ratios(metric: str, pairs: list[Pair], old: list[Entry], new: list[Entry]) 
         if (before := earlier.figures.dependable(metric)) and (now := share.figures.dependable(metric))
     ]
     count = len(values)
-    if not pairs:  # Other drives altogether: each is set against the earlier median.
-        befores, nows = (
-            list(filter(None, (each.figures.dependable(metric) for _key, each in side))) for side in (old, new)
-        )
-        count = min(len(befores), len(nows))
-        middle = statistics.median(befores or [1])
-        values = [(None, middle, now) for now in nows]
+    # Drives that are new, as after a replacement, are set against the earlier median.
+    paired = {id(share) for _before, (_key, share) in pairs}
+    befores, nows = (
+        list(filter(None, (share.figures.dependable(metric) for _key, share in side if id(share) not in paired)))
+        for side in (old, new)
+    )
+    if befores and len(old) > len(pairs):
+        count += min(len(befores), len(nows))
+        middle = statistics.median(befores)
+        values += [(None, middle, now) for now in nows]
     logs = [worsening(metric) * math.log(now / before) for _share, before, now in values]
     return Ratios(values, logs, count, _repeat_noise(metric, old, new) if pairs else None) if count else None
 
@@ -141,6 +147,10 @@ def _deviations(logs: Sequence[float]) -> list[float]:
     """From the median, without the one that finding it used up."""
     middle = statistics.median(logs)
     return sorted(abs(each - middle) for each in logs)[1:]
+
+
+def _better_half(logs: Sequence[float]) -> list[float]:
+    return sorted(logs)[: (len(logs) + 1) // 2]
 
 
 def _result(change: float, threshold: float) -> str:
@@ -159,7 +169,7 @@ def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
     return {
         "metric": metric,
         "drives": len(ratios.logs),
-        "paired": ratios.values[0][0] is not None,
+        "paired": all(share for share, _before, _now in ratios.values),
         "before": statistics.median(before for _share, before, _now in ratios.values),
         "now": statistics.median(now for _share, _before, now in ratios.values),
         "ratio": math.exp(worsening(metric) * change),
@@ -168,14 +178,12 @@ def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
     }
 
 
-def _drive_changes(metric: str, ratios: Ratios, spread: float) -> Iterator[dict[str, Any]]:
+def _drive_changes(metric: str, ratios: Ratios, spread: float, calm: float) -> Iterator[dict[str, Any]]:
     few = len(ratios.logs) <= FEWEST_PEERS and ratios.repeat_noise is None
-    # Among so few, the drive that changed would be its own noise. Tails vary too much to allow for that with three.
-    own_noise = few and len(ratios.logs) < (3 if metric in TAILS else 4)
-    noise = ROBUST_Z * (min(spread, *map(abs, ratios.logs)) if own_noise else spread)
-    if metric not in TAILS:
-        noise = min(noise, math.log(NEVER_NOISE))
+    noise = ROBUST_Z * spread if metric in TAILS else min(ROBUST_Z * spread, math.log(NEVER_NOISE))
     threshold = max(noise, math.log(least_ratio(metric)) if few else tolerance(metric))
+    if ratios.repeat_noise is None:  # If half of the drives got worse, the spread is their doing.
+        threshold = min(threshold, max(ROBUST_Z * calm, math.log(least_ratio(metric))))
     for (share, before, now), change in zip(ratios.values, ratios.logs, strict=True):
         if share and abs(change) > threshold:
             yield {
@@ -195,6 +203,10 @@ def _host_changes(pairs: Sequence[Pair]) -> Iterator[dict[str, Any]]:
         if (share.host, share.drive) not in found:
             moved = [f"host {earlier.host} -> {share.host}"] * (earlier.host != share.host)
             found[share.host, share.drive] = dict.fromkeys(moved + changes(earlier.traits, share.traits))
+        if earlier.options != share.options:
+            found[share.host, share.drive][
+                f"fio's options {earlier.options or 'none'} -> {share.options or 'none'}"
+            ] = None
         for name, was, value in zip(RowKey._fields, old_key, key, strict=True):
             if was != value:
                 found[share.host, share.drive][f"{name} {was} -> {value}".lower()] = None

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
 from ..criteria import Line
 from .figures import Figures, label, shown, whole_interval
 from .fleet import Share
-from .rows import Row
+from .outliers import least_ratio
+from .rows import Row, pooled_figures
 
 PASS, FAIL, UNDECIDED = "pass", "fail", "undecided"
 NOT_RUN = "the point was not run"
@@ -33,17 +35,19 @@ def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any
     """Nothing, if a limit matches nothing."""
     hosts = set(line["hosts"])
     judged: set[tuple[str, str]] = set()
+    together: dict[tuple[str, ...], list[tuple[Row, Share]]] = {}
     for row in (row for row in rows if _matches(line, row)):
-        shares = [share for share in row.pool.shares if share.host in hosts]
-        judged.update((share.host, share.drive) for share in shares)
-        point = row.pool.key.name
-        if line["scope"] == "drive":
-            for share in shares:
-                outcome = _judge(line, share.figures, _excuse(line, row, share))
-                yield {**_check(line, point, share.host, share.drive), "model": row.pool.key.model, **outcome}
-        elif shares:
-            excuse = next(filter(None, (_excuse(line, row, share) for share in row.pool.shares)), "")
-            yield {**_check(line, point), "model": row.pool.key.model, **_judge(line, row.figures, excuse)}
+        key = row.pool.key
+        for share in (share for share in row.pool.shares if share.host in hosts):
+            judged.add((share.host, share.drive))
+            if line["scope"] == "drive":
+                outcome = _judge_drive(line, row, share)
+                yield {**_check(line, key.name, share.host, share.drive), "model": key.model, **outcome}
+            else:  # Rates add up over a point's rows. Latencies are pooled only within one.
+                apart = map(str, key) if line["metric"].endswith("_ns") else ()
+                together.setdefault((key.name, key.model, *apart), []).append((row, share))
+    for (point, model, *_rest), members in together.items():
+        yield {**_check(line, point), "model": model, **_judge_together(line, members)}
     not_run = [
         (point, drive)
         for drive in drives
@@ -61,7 +65,7 @@ def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any
 def _matches(line: Line, row: Row) -> bool:
     key = row.pool.key
     direction = row.pool.whole if line["direction"] in (None, "all") else key.direction == line["direction"]
-    return direction and fnmatchcase(key.name, line["point"])
+    return direction and any(fnmatchcase(name, line["point"]) for name in (key.name, row.pool.plain_name or key.name))
 
 
 def _not_run(line: Line, drive: Mapping[str, Any], judged: bool) -> list[str]:
@@ -103,6 +107,31 @@ def _excuse(line: Line, row: Row, share: Share) -> str:
     if line["needs_polling"] and row.pool.key.completion != "polled":
         return "the line leaves no room for interrupts, and the point is not known to have been polled"
     return ""
+
+
+def _judge_drive(line: Line, row: Row, share: Share) -> Check:
+    outcome = _judge(line, share.figures, _excuse(line, row, share))
+    if outcome["result"] != PASS:
+        return outcome
+    values = [value for run in share.runs if (value := run.dependable(line["metric"]))]
+    disagree = values and max(values) > least_ratio(line["metric"]) * min(values)
+    if disagree and any(_judge(line, run, "")["result"] == FAIL for run in share.runs):
+        return {**outcome, "result": UNDECIDED, "reason": "its runs disagree, and not all of them meet the line"}
+    if row.pool.key.latency_kind == "completion" and line["metric"].endswith("_ns"):
+        outcome["reason"] = outcome["reason"] or "on completion latency, which leaves out submission"
+    return outcome
+
+
+def _judge_together(line: Line, members: Sequence[tuple[Row, Share]]) -> Check:
+    """A miss is excused only if the drives without an excuse would not miss by themselves."""
+    excuses = [_excuse(line, row, share) for row, share in members]
+    others = [share for (_row, share), excuse in zip(members, excuses, strict=True) if not excuse]
+    excuse = next(filter(None, excuses), "")
+    if excuse and others:
+        figures, scale = pooled_figures(others), len(members) / len(others)
+        as_many = replace(figures, iops=figures.iops * scale, bytes_per_s=round(figures.bytes_per_s * scale))
+        excuse *= _judge(line, as_many, "")["result"] != FAIL
+    return _judge(line, pooled_figures([share for _row, share in members]), excuse)
 
 
 def _judge(line: Line, figures: Figures, excuse: str) -> Check:

@@ -13,7 +13,18 @@ from typing import Any, NamedTuple
 
 from ...module_utils.errors import BenchError, describe
 from ...module_utils.run.searches import iops_of, is_steady, writers_fell_short
-from ...module_utils.shapes import Direction, DriveRecord, Latencies, Measurement, Outcome, Record, Rung, Suite, Summary
+from ...module_utils.shapes import (
+    Direction,
+    DriveRecord,
+    Latencies,
+    Measurement,
+    Outcome,
+    Record,
+    Rung,
+    StepResult,
+    Suite,
+    Summary,
+)
 from ..run_folder import RunFolder
 from .distribution import Distribution
 from .figures import Figures
@@ -53,6 +64,7 @@ class Share:
     runs: tuple[Figures, ...] = ()  # Each repeat's, if there were several.
     writers: tuple[int, bool] | None = None  # The rate that they reached, and whether that fell short.
     bursts_ns: tuple[int, ...] = ()
+    options: str = ""  # Of a foreign job.
 
     @property
     def name(self) -> str:
@@ -74,6 +86,7 @@ class Pool:
     whole: bool  # All of its point's I/Os, and not one direction of a mix.
     in_use: bool
     position: int
+    plain_name: str  # Limits match this too: the name depends on which other foreign files there are.
     latencies: Distribution = field(default_factory=Distribution)
     shares: list[Share] = field(default_factory=list)
     series: RowSeries = field(default_factory=RowSeries)
@@ -124,18 +137,23 @@ class Fleet:
         host, system = record["host"], record["system"]
         drives = [_summary(host, drive) for drive in record["drives"]]
         parts = [
-            (place, position, *_share(host, summary["id"], traits, repeats))
+            (
+                place,
+                position,
+                step.get("plain_name", ""),
+                *_share(host, summary["id"], traits, repeats, step.get("options", "")),
+            )
             for drive, summary in zip(record["drives"], drives, strict=True)
             for traits in [traits_of(summary, system)]
-            for place, (position, repeats) in _places(host, drive).items()
+            for place, (position, step, repeats) in _places(host, drive).items()
         ]
         self.hosts[host] = HostSummary(system, drives, record["settings"], record["left_out"], record.get("ladder", []))
         for suite in record.get("suites", ()):
             if suite not in self.suites:
                 self.suites.append(suite)
-        for place, position, share, latencies, series in parts:
+        for place, position, plain_name, share, latencies, series in parts:
             if place not in self._pools:
-                self._pools[place] = Pool(place.key, place.whole, bool(place.alone), position)
+                self._pools[place] = Pool(place.key, place.whole, bool(place.alone), position, plain_name)
             pool = self._pools[place]
             pool.position = min(pool.position, position)
             pool.latencies += latencies
@@ -173,10 +191,10 @@ class Fleet:
         return sorted({kind[0] for kind, count in Counter(each[:-1] for each in meanings).items() if count > 1})
 
 
-def _places(host: str, record: DriveRecord) -> dict[Place, tuple[int, list[Repeat]]]:
+def _places(host: str, record: DriveRecord) -> dict[Place, tuple[int, StepResult, list[Repeat]]]:
     """Each row that the drive has a part in, with the point's position in the plan and every measurement of it."""
     drive = record["drive"]
-    places: dict[Place, tuple[int, list[Repeat]]] = {}
+    places: dict[Place, tuple[int, StepResult, list[Repeat]]] = {}
     for position, step in enumerate(step for step in record["steps"] if step["kind"] == "point"):
         measured = step["measurement"]
         if not measured:
@@ -189,7 +207,7 @@ def _places(host: str, record: DriveRecord) -> dict[Place, tuple[int, list[Repea
             place = Place(
                 key, workload, direction == "all" or not mixed, (host, drive["id"]) if record["in_use"] else ()
             )
-            places.setdefault(place, (position, []))[1].append((measured, sides))
+            places.setdefault(place, (position, step, []))[2].append((measured, sides))
     return places
 
 
@@ -200,7 +218,9 @@ def _sides(measured: Measurement, mixed: bool) -> Iterator[tuple[str, list[Direc
         yield "all", list(directions.values())
 
 
-def _share(host: str, drive: str, traits: Traits, repeats: Sequence[Repeat]) -> tuple[Share, Distribution, Series]:
+def _share(
+    host: str, drive: str, traits: Traits, repeats: Sequence[Repeat], options: str = ""
+) -> tuple[Share, Distribution, Series]:
     """A point that ran several times adds its samples, but not its rates."""
     sides = [side for _measured, members in repeats for side in members]
     histograms = tuple(side["latency"] for side in sides if side["latency"])
@@ -222,12 +242,16 @@ def _share(host: str, drive: str, traits: Traits, repeats: Sequence[Repeat]) -> 
         cpu_limited=any(each["cpu_limited"] for each in measurements),
         # A poller is always busy, and one I/O at a time waits for the drive however busy the core is.
         cpu_busy=max(depths) > 1
-        and any(each["completion"] == "interrupt" and each["cpu_percent"] >= BUSY_PERCENT for each in measurements),
+        and any(
+            (each["completion"] == "interrupt" or each["engine"] == "libaio") and each["cpu_percent"] >= BUSY_PERCENT
+            for each in measurements
+        ),
         interrupts_per_io=max(
             (each["interrupts_per_io"] for each in measurements if each["interrupts_per_io"] is not None), default=None
         ),
         cpu_percent=statistics.fmean(each["cpu_percent"] for each in measurements),
         runs=tuple(_share(host, drive, traits, [each])[0].figures for each in repeats) if len(repeats) > 1 else (),
+        options=sys.intern(options),
         writers=_writers(measurements),
         bursts_ns=tuple(length for each in measurements for length in each.get("bursts_ns", ())),
     )
@@ -247,7 +271,7 @@ def _summary(host: str, record: DriveRecord) -> dict[str, Any]:
         iops_of(step["measurement"]) for step in record["steps"] if step["kind"] == "round" and step["measurement"]
     ]
     before, after = record["smart_before"], record["smart_after"]
-    counted = after["bytes_written"] - before["bytes_written"] if before and after else 0
+    counted = after.get("bytes_written", 0) - before.get("bytes_written", 0) if before and after else 0
     return {
         "host": host,
         **record["drive"],

@@ -79,7 +79,11 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
         (failures if len(missing) > manifest["max_missing"] else gaps).insert(0, text)
     summary["verdict"] = "fail" if failures else "incomplete" if gaps else "pass"
     summary["reasons"] = failures + gaps
-    summary["warnings"] = [*verdict.warnings(summary, manifest, losses), *_without_peers(rows, criteria)]
+    summary["warnings"] = [
+        *verdict.warnings(summary, manifest, losses),
+        *_without_peers(rows, criteria),
+        *_not_reached(summary, criteria),
+    ]
     summary["attention"] = drives_to_look_at(summary)
     return Report(summary, rows)
 
@@ -129,6 +133,13 @@ def _without_peers(rows: list[Row], criteria: Criteria) -> list[str]:
         if len(peers) == 1
     }
     return [f"Alone in their group, and so not tested as outliers: {some(alone)}."] if alone else []
+
+
+def _not_reached(summary: dict[str, Any], criteria: Criteria) -> list[str]:
+    lines = [line for line in criteria["lines"] if line["scope"] == "drive"]
+    judged = {check["host"] for check in summary["checks"]} | {each["host"] for each in summary["hosts"]["missing"]}
+    hosts = {host for line in lines for host in line["hosts"]} - judged
+    return [f"No limit matches a point of {some(hosts)}."] if hosts else []
 
 
 def _why_missing(fleet: Fleet, host: str, loss: Loss | None) -> str:

@@ -54,6 +54,13 @@ class _Sum:
         )
 
 
+def pooled_figures(shares: Sequence[Share]) -> Figures:
+    total = _Sum()
+    for share in shares:
+        total.add(share, share.latencies())
+    return total.figures()
+
+
 def build_row(pool: Pool, groups: Groups) -> Row:
     shares, pooled = pool.shares, pool.latencies
     everyone, equal = _Sum(), Distribution()

@@ -138,6 +138,7 @@ def warnings(report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss]
     if drifts:
         texts = ", ".join(f"{each['point']} {label(each['metric'])} {each['ratio'] - 1:+.1%}" for each in drifts)
         yield f"Stock drifted during the ladder ({texts}). No smaller effect on those figures is called real."
+    yield from _split_by_mode(report["points"])
     limited = {row["name"] for row in rows if row["cpu_limited_drives"]}
     if limited:
         yield f"Too few free cores near the drive, so the host may be the limit: {some(limited)}."
@@ -160,6 +161,26 @@ def warnings(report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss]
     comparison = report["baseline"]
     if comparison and comparison["points"] and comparison["not_compared"]:
         yield f"Not compared, since the baseline has nothing like them: {some(comparison['not_compared'])}."
+    if comparison and comparison["points"] and comparison["dropped"]:
+        yield f"Only the baseline has {some(comparison['dropped'])}."
     if comparison and comparison["only_before"]:
         yield f"In the baseline, and not measured at the same points now: {some(comparison['only_before'])}."
     yield from manifest["notes"]
+
+
+def _split_by_mode(rows: list[dict[str, Any]]) -> Iterator[str]:
+    """Outliers are sought within a row, so a drive that lands in another escapes."""
+    alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    for row in rows:
+        alike.setdefault((row["name"], row["direction"], row["model"], row["latency_kind"]), []).append(row)
+    alone = (
+        (row["name"], name_of(row["worst"]))
+        for members in alike.values()
+        for row in members
+        if row["drives"] == 1 < max(each["drives"] for each in members)
+    )
+    for drive, points in by_text(alone).items():
+        yield (
+            f"{drive} differs from its peers in engine, completion mode or preconditioning, "
+            f"and so was not tested as an outlier: {some(points)}."
+        )

@@ -45,7 +45,14 @@ class Printed:
 
 
 def read_fio_text(text: str) -> Reading:
-    return Reading([_run(printed) for printed in _runs(text) if printed.reports])
+    reading = Reading()
+    for printed in _runs(text):
+        run = _run(printed) if printed.reports else None
+        reading.runs += [run] if run else []
+        reported = {job.group for job in run.jobs} if run else set()
+        if lacking := [name for name, group in printed.headers if group not in reported]:
+            reading.damage.append(f"fio began the job {lacking[0]}, and the file has no result for it")
+    return reading
 
 
 def _runs(text: str) -> Iterator[Printed]:

@@ -28,6 +28,7 @@ SHORTEST_SHARE = 0.9
 LAST_TIME = 4e9
 
 Extras = tuple[tuple[str, str], ...]
+Phase = tuple[int, str, str]
 
 
 @dataclass
@@ -132,11 +133,11 @@ def _points(run: Run, notes: list[str]) -> Iterator[tuple[tuple[str, str], Point
     last_group = {job.host: job.group for job in run.jobs if job.sides}
     ends_together = any(name.startswith("exit") for job in run.jobs for name in job.options or ())
     problems = [_problem(job, run, last_group.get(job.host, 0), ends_together) for job in run.jobs]
-    together: dict[tuple[tuple[str, str], int, Kind], list[tuple[Job, list[int], str]]] = {}
-    for job, problem in zip(run.jobs, problems, strict=True):
+    together: dict[tuple[tuple[str, str], Phase, Kind], list[tuple[Job, list[int], str]]] = {}
+    for job, phase, problem in zip(run.jobs, _phases(run.jobs), problems, strict=True):
         kind, depths = kind_of(job, copies[copy_of(job)])
-        together.setdefault(((job.host, _device(job)), job.group, kind), []).append((job, depths, problem))
-    for (place, _group, kind), members in together.items():
+        together.setdefault(((job.host, _device(job)), phase, kind), []).append((job, depths, problem))
+    for (place, phase, kind), members in together.items():
         jobs = [job for job, _depths, problem in members if not problem]
         for name, problem in dict.fromkeys((job.name, problem) for job, _depths, problem in members if problem):
             yield place, Point(_failed(name, problem), kind.engine, None, name)
@@ -154,7 +155,28 @@ def _points(run: Run, notes: list[str]) -> Iterator[tuple[tuple[str, str], Point
             "finished": finished.strftime("%Y-%m-%dT%H:%M:%SZ") if run.printed_at else None,
             "measurement": _measurement(jobs, kind, workload, notes),
         }
-        yield place, Point(step, kind.engine, kind.extras, jobs[0].name)
+        extras = kind.extras
+        beside = {
+            other.job_name or other.rw for at, when, other in together if (at, when) == (place, phase) and other != kind
+        }
+        if extras is not None:
+            extras += (("beside", "+".join(sorted(beside))),) * bool(beside)
+            step["options"] = _text(" ".join(f"{option}={value}" for option, value in extras))
+        step["plain_name"] = step["name"]
+        yield place, Point(step, kind.engine, extras, jobs[0].name)
+
+
+def _phases(jobs: Sequence[Job]) -> Iterator[Phase]:
+    """The same for jobs that began together. A new group waits for the last, unless it is only for reporting."""
+    last: dict[str, tuple[int, int]] = {}
+    for job in jobs:
+        options = job.options or {}
+        group, barrier = last.get(job.host, (job.group, job.group))
+        waits = options.keys() & {"stonewall", "wait_for_previous"} or options.get("new_group", "0") == "0"
+        if job.group != group and waits:
+            barrier = job.group
+        last[job.host] = job.group, barrier
+        yield barrier, options.get("wait_for", ""), options.get("startdelay", "0")
 
 
 def _may_cache(kind: Kind) -> bool:

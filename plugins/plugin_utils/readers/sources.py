@@ -100,6 +100,14 @@ def read_sources(paths: Sequence[Path], empty: Sequence[str]) -> Sources:
     sources.foreign = foreign.records()
     sources.notes = [note for manifest in sources.runs.values() for note in manifest["notes"]]
     sources.notes += [f"{some(names)}: {note}." for note, names in by_text(foreign.notes).items()]
+    judged = [
+        run.path.name for run, each in sources.runs.items() if each["criteria"]["lines"] or each["criteria"]["baseline"]
+    ]
+    if judged:
+        sources.notes.append(f"The specs, limits and baselines that {some(judged)} had are not taken over.")
+    runs_of = Counter(host for manifest in sources.runs.values() for host in manifest["expected"])
+    if again := [host for host, count in runs_of.items() if count > 1]:
+        sources.notes.append(f"In several of these runs, whose points are merged as repeats: {some(again)}.")
     return sources
 
 

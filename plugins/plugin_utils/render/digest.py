@@ -80,7 +80,7 @@ def baseline_lines(comparison: Mapping[str, Any]) -> list[str]:
     if same:
         lines.append(f"No change in the median drive beyond noise and tolerance: {some(same)}")
     if not all(each["paired"] for each in comparison["points"]):
-        lines.append("Where no drive was in both runs, the median drives are compared.")
+        lines.append("Drives that were not in the baseline are compared with its median drive.")
     return lines + host_change_lines(comparison)
 
 

@@ -39,6 +39,8 @@ function tailShares(row) {
   return row.drives > 1 && cells.length > 0 && [html("p"), table({}, ["Who makes up the tail", "of I/Os beyond p99.9", "of all I/Os"], cells)];
 }
 
+const breakable = (text) => text.split(/(?<=\d\.\.)/).map((part) => [part, html("wbr")]);
+
 function card(row) {
   return html(
     "div",
@@ -48,7 +50,7 @@ function card(row) {
       "div",
       { class: "pair" },
       tailChart(row.tail, row.drives),
-      html("div", {}, table({}, ["Latency in µs", "IOPS a drive", ...data.columns], row.table), tailShares(row), row.variation && html("p", { class: "quiet" }, row.variation)),
+      html("div", {}, table({}, ["Latency in µs", "IOPS a drive", ...data.columns], row.table.map((line) => line.map(breakable))), tailShares(row), row.variation && html("p", { class: "quiet" }, row.variation)),
       row.series && seriesCharts(row.series),
     ),
   );

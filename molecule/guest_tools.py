@@ -1,0 +1,30 @@
+"""For the scenarios that name their guests."""
+
+import json
+import os
+from pathlib import Path
+
+import testinfra
+
+RESULTS = Path(os.environ["MOLECULE_PROJECT_DIRECTORY"], ".lab/results")
+BOOT_ID = "cat /proc/sys/kernel/random/boot_id"
+STATE = """
+cd /etc && find . -printf '%p %y %m %l\\n' -type f -exec md5sum {} + | sort
+cat /proc/cmdline /sys/module/nvme/parameters/poll_queues
+grep -s . /sys/devices/system/cpu/cpufreq/policy*/scaling_governor
+systemctl is-active irqbalance; systemctl is-enabled irqbalance
+md5sum /boot/init* /boot/grub/grub.cfg; ls /boot /usr/local/lib
+"""
+
+
+def on(guest, command):
+    host = testinfra.get_host(f"ansible://{guest}", ansible_inventory=str(RESULTS.parent / "inventory"))
+    return host.check_output("sudo sh -c %s", command)
+
+
+def by_id(guest, drive):
+    return f"/dev/disk/by-id/nvme-QEMU_NVMe_Ctrl_{guest.upper()}-{drive}"
+
+
+def record(run_id, guest):
+    return json.loads((RESULTS / run_id / "hosts" / f"{guest}.json").read_text())

@@ -1,0 +1,70 @@
+"""What only a real kernel or an NVMe controller can show, on Linux 5.10 and 6.1. In this order."""
+
+from guest_tools import BOOT_ID, STATE, on, record
+
+GUESTS = ("bullseye", "cloud")
+ONE_READ = {"fio_matrix_points": [{"rw": "randread"}]}
+RUNNING_SYSTEM_ONLY = {
+    "nvmefleet_tuning": "production",
+    "kernel_tuning_rcu_nocbs": False,
+    "kernel_tuning_poll_queues": 0,
+}
+
+
+def kinds(run_id):
+    return [step["kind"] for step in record(run_id, "cloud")["drives"][0]["steps"]]
+
+
+def test_a_format_and_a_state_that_is_kept_until_someone_else_writes(play, report):
+    auto = {"precondition_method": "auto", "precondition_round": 3, "precondition_format": 4096, **ONE_READ}
+    slow = {"drives_select": [{"serial": "CLOUD-SPARE"}], "drives_erase": ["CLOUD-SPARE"]}  # Throttled, and so steady.
+    assert play("benchmark", "-l", "cloud", nvmefleet_run_id="first", **auto, **slow)[0] == 0
+    (drive,) = report("first")["drives"]
+    assert (kinds("first")[:5], drive["sector_bytes"]) == (["format", "discard", "fill", "fill", "round"], 4096)
+    assert on("cloud", f"blockdev --getss {drive['path']}") == "4096"
+    assert (drive["steady"]["reached"], drive["written_bytes"] > 2 * drive["size_bytes"]) == (True, True)
+
+    sizes = {"fio_matrix_points": [{"rw": "randread", "bs": [512, 4096], "strict": True}]}
+    assert play("benchmark", "-l", "cloud", nvmefleet_run_id="kept", **auto | sizes, **slow)[0] == 0
+    assert (kinds("kept"), [row["preconditioned"] for row in report("kept")["points"]]) == (["point"] * 2, [True])
+    assert "Unsupported, because the drive has 4096-byte sectors: randread-512-qd1." in report("kept")["warnings"]
+
+    on("cloud", f"dd if=/dev/urandom of={drive['path']} bs=1M seek=8 count=16 oflag=direct")
+    assert "Preconditioning: steady on 1 drive Length" in play("benchmark", "--check", "-l", "cloud", **auto, **slow)[1]
+
+
+def test_a_ladder_with_a_reboot_leaves_the_guests_as_they_were(play, report):
+    assert play("tune", **RUNNING_SYSTEM_ONLY)[0] == 0
+    before = {guest: (on(guest, STATE), on(guest, BOOT_ID)) for guest in GUESTS}
+    ladder = {"ladder_steps": ["governor", "poll_queues"], "fio_matrix_repeats": 2, **ONE_READ}
+    code, output, _changed = play("ladder", nvmefleet_run_id="ladder", **ladder)
+    assert (code, report("ladder")["verdict"], "poll_queues polled" in output) == (0, "pass", True)
+    for guest, (state, boot) in before.items():
+        assert (on(guest, STATE), on(guest, BOOT_ID) != boot) == (state, True)
+        points = [step["measurement"] for step in record("ladder", guest)["drives"][0]["steps"] if step["measurement"]]
+        assert [(point["governor"][0] == "performance", point["completion"]) for point in points[::2]] == [
+            (False, "interrupt"),
+            (True, "interrupt"),
+            (True, "polled"),
+            (False, "interrupt"),
+        ]
+    assert {each["drives"] for each in report("ladder")["ladder"]["effects"]} == {2}
+
+
+def test_each_engine_runs_only_in_the_modes_that_this_kernel_has(play, report):
+    engines = {"fio_matrix_suites": ["engines"], "fio_matrix_points": [], "fio_matrix_ramp": 0}
+    assert play("site", nvmefleet_run_id="engines", kernel_tuning_rcu_nocbs=False, **engines)[0] == 0
+    modes = {
+        guest: {
+            step["name"].removeprefix("randread-4k-qd1-"): (step["measurement"] or {}).get("completion", step["status"])
+            for step in record("engines", guest)["drives"][0]["steps"]
+            if step["name"].startswith("randread") and step["name"].endswith(("hipri", "hybrid"))
+        }
+        for guest in GUESTS
+    }
+    names = ("pvsync2-hipri", "io_uring-hipri", "pvsync2-hybrid", "io_uring-hybrid")
+    assert [modes["bullseye"][name] for name in names[:3]] == ["polled", "polled", "hybrid"]
+    assert [modes["cloud"][name] for name in names] == ["unsupported", "polled", "unsupported", "unsupported"]
+    assert "polling takes the mean" in report("engines")["suites"][0]["answers"][0]["text"]
+    for guest in GUESTS:
+        assert set(on(guest, "cat /sys/block/nvme*/queue/io_poll_delay").split()) == {"-1"}
