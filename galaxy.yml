@@ -16,6 +16,7 @@ build_ignore:
   - results
   - molecule
   - tests
+  - benchmarks
   - scripts
   - Makefile
   - ansible.cfg

@@ -1,6 +1,7 @@
 """Small inputs, plans and records for tests."""
 
 from collections import Counter
+from dataclasses import replace
 
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import blank_drive, list_disks
 from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import Histogram, bin_of
@@ -57,11 +58,9 @@ def plan(targets, steps, method="none", repeats=1, **more):
 
 
 def histogram(latencies_ns):
-    result = Histogram(count=len(latencies_ns), min_ns=min(latencies_ns), max_ns=max(latencies_ns))
-    result.total_ns = sum(latencies_ns)
-    for latency_ns, count in Counter(latencies_ns).items():
-        result.bins[bin_of(latency_ns)] += count
-    return result
+    bins = Counter(map(bin_of, latencies_ns))
+    result = Histogram.of(bins, min(latencies_ns), 0, max(latencies_ns))
+    return replace(result, total_ns=sum(latencies_ns))
 
 
 def drive_record(serial, latencies_ns, model="P4800X", in_use=(), **measurement):

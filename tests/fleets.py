@@ -6,7 +6,7 @@ import math
 import random
 from statistics import NormalDist
 
-from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import Histogram, bin_of, midpoint_ns
+from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import BINS, Histogram, bin_of, midpoint_ns
 from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import pack
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.report import build_report
@@ -49,17 +49,16 @@ def shaped(count, mean_us, p50_us, p99_us, p99_999_us):
     """A histogram through these percentiles, log-normal between them."""
     knots = [(-6, 0.8 * p50_us), (0, p50_us), (2.326, p99_us), (4.265, p99_999_us), (6.5, 1.6 * p99_999_us)]
     scores, logs = [score for score, _us in knots], sorted(math.log(1000 * us) for _score, us in knots)
-    result, so_far = Histogram(count=count, total_ns=round(1000 * mean_us * count)), 0
+    bins, so_far = [0] * BINS, 0
     first, last = (bin_of(int(math.exp(end))) for end in (logs[0], logs[-1]))
     for index in range(first, last + 1):
         edge = math.log((midpoint_ns(index) + midpoint_ns(index + 1)) / 2)
         at = min(max(bisect.bisect(logs, edge), 1), 4)
         score = scores[at - 1] + (scores[at] - scores[at - 1]) * (edge - logs[at - 1]) / (logs[at] - logs[at - 1] or 1)
         upto = count if index == last else max(round(count * NORMAL.cdf(score)), so_far)
-        result.bins[index], so_far = upto - so_far, upto
-    used = [index for index, each in enumerate(result.bins) if each]
-    result.min_ns, result.max_ns = midpoint_ns(used[0]), midpoint_ns(used[-1])
-    return result
+        bins[index], so_far = upto - so_far, upto
+    used = [index for index, each in enumerate(bins) if each]
+    return Histogram.of(dict(enumerate(bins)), midpoint_ns(used[0]), 1000 * mean_us, midpoint_ns(used[-1]))
 
 
 def drive(serial, figures=P4800X, *, slower=1, tail=1, stalls=0, runtime_s=300, noise=None, **measurement):
@@ -117,13 +116,13 @@ def fleet(count, seed=1, figures=P4800X, body=0.01, tails=0.05, slower=1, series
     ]
 
 
-def finish(folder, host_variables=None, **variables):
+def finish(folder, host_variables=None, merged=None, **variables):
     """Judge the folder, write every output, and give report.json."""
     hosts = {
         name: inputs(**variables, **(host_variables or {}).get(name, {})) for name in folder.manifest()["expected"]
     }
     folder.note(criteria=read_criteria(inputs(**variables), hosts, {}))
-    write_report(folder, build_report(folder, Fleet()))
+    write_report(folder, build_report(folder, merged or Fleet()))
     return json.loads(folder.report_file.read_text())
 
 
@@ -143,8 +142,8 @@ def report_of(folder, *records, lost=None, max_missing=0, **variables):
 
 def report_on(folder, *sources, **variables):
     given = list(map(str, sources))
-    read_sources(*expand(given, folder.path)).store_in(folder, given)
-    return check_schema(finish(folder, **variables))
+    merged = read_sources(*expand(given, folder.path)).store_in(folder, given)
+    return check_schema(finish(folder, merged=merged, **variables))
 
 
 def troubled_fleet(count, figures=P4800X):

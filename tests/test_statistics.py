@@ -4,6 +4,7 @@ import math
 import random
 from array import array
 from collections import Counter
+from dataclasses import replace
 from statistics import NormalDist
 
 import pytest
@@ -12,7 +13,7 @@ from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.distribut
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import PERCENT, Figures
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Share
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.intervals import (
-    sampling_interval,
+    sampling_intervals,
     widened_for_hosts,
 )
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.outliers import find_outliers
@@ -42,12 +43,8 @@ def summarised(values, figures, rounding_ns=0):
 @settings(max_examples=300)
 @given(sources)
 def test_bounds_contain_the_true_pooled_percentile(given_sources):
-    pooled = sum(
-        (
-            summarised(values, {p: (true_percentile(values, p),) * 2 for p in listed})
-            for values, listed in given_sources
-        ),
-        Distribution(),
+    pooled = Distribution.merged(
+        summarised(values, {p: (true_percentile(values, p),) * 2 for p in listed}) for values, listed in given_sources
     )
     everything = [value for values, _listed in given_sources for value in values]
     for percent in PERCENTILES:
@@ -58,13 +55,14 @@ def test_bounds_contain_the_true_pooled_percentile(given_sources):
 @settings(max_examples=300)
 @given(sources, samples, st.sampled_from([1, 1000, 1_000_000]))
 def test_bounds_on_fios_binned_and_rounded_figures_contain_the_exact_merge(given_sources, with_histogram, unit_ns):
-    exact = pooled = Distribution(histogram(with_histogram))
+    exacts, parts = [Distribution(histogram(with_histogram))], [Distribution(histogram(with_histogram))]
     for values, listed in given_sources:
         own = Distribution(histogram(values))
-        unclamped = Distribution(own.histogram.__class__(own.histogram.bins, len(values), 0, 2**40))
+        unclamped = Distribution(replace(own.histogram, min_ns=0, max_ns=2**40))
         printed = {p: math.ceil(unclamped.percentile(p)[0] / unit_ns) * unit_ns for p in listed}
-        exact += own
-        pooled += summarised(values, {p: (value - unit_ns + 1, value) for p, value in printed.items()}, unit_ns)
+        exacts.append(own)
+        parts.append(summarised(values, {p: (value - unit_ns + 1, value) for p, value in printed.items()}, unit_ns))
+    exact, pooled = Distribution.merged(exacts), Distribution.merged(parts)
     for percent in PERCENTILES:
         low, high = pooled.percentile(percent)
         assert low <= exact.percentile(percent)[0] <= high
@@ -74,7 +72,9 @@ def test_bounds_on_fios_binned_and_rounded_figures_contain_the_exact_merge(given
 def test_each_bound_is_reached_by_samples_that_fit_every_figure(fleet_samples):
     pooled, lowest, highest = Distribution(), [], []
     for values in fleet_samples:
-        pooled += summarised(values, {p: (true_percentile(values, p),) * 2 for p in LISTED})
+        pooled = Distribution.merged(
+            [pooled, summarised(values, {p: (true_percentile(values, p),) * 2 for p in LISTED})]
+        )
         known = {0, len(values) - 1, *(rank_of(p, len(values)) - 1 for p in LISTED)}
         lowest += [values[max(each for each in known if each <= place)] for place in range(len(values))]
         highest += [values[min(each for each in known if each >= place)] for place in range(len(values))]
@@ -88,9 +88,8 @@ def test_a_drives_interval_covers_though_each_stall_delays_the_whole_queue(depth
     covered = Counter()
     for _trial in range(300):
         one_of_each = histogram([round(10_000 * noise.lognormvariate(0, 1)) for _ in range(2000)])
-        one_of_each.bins, one_of_each.count = [count * depth for count in one_of_each.bins], 2000 * depth
         for name, independent in (("ours", 2000), ("as if independent", 2000 * depth)):
-            low, high = sampling_interval(Distribution(one_of_each), 99, independent)
+            ((low, high),) = sampling_intervals(Distribution(one_of_each * depth), [99], independent)
             covered[name] += (low <= truth <= high) / 300
     print(covered)
     assert 0.95 <= covered["ours"] < 0.995
@@ -105,12 +104,12 @@ def test_the_fleets_interval_allows_for_the_spread_between_hosts(hosts):
     covered = Counter()
     for _trial in range(200):
         sections = noise.choices(population, k=hosts)
-        pooled = sum(sections, Distribution())
+        pooled = Distribution.merged(sections)
         for percent in (50, 99.9):
             covered[percent, "truth"] = (
-                covered[percent, "truth"] or sum(population, Distribution()).percentile(percent)[0]
+                covered[percent, "truth"] or Distribution.merged(population).percentile(percent)[0]
             )
-            narrow = sampling_interval(pooled, percent, pooled.count)
+            (narrow,) = sampling_intervals(pooled, [percent], pooled.count)
             for name, (low, high) in (
                 ("ours", widened_for_hosts(narrow, pooled, percent, sections)),
                 ("narrow", narrow),

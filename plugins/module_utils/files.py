@@ -55,8 +55,8 @@ def copy(source: Path, destination: Path, mode: int) -> None:
         shutil.copyfileobj(original, stream)
 
 
-def write_json(path: Path, value: object) -> None:
-    write_bytes(path, json.dumps(value, indent=1, allow_nan=False).encode() + b"\n")
+def write_json(path: Path, value: object, indent: int | None = 1) -> None:
+    write_bytes(path, json.dumps(value, indent=indent, allow_nan=False).encode() + b"\n")
 
 
 def read_json(path: Path, known_format: int | None = None) -> Any:

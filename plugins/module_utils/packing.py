@@ -3,24 +3,50 @@
 from __future__ import annotations
 
 import base64
-import struct
+import sys
 import zlib
-from typing import Sequence
+from array import array
+from typing import Iterable
 
 MOST_VALUES = 1_000_000  # A series of eleven days.
 
 
-def pack(values: Sequence[int]) -> str:
-    return base64.b64encode(zlib.compress(struct.pack(f"<{len(values)}Q", *values))).decode()
+def to_bytes(values: Iterable[int]) -> bytes:
+    """Little-endian, 64 bits each."""
+    words = array("Q", values)
+    if sys.byteorder == "big":
+        words.byteswap()
+    return words.tobytes()
+
+
+def from_bytes(raw: bytes) -> array[int]:
+    words = array("Q", raw)
+    if sys.byteorder == "big":
+        words.byteswap()
+    return words
+
+
+def pack_bytes(raw: bytes) -> str:
+    # A small window and little memory: setting up the defaults takes longer than packing a histogram does.
+    stream = zlib.compressobj(1, zlib.DEFLATED, 10, 4)
+    return base64.b64encode(stream.compress(raw) + stream.flush()).decode()
+
+
+def unpack_bytes(text: str, most_bytes: int = 8 * MOST_VALUES) -> bytes:
+    """Raises ValueError if the text is not what pack_bytes() returns."""
+    try:
+        stream = zlib.decompressobj()
+        raw = stream.decompress(base64.b64decode(text), most_bytes)
+    except zlib.error as error:
+        raise ValueError(f"not a packed list: {error}") from error
+    if not stream.eof:
+        raise ValueError(f"a packed list is cut short, or has over {most_bytes:,} bytes")
+    return raw
+
+
+def pack(values: Iterable[int]) -> str:
+    return pack_bytes(to_bytes(values))
 
 
 def unpack(text: str) -> tuple[int, ...]:
-    """Raises ValueError if the text is not what pack() returns."""
-    try:
-        stream = zlib.decompressobj()
-        raw = stream.decompress(base64.b64decode(text, validate=True), 8 * MOST_VALUES)
-        if not stream.eof:
-            raise ValueError(f"a packed list is cut short, or has over {MOST_VALUES:,} values")
-        return struct.unpack(f"<{len(raw) // 8}Q", raw)
-    except (zlib.error, struct.error) as error:
-        raise ValueError(f"not a packed list: {error}") from error
+    return tuple(from_bytes(unpack_bytes(text)))

@@ -62,6 +62,7 @@ class RunFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
         self.report_file = self.path / "report.json"
+        self.table_file = self.path / "report.txt"
         self._manifest_file = self.path / "run.json"
 
     def exists(self) -> bool:
@@ -110,7 +111,7 @@ class RunFolder:
         return self._file("hosts", host).exists()
 
     def save_record(self, record: Record) -> None:
-        write_json(self._file("hosts", record["host"]), record)
+        write_json(self._file("hosts", record["host"]), record, indent=None)
 
     def loss(self, host: str) -> Loss | None:
         return cast("Loss | None", read_stored(self._file("lost", host), Loss))

@@ -12,6 +12,8 @@ WIDTH = 120
 
 def printable(text: str) -> str:
     """Names come from hosts and drives, and must not steer the terminal."""
+    if text.isprintable():
+        return text
     return "".join(letter if letter.isprintable() else "?" for letter in " ".join(text.splitlines()))
 
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ..module_utils.errors import describe
-from ..module_utils.files import read_json
 from .analysis.fleet import Fleet
 from .analysis.report import build_report
 from .render.files import write_report
@@ -62,7 +61,7 @@ class Watcher:
     def finish(self) -> str | None:
         """The table, if a run was begun. Writes the report if no host was left to run the task that does."""
         if self._reported:
-            return render(read_json(self._reported.report_file), self._reported.path)
+            return self._reported.table_file.read_text(encoding="utf-8").rstrip()
         if not self._folder:
             return None
         if not self._collected and self._folder.report_file.exists():

@@ -48,12 +48,8 @@ def _check(job: dict[str, Any], step: Step, drive: Drive) -> None:
 
 
 def histogram_of(latency: dict[str, Any]) -> Histogram:
-    histogram = Histogram(min_ns=latency["min"], max_ns=latency["max"])
-    for midpoint, count in latency["bins"].items():
-        histogram.bins[bin_of(int(midpoint))] += count
-    histogram.count = sum(histogram.bins)
-    histogram.total_ns = round(latency["mean"] * histogram.count)
-    return histogram
+    bins = {bin_of(int(midpoint)): count for midpoint, count in latency["bins"].items()}
+    return Histogram.of(bins, latency["min"], latency["mean"], latency["max"])
 
 
 def bytes_per_s(side: dict[str, Any]) -> int:

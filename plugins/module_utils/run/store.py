@@ -59,7 +59,7 @@ class Run:
         return cast("Plan | None", read_json(self.folder / "plan.json", PLAN_FORMAT))
 
     def save_plan(self, plan: Plan) -> None:
-        write_json(self.folder / "plan.json", plan)
+        write_json(self.folder / "plan.json", plan, indent=None)
 
     def drive_folder(self, plan: Plan, target: Target) -> Path:
         """Numbered, because a WWID or a path can be too long for a file name."""

@@ -2,37 +2,65 @@
 
 from __future__ import annotations
 
+import base64
+import struct
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate, pairwise
 
-from ...module_utils.histogram import BINS, Histogram, bin_of, midpoint_ns, rank_of
+from ...module_utils.histogram import BINS, MOST_SAMPLES, PERCENTILES, Histogram, bin_of, midpoint_ns, rank_of
 from ...module_utils.shapes import Latencies, Summary
 
 MIDPOINTS_NS = [midpoint_ns(index) for index in range(BINS)]
-COMMON_COUNT = 10**18  # Far above any drive's count, so that scaling up to it in integers loses nothing.
+SHARES = [(above, 100 * below) for above, below in map(float.as_integer_ratio, PERCENTILES)]  # As in rank_of().
+NOTHING = Histogram()
+HEADER = struct.Struct("<HQQQQ")
 
 Range = tuple[float, float]
-Ladder = tuple[Sequence[float], list[int]]  # Latencies in order, and how many samples there are up to each.
+Steps = tuple[Sequence[float], list[int]]  # Latencies in order, and how many samples there are up to each.
 
 
-@dataclass(frozen=True)
+def frozen(packed: Latencies) -> bytes:
+    """A histogram in the least memory: there is one for each drive and point."""
+    numbers = packed["first_bin"], packed["count"], packed["min_ns"], packed["max_ns"], packed["total_ns"]
+    try:
+        return HEADER.pack(*numbers) + base64.b64decode(packed["bins"])
+    except struct.error as error:
+        raise ValueError("a histogram's figures are out of range") from error
+
+
+def thawed(histogram: bytes) -> Histogram:
+    first, *figures = HEADER.unpack_from(histogram)
+    return Histogram(first, int.from_bytes(zlib.decompress(histogram[HEADER.size :]), "little"), *figures)
+
+
 class Distribution:
-    histogram: Histogram = field(default_factory=Histogram)
-    summaries: tuple[Summary, ...] = ()
+    """Never changed once made."""
+
+    __slots__ = ("_highest_extent", "_steps", "count", "histogram", "max_ns", "min_ns", "summaries")
+
+    def __init__(self, histogram: Histogram = NOTHING, summaries: tuple[Summary, ...] = ()) -> None:
+        self.histogram, self.summaries = histogram, summaries
+        self.count, self.min_ns, self.max_ns = histogram.count, histogram.min_ns, histogram.max_ns
+        self._highest_extent = self.min_ns, self.max_ns  # What was printed in coarse units may be a little higher.
+        self._steps: tuple[Steps, Steps] | None = None
+        if summaries:
+            extents = [(self.min_ns, self.max_ns, 0)] * bool(self.count)
+            extents += [(each["min_ns"], each["max_ns"], each["max_rounding_ns"]) for each in summaries]
+            self.count += sum(each["count"] for each in summaries)
+            self.min_ns, self.max_ns = min(each[0] for each in extents), max(each[1] for each in extents)
+            self._highest_extent = (
+                min(low + more for low, _, more in extents),
+                max(high + more for _, high, more in extents),
+            )
 
     @classmethod
-    def of(cls, histograms: Iterable[Latencies], summaries: Iterable[Summary] = ()) -> Distribution:
-        return cls(sum(map(Histogram.unpacked, histograms), Histogram()), tuple(summaries))
-
-    def __add__(self, other: Distribution) -> Distribution:
-        return Distribution(self.histogram + other.histogram, self.summaries + other.summaries)
-
-    @cached_property
-    def count(self) -> int:
-        return self.histogram.count + sum(each["count"] for each in self.summaries)
+    def merged(cls, parts: Iterable[Distribution]) -> Distribution:
+        total = Total()
+        for part in parts:
+            total.add(part)
+        return total.distribution()
 
     @property
     def exact(self) -> bool:
@@ -42,17 +70,9 @@ class Distribution:
     def has_percentiles(self) -> bool:
         return bool(self.histogram.count) or any(len(each["known"]) > 2 for each in self.summaries)
 
-    @cached_property
-    def min_ns(self) -> int:
-        return min([each["min_ns"] for each in self.summaries] + [self.histogram.min_ns] * bool(self.histogram.count))
-
-    @cached_property
-    def max_ns(self) -> int:
-        return max([self.histogram.max_ns, *(each["max_ns"] for each in self.summaries)])
-
     @property
     def mean_ns(self) -> float:
-        return (self.histogram.total_ns + sum(each["total_ns"] for each in self.summaries)) / self.count
+        return (self.histogram.total_ns + sum([each["total_ns"] for each in self.summaries])) / self.count
 
     def percentile(self, percent: float) -> Range:
         """The least and the most that fio's rule could give, if every source had a histogram."""
@@ -60,49 +80,51 @@ class Distribution:
             for known, _low, figure in self.summaries[0]["known"]:
                 if known == percent:
                     return (min(max(figure, self.min_ns), self.max_ns),) * 2
-        return self.at_rank(rank_of(percent, self.count))
+        return self.at_ranks([rank_of(percent, self.count)])[0]
 
-    def at_rank(self, rank: int) -> Range:
-        low, high = (values[bisect_left(running, rank)] for values, running in self._ladders)
-        highest_min_ns, highest_max_ns = self._highest_extent
-        high = min(max(high, highest_min_ns), highest_max_ns)
-        return min(max(low, self.min_ns), self.max_ns, high), high
+    def percentiles(self) -> list[Range]:
+        if self.summaries:
+            return list(map(self.percentile, PERCENTILES))
+        return self.at_ranks([-(-above * self.count // below) for above, below in SHARES])
+
+    def at_ranks(self, ranks: Sequence[int]) -> list[Range]:
+        self._steps = self._steps or self._both_steps()
+        (lows, low_counts), (highs, high_counts) = self._steps
+        least, most = self._highest_extent
+        found = [highs[bisect_left(high_counts, rank)] for rank in ranks]
+        found = [most if high > most else least if high < least else high for high in found]
+        if not self.summaries:
+            return list(zip(found, found, strict=True))
+        return [
+            (min(max(lows[bisect_left(low_counts, rank)], self.min_ns), self.max_ns, high), high)
+            for rank, high in zip(ranks, found, strict=True)
+        ]
 
     def count_beyond(self, latency_ns: float) -> int:
         """The histogram's samples in bins above this latency's."""
-        return sum(self.histogram.bins[bin_of(int(latency_ns)) + 1 :])
+        return self.histogram.count_above(bin_of(int(latency_ns)))
 
     def equally_weighted(self) -> Distribution:
         """The same shape, with as many samples as any other that this gives."""
-        factor, old = COMMON_COUNT // self.count, self.histogram
-        scaled = Histogram(
-            [count * factor for count in old.bins], old.count * factor, old.min_ns, old.max_ns, old.total_ns * factor
-        )
+        factor = max(MOST_SAMPLES // self.count, 1)
         return Distribution(
-            scaled,
+            self.histogram * factor,
             tuple(
-                {**each, "count": each["count"] * factor, "total_ns": each["total_ns"] * factor}
-                for each in self.summaries
+                [
+                    {**each, "count": each["count"] * factor, "total_ns": each["total_ns"] * factor}
+                    for each in self.summaries
+                ]
             ),
         )
 
-    @cached_property
-    def _highest_extent(self) -> Range:
-        """A minimum or maximum that was printed in coarse units may be a little higher."""
-        extents = [(self.histogram.min_ns, self.histogram.max_ns)] * bool(self.histogram.count)
-        extents += [
-            (each["min_ns"] + each["max_rounding_ns"], each["max_ns"] + each["max_rounding_ns"])
-            for each in self.summaries
-        ]
-        return min(least for least, _most in extents), max(most for _least, most in extents)
-
-    @cached_property
-    def _ladders(self) -> tuple[Ladder, Ladder]:
+    def _both_steps(self) -> tuple[Steps, Steps]:
         """The samples between two known percentiles all at the lower one, and all at the higher. Both could be so."""
+        counts, first = self.histogram.counts(), self.histogram.first_bin
+        midpoints = MIDPOINTS_NS[first : first + len(counts)]
         if not self.summaries:
-            ladder = MIDPOINTS_NS, list(accumulate(self.histogram.bins))
-            return ladder, ladder
-        lows = [(latency, count) for latency, count in zip(MIDPOINTS_NS, self.histogram.bins, strict=True) if count]
+            steps = midpoints, list(accumulate(counts))
+            return steps, steps
+        lows = [(latency, count) for latency, count in zip(midpoints, counts, strict=True) if count]
         highs = list(lows)
         for summary in self.summaries:
             count = summary["count"]
@@ -110,10 +132,25 @@ class Distribution:
             for index, (_percent, low, high) in enumerate(summary["known"], start=1):
                 lows.append((int(low), ranks[index + 1] - ranks[index]))
                 highs.append((int(high), ranks[index] - ranks[index - 1]))
-        return _ladder(lows), _ladder(highs)
+        return _steps_of(lows), _steps_of(highs)
 
 
-def _ladder(groups: list[tuple[int, int]]) -> Ladder:
+class Total:
+    """A running sum of distributions."""
+
+    def __init__(self) -> None:
+        self._histogram = NOTHING
+        self._summaries: list[Summary] = []
+
+    def add(self, part: Distribution) -> None:
+        self._histogram += part.histogram
+        self._summaries += part.summaries
+
+    def distribution(self) -> Distribution:
+        return Distribution(self._histogram, tuple(self._summaries))
+
+
+def _steps_of(groups: list[tuple[int, int]]) -> Steps:
     groups.sort()
     return [latency for latency, _count in groups], list(accumulate(count for _latency, count in groups))
 

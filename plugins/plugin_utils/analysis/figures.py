@@ -10,9 +10,10 @@ from typing import Any
 
 from ...module_utils.histogram import PERCENTILES, rank_of
 from .distribution import MIDPOINTS_NS, Distribution, Range
-from .intervals import sampling_interval, widened_for_hosts
+from .intervals import sampling_intervals, widened_for_hosts
 
 FEWEST_BEYOND = 10  # Fewer samples beyond a percentile say little about it.
+UNBOUNDED = 2**53
 CLOSE = 1.1  # Bounds within this ratio may stand in for a figure.
 
 PERCENT = {f"p{percent:.10g}_ns": percent for percent in PERCENTILES}
@@ -42,7 +43,7 @@ def worsening(metric: str) -> int:
     return 1 if metric.endswith("_ns") else -1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Figures:
     iops: float
     bytes_per_s: int
@@ -65,10 +66,18 @@ class Figures:
         sections: Sequence[Distribution] = (),
     ) -> Figures:
         percentiles = array("d")
-        for percent in PERCENTILES if latencies.has_percentiles else ():
-            interval = sampling_interval(latencies, percent, independent)
-            percentiles.extend(latencies.percentile(percent))
-            percentiles.extend(widened_for_hosts(interval, latencies, percent, sections))
+        if latencies.has_percentiles:
+            intervals = sampling_intervals(latencies, PERCENTILES, independent)
+            if sections:
+                pairs = zip(intervals, PERCENTILES, strict=True)
+                intervals = [widened_for_hosts(interval, latencies, percent, sections) for interval, percent in pairs]
+            percentiles.fromlist(
+                [
+                    end
+                    for bounds, interval in zip(latencies.percentiles(), intervals, strict=True)
+                    for end in bounds + interval
+                ]
+            )
         if not latencies.count:
             return cls(iops, bytes_per_s, 0, 0, False, None, None, None, ())
         extent = latencies.min_ns, latencies.mean_ns, latencies.max_ns
@@ -89,9 +98,13 @@ class Figures:
 
     def value(self, metric: str) -> float | None:
         """The figure, if it is known closely, and is more than the largest sample."""
-        bounds = self.bounds(metric)
-        reached = self.ios * (100 - PERCENT[metric]) >= 100 if metric in PERCENT else True
-        return bounds[1] if bounds and reached and 0 < bounds[1] <= CLOSE * bounds[0] else None
+        offset = _OFFSET.get(metric)
+        if offset is None:
+            return getattr(self, metric) or None
+        if not self.percentiles or self.ios * (100 - PERCENT[metric]) < 100:
+            return None
+        high = self.percentiles[offset + 1]
+        return high if 0 < high <= CLOSE * self.percentiles[offset] else None
 
     def dependable(self, metric: str) -> float | None:
         return self.value(metric) if self.enough_for(metric) else None
@@ -125,4 +138,4 @@ class Figures:
 
 def whole_interval(interval: Range) -> list[int | None]:
     """In whole ns. An upper end that is not known, or beyond all use, is None."""
-    return [math.floor(interval[0]), math.ceil(interval[1]) if interval[1] < 2**53 else None]
+    return [math.floor(interval[0]), math.ceil(interval[1]) if interval[1] < UNBOUNDED else None]

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import math
-import statistics
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,11 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...module_utils.errors import BenchError, describe
+from ...module_utils.histogram import Histogram
 from ...module_utils.run.searches import iops_of, is_steady, writers_fell_short
 from ...module_utils.shapes import (
     Direction,
     DriveRecord,
-    Latencies,
     Measurement,
     Outcome,
     Record,
@@ -26,9 +23,9 @@ from ...module_utils.shapes import (
     Summary,
 )
 from ..run_folder import RunFolder
-from .distribution import Distribution
+from .distribution import NOTHING, Distribution, Total, frozen, thawed
 from .figures import Figures
-from .series import RowSeries, Series
+from .series import NO_SERIES, RowSeries, Series
 from .traits import Traits, traits_of
 
 DIRECTION_ORDER = ("all", "read", "write", "trim")
@@ -47,7 +44,7 @@ class RowKey(NamedTuple):
     preconditioned: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Share:
     """One drive's part in a row."""
 
@@ -55,7 +52,7 @@ class Share:
     drive: str
     figures: Figures
     traits: Traits
-    histograms: tuple[Latencies, ...] = ()  # Packed: unpacked, they would take twenty times the memory.
+    histograms: tuple[bytes, ...] = ()  # Frozen.
     summaries: tuple[Summary, ...] = ()
     cpu_limited: bool = False
     cpu_busy: bool = False
@@ -77,7 +74,7 @@ class Share:
         return (figures.bounds("p99_ns") or (0, 0))[1], figures.mean_ns or 0, -figures.iops, self.host, self.drive
 
     def latencies(self) -> Distribution:
-        return Distribution.of(self.histograms, self.summaries)
+        return Distribution(sum(map(thawed, self.histograms), NOTHING), self.summaries)
 
 
 @dataclass
@@ -87,7 +84,7 @@ class Pool:
     in_use: bool
     position: int
     plain_name: str  # Limits match this too: the name depends on which other foreign files there are.
-    latencies: Distribution = field(default_factory=Distribution)
+    total: Total = field(default_factory=Total)
     shares: list[Share] = field(default_factory=list)
     series: RowSeries = field(default_factory=RowSeries)
 
@@ -152,14 +149,15 @@ class Fleet:
             if suite not in self.suites:
                 self.suites.append(suite)
         for place, position, plain_name, share, latencies, series in parts:
-            if place not in self._pools:
-                self._pools[place] = Pool(place.key, place.whole, bool(place.alone), position, plain_name)
-            pool = self._pools[place]
+            pool = self._pools.get(place)
+            if not pool:
+                pool = self._pools[place] = Pool(place.key, place.whole, bool(place.alone), position, plain_name)
             pool.position = min(pool.position, position)
-            pool.latencies += latencies
+            pool.total.add(latencies)
             pool.shares.append(share)
-            scores = {"highest p99": share.badness[0], "lowest IOPS": -share.figures.iops}
-            pool.series.add(host, share.drive, series, scores)
+            if series.ios:
+                scores = {"highest p99": share.badness[0], "lowest IOPS": -share.figures.iops}
+                pool.series.add(host, share.drive, series, scores)
 
     def load(self, folder: RunFolder, host: str) -> None:
         """Add the host's stored record, if it has one that is not in yet."""
@@ -167,12 +165,18 @@ class Fleet:
             return
         try:
             record = folder.record(host)
-            if record is not None:
-                self.add({**record, "host": host})
         except (BenchError, OSError) as error:
             self.unreadable[host] = describe(error)
+            return
+        if record is not None:
+            self.add_unless_damaged({**record, "host": host}, folder)
+
+    def add_unless_damaged(self, record: Record, folder: RunFolder) -> None:
+        try:
+            self.add(record)
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
-            self.unreadable[host] = f"its record in {folder.path} is damaged ({type(error).__name__}: {error})"
+            cause = f"{type(error).__name__}: {error}"
+            self.unreadable[record["host"]] = f"its record in {folder.path} is damaged ({cause})"
 
     def pools(self) -> list[Pool]:
         """In the order of the report, whatever order the records came in."""
@@ -199,7 +203,7 @@ def _places(host: str, record: DriveRecord) -> dict[Place, tuple[int, StepResult
         measured = step["measurement"]
         if not measured:
             continue
-        workload = sys.intern(json.dumps(measured["workload"], sort_keys=True))
+        workload = repr(sorted(measured["workload"].items()))
         mixed = 0 < measured["workload"]["read_percent"] < 100 or len(measured["directions"]) > 1
         for direction, sides in _sides(measured, mixed):
             how = measured["engine"], measured["completion"], measured["latency_kind"], measured["preconditioned"]
@@ -222,45 +226,43 @@ def _share(
     host: str, drive: str, traits: Traits, repeats: Sequence[Repeat], options: str = ""
 ) -> tuple[Share, Distribution, Series]:
     """A point that ran several times adds its samples, but not its rates."""
-    sides = [side for _measured, members in repeats for side in members]
-    histograms = tuple(side["latency"] for side in sides if side["latency"])
-    summaries = tuple(summary for side in sides for summary in side.get("summaries", ()))
-    latencies = Distribution.of(histograms, summaries)
-    measurements = [measured for measured, _members in repeats]
-    total_s = sum(each["runtime_s"] for each in measurements)
-    weighted = [(measured["runtime_s"] / total_s, side) for measured, members in repeats for side in members]
-    iops = math.fsum(weight * side["iops"] for weight, side in weighted)
-    bytes_per_s = round(math.fsum(weight * side["bytes_per_s"] for weight, side in weighted))
-    depths = measurements[0]["workload"]["depths"]
-    share = Share(
-        host,
-        drive,
-        Figures.of(latencies, iops, bytes_per_s, latencies.count / sum(depths)),
-        traits,
-        histograms,
-        summaries,
-        cpu_limited=any(each["cpu_limited"] for each in measurements),
+    histogram, histograms, summaries, series = NOTHING, list[bytes](), list[Summary](), NO_SERIES
+    total_s = sum([measured["runtime_s"] for measured, _sides in repeats])
+    iops = bytes_per_s = cpu_percent = 0.0
+    cpu_limited = cpu_busy = False
+    interrupts = []
+    for measured, sides in repeats:
+        weight = measured["runtime_s"] / total_s
+        for side in sides:
+            iops += weight * side["iops"]
+            bytes_per_s += weight * side["bytes_per_s"]
+            summaries += side.get("summaries", ())
+            if side["latency"]:
+                histogram += Histogram.unpacked(side["latency"])
+                histograms.append(frozen(side["latency"]))
+        series += Series.of(sides)
+        cpu_percent += weight * measured["cpu_percent"]
+        cpu_limited |= measured["cpu_limited"]
         # A poller is always busy, and one I/O at a time waits for the drive however busy the core is.
-        cpu_busy=max(depths) > 1
-        and any(
-            (each["completion"] == "interrupt" or each["engine"] == "libaio") and each["cpu_percent"] >= BUSY_PERCENT
-            for each in measurements
-        ),
-        interrupts_per_io=max(
-            (each["interrupts_per_io"] for each in measurements if each["interrupts_per_io"] is not None), default=None
-        ),
-        cpu_percent=statistics.fmean(each["cpu_percent"] for each in measurements),
-        runs=tuple(_share(host, drive, traits, [each])[0].figures for each in repeats) if len(repeats) > 1 else (),
-        options=sys.intern(options),
-        writers=_writers(measurements),
-        bursts_ns=tuple(length for each in measurements for length in each.get("bursts_ns", ())),
-    )
-    return share, latencies, sum((Series.of(members) for _measured, members in repeats), Series())
+        if measured["cpu_percent"] >= BUSY_PERCENT and max(measured["workload"]["depths"]) > 1:
+            cpu_busy |= measured["completion"] == "interrupt" or measured["engine"] == "libaio"
+        if measured["interrupts_per_io"] is not None:
+            interrupts.append(measured["interrupts_per_io"])
+    latencies, first = Distribution(histogram, tuple(summaries)), repeats[0][0]
+    figures = Figures.of(latencies, iops, round(bytes_per_s), latencies.count / sum(first["workload"]["depths"]))
+    share = Share(host, drive, figures, traits, tuple(histograms), latencies.summaries, cpu_limited, cpu_busy)
+    share.interrupts_per_io = max(interrupts) if interrupts else None
+    share.cpu_percent, share.options = cpu_percent, sys.intern(options)
+    if len(repeats) > 1:
+        share.runs = tuple(_share(host, drive, traits, [each])[0].figures for each in repeats)
+    if "writers_bytes_per_s" in first:
+        share.writers = _writers([measured for measured, _sides in repeats])
+    if "bursts_ns" in first:
+        share.bursts_ns = tuple(length for measured, _sides in repeats for length in measured["bursts_ns"])
+    return share, latencies, series
 
 
-def _writers(measurements: Sequence[Measurement]) -> tuple[int, bool] | None:
-    if "writers_bytes_per_s" not in measurements[0]:
-        return None
+def _writers(measurements: Sequence[Measurement]) -> tuple[int, bool]:
     middle = sorted(measurements, key=lambda each: each["writers_bytes_per_s"])[(len(measurements) - 1) // 2]
     return middle["writers_bytes_per_s"], writers_fell_short(middle)
 
@@ -281,5 +283,14 @@ def _summary(host: str, record: DriveRecord) -> dict[str, Any]:
         "smart_before": record["smart_before"],
         "smart_after": record["smart_after"],
         "governors": sorted({governor for point in points for governor in point["governor"]}),
-        "steps": [{name: value for name, value in step.items() if name != "measurement"} for step in record["steps"]],
+        "steps": [
+            {
+                "name": sys.intern(step["name"]),
+                "kind": sys.intern(step["kind"]),
+                "status": sys.intern(step["status"]),
+                "note": sys.intern(step["note"]),
+                "finished": step["finished"] and sys.intern(step["finished"]),
+            }
+            for step in record["steps"]
+        ],
     }

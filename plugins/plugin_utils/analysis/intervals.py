@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from math import ceil, sqrt
 
 from .distribution import MIDPOINTS_NS, Distribution, Range
 
@@ -19,18 +20,25 @@ ASSUMPTIONS = (
 )
 
 
-def sampling_interval(latencies: Distribution, percent: float, independent: float) -> Range:
-    """From the order statistics. The upper end is infinite if the percentile may lie above every sample."""
-    beyond = independent * (1 - percent / 100)
-    # The square root of a count has nearly the same spread whatever its size, also when it is small.
-    margin = Z / 2 * math.sqrt(percent / 100)
-    fewest, most = math.floor(max(math.sqrt(beyond) - margin, 0) ** 2), math.ceil((math.sqrt(beyond) + margin) ** 2)
-    together = latencies.count / independent
-    low = latencies.at_rank(max(latencies.count - math.ceil(most * together), 1))[0]
-    high = latencies.at_rank(latencies.count - math.floor((fewest - 1) * together))[1] if fewest else math.inf
-    if high >= MIDPOINTS_NS[-1]:  # The last bin has no upper end.
-        high = max(high, latencies.max_ns)
-    return low * (1 - HALF_BIN), high * (1 + HALF_BIN)
+def sampling_intervals(latencies: Distribution, percents: Sequence[float], independent: float) -> list[Range]:
+    """From the order statistics. An upper end is infinite if the percentile may lie above every sample."""
+    count, together = latencies.count, latencies.count / independent
+    ranks, is_open = list[int](), list[bool]()
+    for percent in percents:
+        # The square root of a count has nearly the same spread whatever its size, also when it is small.
+        root, margin = sqrt(independent * (1 - percent / 100)), Z / 2 * sqrt(percent / 100)
+        fewest = int((root - margin) ** 2) if root > margin else 0
+        lowest = count - ceil(ceil((root + margin) ** 2) * together)
+        ranks += (lowest if lowest > 1 else 1, count - int((fewest - 1) * together) if fewest else count)
+        is_open.append(not fewest)
+    ends, last_ns = latencies.at_ranks(ranks), MIDPOINTS_NS[-1]  # The last bin has no upper end.
+    return [
+        (
+            low * (1 - HALF_BIN),
+            math.inf if unknown else (high if high < last_ns else max(high, latencies.max_ns)) * (1 + HALF_BIN),
+        )
+        for (low, _), (_, high), unknown in zip(ends[::2], ends[1::2], is_open, strict=True)
+    ]
 
 
 def widened_for_hosts(
@@ -42,7 +50,7 @@ def widened_for_hosts(
         return interval
     pooled, own = latencies.percentile(percent), [section.percentile(percent) for section in usable]
     squares = math.fsum((_log(each) - _log(pooled)) ** 2 for each in own)
-    factor = math.exp(T[len(own) - 2] * math.sqrt(squares / (len(own) - 1) / len(own)))
+    factor = math.exp(T[len(own) - 2] * sqrt(squares / (len(own) - 1) / len(own)))
     low = pooled[0] / factor
     if len(own) == SECTIONS:  # One section with a long tail says nothing for a value below all twenty.
         low = max(low, min(own)[0])

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import heapq
 import math
+from array import array
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils.system import natural_order
-from .distribution import Distribution
+from .distribution import Distribution, Total
 from .figures import Figures
 from .fleet import Pool, Share
 from .intervals import SECTIONS
@@ -25,8 +28,9 @@ Groups = Mapping[str, Mapping[str, str]]  # For each variable, each host's value
 @dataclass
 class Row:
     pool: Pool
+    latencies: Distribution
     figures: Figures
-    parts: list[tuple[float | None, float | None]]  # Each drive's share of all I/Os, and of the tail.
+    tail_shares: Sequence[float]  # Each drive's share of the I/Os beyond p99.9. Empty if there are none.
     summary: dict[str, Any]  # As in report.json.
 
 
@@ -36,17 +40,16 @@ class _Sum:
     def __init__(self) -> None:
         self.shares: list[Share] = []
         self._section_of: dict[str, int] = {}
-        self._sections: dict[int, Distribution] = {}
+        self._sections: dict[int, Total] = defaultdict(Total)
 
     def add(self, share: Share, latencies: Distribution) -> None:
-        section = self._section_of.setdefault(share.host, len(self._section_of) % SECTIONS)
-        self._sections[section] = self._sections[section] + latencies if section in self._sections else latencies
+        self._sections[self._section_of.setdefault(share.host, len(self._section_of) % SECTIONS)].add(latencies)
         self.shares.append(share)
 
     def figures(self) -> Figures:
-        sections = list(self._sections.values())
+        sections = [section.distribution() for section in self._sections.values()]
         return Figures.of(
-            sum(sections, Distribution()),
+            Distribution.merged(sections),
             math.fsum(share.figures.iops for share in self.shares),
             sum(share.figures.bytes_per_s for share in self.shares),
             math.fsum(share.figures.independent for share in self.shares),
@@ -62,24 +65,25 @@ def pooled_figures(shares: Sequence[Share]) -> Figures:
 
 
 def build_row(pool: Pool, groups: Groups) -> Row:
-    shares, pooled = pool.shares, pool.latencies
-    everyone, equal = _Sum(), Distribution()
-    by_group: dict[tuple[str, str], _Sum] = {}
+    shares, pooled = pool.shares, pool.total.distribution()
+    everyone, equal = _Sum(), Total()
+    by_group: dict[tuple[str, str], _Sum] = defaultdict(_Sum)
     tail_from_ns = pooled.percentile(TAIL_FROM)[0] if pooled.exact else 0
     tail = pooled.count_beyond(tail_from_ns) if pooled.exact else 0
-    parts = []
+    tail_shares = array("d")
     for share in shares:
         latencies = share.latencies()
         everyone.add(share, latencies)
-        for group in _groups_of(share, groups):
-            by_group.setdefault(group, _Sum()).add(share, latencies)
+        for group in _groups_of(share, groups) if groups else ():
+            by_group[group].add(share, latencies)
         if latencies.count:
-            equal += latencies.equally_weighted()
-        io_share = latencies.count / pooled.count if pooled.count else None
-        parts.append((io_share, latencies.count_beyond(tail_from_ns) / tail if tail else None))
+            equal.add(latencies.equally_weighted())
+        if tail:
+            tail_shares.append(latencies.count_beyond(tail_from_ns) / tail)
     figures = everyone.figures()
     ranked = sorted(shares, key=lambda share: share.badness)
-    equal_figures = Figures.of(equal, 0, 0, equal.count).as_dict()
+    equal_latencies = equal.distribution()
+    equal_figures = Figures.of(equal_latencies, 0, 0, equal_latencies.count).as_dict()
     summary = {
         **pool.key._asdict(),
         "title": pool.title,
@@ -89,7 +93,7 @@ def build_row(pool: Pool, groups: Groups) -> Row:
         "median": _drive(ranked[(len(ranked) - 1) // 2]),
         "worst": _drive(ranked[-1]),
         "repeats": repeats_of(shares),
-        "tail_shares": _tail_shares(shares, parts),
+        "tail_shares": _tail_shares(shares, tail_shares, pooled.count),
         "outliers": _outliers(shares, groups),
         "groups": [
             {"by": by, "value": value, "drives": len(members.shares), **members.figures().as_dict()}
@@ -100,11 +104,13 @@ def build_row(pool: Pool, groups: Groups) -> Row:
             (share.interrupts_per_io for share in shares if share.interrupts_per_io is not None), default=None
         ),
     }
-    return Row(pool, figures, parts, summary)
+    return Row(pool, pooled, figures, tail_shares, summary)
 
 
 def peer_groups(shares: Sequence[Share], groups: Groups) -> list[list[Share]]:
     """Drives are compared with those whose hosts agree in every variable."""
+    if not groups:
+        return [list(shares)]
     found: dict[tuple[tuple[str, str], ...], list[Share]] = {}
     for share in shares:
         found.setdefault(_groups_of(share, groups), []).append(share)
@@ -120,13 +126,13 @@ def _drive(share: Share) -> dict[str, Any]:
     return {"host": share.host, "drive": share.drive, "p99_ns": p99_ns and int(p99_ns[1]), **share.figures.as_dict()}
 
 
-def _tail_shares(shares: Sequence[Share], parts: Sequence[tuple[float | None, float | None]]) -> list[dict[str, Any]]:
-    entries: list[dict[str, Any]] = [
-        {"host": share.host, "drive": share.drive, "io_share": io_share, "tail_share": tail_share}
-        for share, (io_share, tail_share) in zip(shares, parts, strict=True)
+def _tail_shares(shares: Sequence[Share], tail_shares: Sequence[float], ios: int) -> list[dict[str, Any]]:
+    largest = heapq.nlargest(MOST_TAIL_SHARES, zip(tail_shares, shares, strict=False), key=lambda each: each[0])
+    return [
+        {"host": share.host, "drive": share.drive, "io_share": share.figures.ios / ios, "tail_share": tail_share}
+        for tail_share, share in largest
         if tail_share
     ]
-    return sorted(entries, key=lambda entry: -entry["tail_share"])[:MOST_TAIL_SHARES]
 
 
 def _outliers(shares: Sequence[Share], groups: Groups) -> list[dict[str, Any]]:

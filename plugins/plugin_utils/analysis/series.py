@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
-from operator import mul
+from operator import add, mul
 
 from ...module_utils.packing import unpack
 from ...module_utils.shapes import Direction
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Series:
     """Sums for each second, in integers, so that the order of a merge cannot change them."""
 
@@ -22,15 +21,17 @@ class Series:
     @classmethod
     def of(cls, sides: Iterable[Direction]) -> Series:
         """One drive's, over the directions of one measurement."""
-        total = cls()
-        for series in (side["series"] for side in sides if side["series"]):
+        total = NO_SERIES
+        for series in [side["series"] for side in sides if side["series"]]:
             ios, means_ns = unpack(series["iops"]), unpack(series["mean_ns"])
             if len(ios) != len(means_ns):
                 raise ValueError("its series differ in length")
             total += cls((), ios, list(map(mul, ios, means_ns)))
-        return cls([1] * len(total.ios), total.ios, total.total_ns)
+        return cls([1] * len(total.ios), total.ios, total.total_ns) if total.ios else total
 
     def __add__(self, other: Series) -> Series:
+        if not (self.ios and other.ios):
+            return self if self.ios else other
         return Series(_sum(self.drives, other.drives), _sum(self.ios, other.ios), _sum(self.total_ns, other.total_ns))
 
     @property
@@ -51,7 +52,10 @@ class Series:
 
 
 def _sum(first: Sequence[int], second: Sequence[int]) -> Sequence[int]:
-    return [one + other for one, other in zip_longest(first, second, fillvalue=0)] if first else second
+    return [*map(add, first, second), *first[len(second) :], *second[len(first) :]]
+
+
+NO_SERIES = Series()
 
 
 @dataclass
@@ -61,8 +65,6 @@ class RowSeries:
     notable: dict[str, tuple[tuple[float, str, str], Series]] = field(default_factory=dict)
 
     def add(self, host: str, drive: str, series: Series, scores: dict[str, float]) -> None:
-        if not series.ios:
-            return
         self.fleet += series
         for way, score in {**scores, "deepest dip": series.deepest_dip}.items():
             if way not in self.notable or (score, host, drive) > self.notable[way][0]:

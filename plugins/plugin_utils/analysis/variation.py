@@ -27,7 +27,7 @@ def spread_between_runs(shares: Iterable[Share], metric: str) -> float | None:
 
 
 def repeats_of(shares: Sequence[Share]) -> dict[str, Any] | None:
-    runs = max(len(share.runs) for share in shares)
+    runs = max([len(share.runs) for share in shares])
     if not runs:
         return None
     spreads = {metric: spread_between_runs(shares, metric) for metric in VARYING}

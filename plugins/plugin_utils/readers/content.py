@@ -15,6 +15,8 @@ from ...module_utils.errors import BenchError
 LARGEST_BYTES = 100_000_000  # Packed or unpacked.
 DEEPEST = 20
 TOO_DEEP = f"it is nested more than {DEEPEST} deep"
+AS_BRACES = bytes.maketrans(b"[]", b"{}")
+NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 GZIP = b"\x1f\x8b"
 TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 
@@ -29,13 +31,23 @@ def read_text(path: Path, largest_bytes: int = LARGEST_BYTES) -> str:
     with path.open("rb") as stream:
         packed = stream.peek(2).startswith(GZIP)
         try:
-            content = (gzip.GzipFile(fileobj=stream) if packed else stream).read(largest_bytes + 1)
+            content = gzip.GzipFile(fileobj=stream).read(largest_bytes + 1) if packed else stream.read(status.st_size)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise BenchError(f"it is a damaged gzip file: {error}") from error
     if len(content) > largest_bytes:
         raise BenchError(f"it unpacks to more than {units.size(largest_bytes)}")
     text = content.decode(json.detect_encoding(content), errors="replace")
-    return TERMINAL_CODE.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", ""))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return (TERMINAL_CODE.sub("", text) if "\x1b" in text else text).replace("\ufeff", "")
+
+
+def is_plainly_shallow(text: str) -> bool:
+    """By its brackets alone, which is many times faster than check_depth()."""
+    brackets = text.encode(errors="replace").translate(AS_BRACES, NOT_BRACKETS)
+    for _depth in range(DEEPEST):
+        brackets = brackets.replace(b"{}", b"")
+    return not brackets
 
 
 def check_depth(value: object) -> None:

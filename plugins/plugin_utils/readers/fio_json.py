@@ -11,11 +11,13 @@ from typing import Any
 from ...module_utils.errors import BenchError
 from ...module_utils.histogram import BINS, Histogram, bin_of, midpoint_ns
 from ..analysis.distribution import summary_of
-from .content import TOO_DEEP, check_depth
+from .content import TOO_DEEP, check_depth, is_plainly_shallow
 from .jobs import Job, Latency, Reading, Run, Side
 
 START = re.compile(r'\{\s*"')
 OF_FIO = re.compile(r'"(?:fio version|jobs|client_stats|jobname)"')
+GLOBAL_OPTIONS = re.compile(r'"global options"\s*:\s*')
+BIN_OF_KEY = {str(midpoint_ns(index)): index for index in range(BINS)}
 INTERRUPTED = "terminating on signal"
 MOST_FALSE_STARTS = 200
 DIRECTIONS = ("read", "write", "trim")
@@ -58,9 +60,12 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
+NOTING_REPEATS = json.JSONDecoder(object_pairs_hook=_object, strict=False)
+
+
 def _documents(text: str, reading: Reading) -> Iterator[tuple[str, dict[str, Any] | None]]:
     """Each of fio's documents with the text before it, and at the end the text that is left."""
-    decoder = json.JSONDecoder(object_pairs_hook=_object, strict=False)
+    decoder = json.JSONDecoder(strict=False)
     position = used = false_starts = 0
     while start := START.search(text, position):
         try:
@@ -82,7 +87,10 @@ def _documents(text: str, reading: Reading) -> Iterator[tuple[str, dict[str, Any
             else:
                 position = min(position, max(stop, start.end()))
             continue
-        check_depth(value)
+        if not is_plainly_shallow(text[start.start() : position]):
+            check_depth(value)
+        if "global options" in value and (shared := GLOBAL_OPTIONS.search(text, start.start(), position)):
+            value["global options"] = NOTING_REPEATS.raw_decode(text, shared.end())[0]
         if value.keys() & {"jobs", "client_stats"}:
             yield text[used : start.start()], value
             used = position
@@ -193,23 +201,26 @@ def _latency(block: dict[str, Any], ios: int, unit_ns: int) -> Latency | None:
     min_ns, mean_ns, max_ns = (unit_ns * _number(block[name]) for name in ("min", "mean", "max"))
     if min_ns > max_ns:
         raise ValueError("a minimum is above its maximum")
-    bins = _bins(block.get("bins") or {}, unit_ns)
-    if count := sum(bins):
-        return Latency(mean_ns, Histogram(bins, count, int(min_ns), int(max_ns), round(mean_ns * count)), None)
-    listed = {float(key): _number(value) for key, value in (block.get("percentile") or {}).items() if key != REPEATED}
+    if block.get("bins"):
+        histogram = Histogram.of(_bins(block["bins"], unit_ns), int(min_ns), mean_ns, int(max_ns))
+        if histogram.count:
+            return Latency(mean_ns, histogram, None)
+    listed = {float(key): _number(value) for key, value in (block.get("percentile") or {}).items()}
     # 0.00 fills the list up, and 100.000000 may be 99.9999999. Zeros stand for percentiles that were not taken.
     figures = {percent: (unit_ns * value,) * 2 for percent, value in listed.items() if 0 < percent < 100 and value}
     count = int(_number(block.get("N", ios)))
     return Latency(mean_ns, None, summary_of(count, int(min_ns), mean_ns, int(max_ns), figures)) if count else None
 
 
-def _bins(given: dict[str, Any], unit_ns: int) -> list[int]:
+def _bins(given: dict[str, Any], unit_ns: int) -> dict[int, int]:
+    if unit_ns == 1 and given.keys() <= BIN_OF_KEY.keys():  # The usual case, without a loop in Python.
+        return dict(zip(map(BIN_OF_KEY.__getitem__, given), given.values(), strict=True))
     by_index = "FIO_IO_U_PLAT_BITS" in given  # Up to fio 2.19.
     if by_index and given["FIO_IO_U_PLAT_BITS"] != 6:
         raise ValueError("its bins are not fio's usual ones")
-    bins = [0] * BINS
+    bins = Counter[int]()
     for key, count in given.items():
-        if count and not key.startswith(("FIO_", REPEATED)):
+        if count and not key.startswith("FIO_"):
             if type(count) is not int or not 0 < count < 2**48 or not key.isdigit():
                 raise ValueError(f"{key[:20]!r} is no bin with a count")
             bins[bin_of(unit_ns * (midpoint_ns(min(int(key), BINS - 1)) if by_index else int(key)))] += count

@@ -54,7 +54,9 @@ class ForeignFiles:
         reading = _read(path)
         notes, points = list(reading.notes), []
         for run in reading.runs:
-            digest = hashlib.sha256(repr((run.printed_at, run.jobs)).encode(errors="replace")).digest()
+            digest = hashlib.sha256(
+                repr((run.printed_at, list(map(_fingerprint, run.jobs)))).encode(errors="replace")
+            ).digest()
             if digest in self._first_seen_in:
                 notes.append(f"a copy of a run in {self._first_seen_in[digest]} counts once")
                 continue
@@ -102,6 +104,11 @@ def _read(path: Path) -> Reading:
     raise BenchError(damage[0] if damage else f"it is neither fio's JSON nor its text report. It begins: {first}")
 
 
+def _fingerprint(job: Job) -> object:
+    sides = [(side.iops, side.ios, [each.mean_ns for each in side.latencies.values()]) for side in job.sides.values()]
+    return job.host, job.name, job.options, job.cpu_percent, sides
+
+
 def _text(name: str) -> str:
     return printable(name)[:LONGEST_NAME]
 
@@ -137,6 +144,9 @@ def _points(run: Run, notes: list[str]) -> Iterator[tuple[tuple[str, str], Point
     for job, phase, problem in zip(run.jobs, _phases(run.jobs), problems, strict=True):
         kind, depths = kind_of(job, copies[copy_of(job)])
         together.setdefault(((job.host, _device(job)), phase, kind), []).append((job, depths, problem))
+    kinds: dict[object, list[Kind]] = {}
+    for place, phase, kind in together:
+        kinds.setdefault((place, phase), []).append(kind)
     for (place, phase, kind), members in together.items():
         jobs = [job for job, _depths, problem in members if not problem]
         for name, problem in dict.fromkeys((job.name, problem) for job, _depths, problem in members if problem):
@@ -156,9 +166,7 @@ def _points(run: Run, notes: list[str]) -> Iterator[tuple[tuple[str, str], Point
             "measurement": _measurement(jobs, kind, workload, notes),
         }
         extras = kind.extras
-        beside = {
-            other.job_name or other.rw for at, when, other in together if (at, when) == (place, phase) and other != kind
-        }
+        beside = {other.job_name or other.rw for other in kinds[place, phase] if other is not kind}
         if extras is not None:
             extras += (("beside", "+".join(sorted(beside))),) * bool(beside)
             step["options"] = _text(" ".join(f"{option}={value}" for option, value in extras))

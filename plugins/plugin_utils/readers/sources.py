@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ...module_utils.errors import BenchError, describe
 from ...module_utils.shapes import DriveRecord, Record
+from ..analysis.fleet import Fleet
 from ..run_folder import Loss, Manifest, RunFolder
 from ..text import by_text, printable, some
 from .foreign import ForeignFiles
@@ -40,21 +41,26 @@ class Sources:
                 found.setdefault(variable, {}).update(values)
         return found
 
-    def store_in(self, folder: RunFolder, given: Sequence[str]) -> None:
+    def store_in(self, folder: RunFolder, given: Sequence[str]) -> Fleet:
+        """Merges each record as it goes, so that none has to be kept or read again."""
+        fleet = Fleet()
         manifests = list(self.runs.values())
         folder.begin_gathered(given, self.hosts, self.notes, manifests)
         expected = {run: set(manifest["expected"]) for run, manifest in self.runs.items()}
         for host in self.hosts:
             records, losses = self._of(host, [run for run, hosts in expected.items() if host in hosts])
             if records:
-                folder.save_record({**_merged(records), "host": host, "run_id": folder.path.name})
+                record: Record = {**_merged(records), "host": host, "run_id": folder.path.name}
+                folder.save_record(record)
+                fleet.add_unless_damaged(record, folder)
             # Being away for one run is no loss if another run has the host.
             for loss in sorted(losses, key=lambda loss: loss["absent"])[:1]:
                 if not (records and loss["absent"]):
                     folder.save_loss(host, loss)
+        return fleet
 
     def _of(self, host: str, runs: Sequence[RunFolder]) -> tuple[list[Record], list[Loss]]:
-        records = [self.foreign[host]] if host in self.foreign else []
+        records = [self.foreign.pop(host)] if host in self.foreign else []
         problems = [self.unreadable[host]] if host in self.unreadable else []
         losses: list[Loss] = []
         for run in runs:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -49,6 +50,9 @@ class Kind(NamedTuple):
     job_name: str = ""  # Set if the options do not make a name.
 
 
+_is_incidental = functools.lru_cache(maxsize=1000)(INCIDENTAL.fullmatch)
+
+
 def options_of(job: Job) -> dict[str, str]:
     return {ALIASES.get(name, name): value for name, value in (job.options or {}).items()}
 
@@ -57,7 +61,7 @@ def kind_of(job: Job, copies: int) -> tuple[Kind, list[int]]:
     """Also the depth of each job in this row. `copies` is how many rows there are with its name and options."""
     options = options_of(job)
     engine = options.get("ioengine", "psync") if options else UNKNOWN
-    shaping = {name: value for name, value in options.items() if not INCIDENTAL.fullmatch(name)}
+    shaping = {name: value for name, value in options.items() if not _is_incidental(name)}
     depths = [1]
     try:
         depth = 1 if engine in ONE_AT_A_TIME else as_int(options.get("iodepth", 1), "iodepth", 1, 2**20)

@@ -19,6 +19,7 @@ from .studies import variation_text
 
 NINES = [round(-math.log10(0.5), 5), *(step / 4 for step in range(2, 29))]
 HEAT_METRICS = ("p99_ns", "iops", "p50_ns", "p99.99_ns")
+DOT_METRICS = ("iops", "mean_ns", "p99_ns")
 MOST_HEAT_CELLS = 400_000
 HEAT_STEPS = 64  # For each doubling.
 MOST_SERIES_STEPS = 12_000  # Over all rows.
@@ -110,7 +111,7 @@ def _tail(row: Row) -> dict[str, Any]:
             cut = len(values) // 20
             spread.append([_nines(percent), _short(values[cut]), _short(values[-1 - cut])])
     return {
-        "fleet": _curve(row.pool.latencies),
+        "fleet": _curve(row.latencies),
         "spread": spread,
         "spreadName": "9 in 10 drives" if len(shares) >= 20 else "all drives",
         "drives": [
@@ -165,17 +166,14 @@ def _dots(row: Row, most: int) -> list[list[Any]]:
     """IOPS, mean and p99 of the median drive, and then of an even sample of all, and of the outliers by name."""
 
     def dot(share: Share) -> list[Any]:
-        return [_short(share.figures.value(metric)) for metric in ("iops", "mean_ns", "p99_ns")]
+        return [_short(share.figures.value(metric)) for metric in DOT_METRICS]
 
     shares = sorted(row.pool.shares, key=lambda share: share.figures.iops)
-    dots = list(map(dot, shares))
-    middle = [
-        _short(statistics.median(known)) if (known := list(filter(None, each))) else None
-        for each in zip(*dots, strict=True)
-    ]
+    known = ([value for share in shares if (value := share.figures.value(metric))] for metric in DOT_METRICS)
+    middle = [_short(statistics.median(values)) if values else None for values in known]
     flagged = {(each["host"], each["drive"]) for each in row.summary["outliers"][:20]}
     named = [[*dot(share), share.name] for share in shares if (share.host, share.drive) in flagged]
-    return [middle, *dots[:: math.ceil(len(dots) / min(max(most, 10), 200))], *named]
+    return [middle, *map(dot, shares[:: math.ceil(len(shares) / min(max(most, 10), 200))]), *named]
 
 
 def _heat(row: Row, metric: str, hosts: Sequence[str], groups: Mapping[str, Any]) -> list[int | None]:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import csv
+import functools
 import io
 from collections.abc import Iterator
+from itertools import zip_longest
+from math import ceil
 
-from ..analysis.figures import PERCENT, label, whole_interval
+from ..analysis.figures import PERCENT, UNBOUNDED, Figures, label
 from ..analysis.fleet import RowKey
 from ..analysis.report import Report
 from ..text import printable
@@ -16,50 +19,62 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 
 def render(report: Report) -> Iterator[str]:
     groups = report.summary["groups"]
-    yield _line(
-        [
-            *("host", "drive", "point", *RowKey._fields[1:], "in_use", "firmware"),
-            *(f"group_{variable}" for variable in groups),
-            *("ios", "iops", "bytes_per_s", "exact", "min_ns", "mean_ns", "max_ns", *PERCENT),
-            *(
-                f"{label(metric)}_{kind}_{end}_ns"
-                for kind in ("bound", "interval")
-                for metric in PERCENT
-                for end in ("low", "high")
-            ),
-            *("io_share", "tail_share", "outlier"),
-        ]
-    )
+    ends = [
+        f"{label(metric)}_{kind}_{end}_ns"
+        for kind in ("bound", "interval")
+        for metric in PERCENT
+        for end in ("low", "high")
+    ]
+    header = [
+        *("host", "drive", "point", *RowKey._fields[1:], "in_use", "firmware"),
+        *(f"group_{variable}" for variable in groups),
+        *("ios", "iops", "bytes_per_s", "exact", "min_ns", "mean_ns", "max_ns", *PERCENT, *ends),
+        *("io_share", "tail_share", "outlier"),
+    ]
+    yield _cells(*header) + "\r\n"
     for row in report.rows:
-        outliers = {(each["host"], each["drive"]): each["reason"] for each in row.summary["outliers"]}
-        for share, parts in zip(row.pool.shares, row.parts, strict=True):
-            figures = share.figures
-            bounds = [found and tuple(map(int, found)) for found in map(figures.bounds, PERCENT)]
-            intervals = [found and whole_interval(found) for found in map(figures.interval, PERCENT)]
-            yield _line(
-                [
-                    *(share.host, share.drive, *row.pool.key, row.pool.in_use, share.traits.settings.get("firmware")),
-                    *(values.get(share.host) for values in groups.values()),
-                    *(figures.ios, figures.iops, figures.bytes_per_s, figures.exact),
-                    *(figures.min_ns, figures.mean_ns, figures.max_ns),
-                    *(each[0] if each and figures.exact else None for each in bounds),
-                    *(end for each in bounds for end in (each if each and not figures.exact else (None, None))),
-                    *(end for each in intervals for end in each or (None, None)),
-                    *parts,
-                    outliers.get((share.host, share.drive)),
-                ]
+        outliers = {(each["host"], each["drive"]): _cells(each["reason"]) for each in row.summary["outliers"]}
+        point, ios = _cells(*row.pool.key, row.pool.in_use), row.figures.ios
+        for share, tail_share in zip_longest(row.pool.shares, row.tail_shares):
+            about = _cells(
+                share.traits.settings.get("firmware", ""), *[each.get(share.host, "") for each in groups.values()]
+            )
+            shares = f"{share.figures.ios / ios:.10g}," if ios else ","
+            shares += "" if tail_share is None else f"{tail_share:.10g}"
+            yield (
+                f"{_cells(share.host, share.drive)},{point},{about},{_numbers(share.figures)},{shares}"
+                f",{outliers.get((share.host, share.drive), '')}\r\n"
             )
 
 
-def _line(cells: list[object]) -> str:
+def _numbers(figures: Figures) -> str:
+    """They need no quoting, and the csv module would take most of a large report's time over them."""
+    rates = f"{figures.ios},{figures.iops:.10g},{figures.bytes_per_s},{'true' if figures.exact else 'false'}"
+    extent = f"{figures.min_ns},{figures.mean_ns:.10g},{figures.max_ns}" if figures.ios else ",,"
+    flat = figures.percentiles
+    if not flat:
+        return f"{rates},{extent}" + "," * (5 * len(PERCENT))
+    if figures.exact:
+        known = ",".join(map(str, map(int, flat[::4]))) + "," * (2 * len(PERCENT))
+    else:
+        known = "," * len(PERCENT) + ",".join(
+            [f"{int(low)},{int(high)}" for low, high in zip(flat[::4], flat[1::4], strict=True)]
+        )
+    intervals = [
+        f"{int(low)},{ceil(high) if high < UNBOUNDED else ''}" for low, high in zip(flat[2::4], flat[3::4], strict=True)
+    ]
+    return f"{rates},{extent},{known},{','.join(intervals)}"
+
+
+@functools.lru_cache(maxsize=2**16)
+def _cells(*values: str | bool) -> str:
     text = io.StringIO()
-    csv.writer(text).writerow(map(_cell, cells))
-    return text.getvalue()
+    csv.writer(text, lineterminator="").writerow([*map(_cell, values), ""])  # A lone empty cell would be quoted.
+    return text.getvalue()[:-1]
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, str):  # A spreadsheet would run a name that begins like a formula.
-        return "'" * printable(value).lstrip().startswith(FORMULA_STARTS) + printable(value)
-    if isinstance(value, float):
-        return f"{value:.10g}"
-    return str(value).lower() if isinstance(value, bool) else value
+def _cell(value: str | bool) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    # A spreadsheet would run a name that begins like a formula.
+    return "'" * printable(value).lstrip().startswith(FORMULA_STARTS) + printable(value)

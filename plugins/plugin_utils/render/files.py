@@ -2,12 +2,30 @@
 
 from __future__ import annotations
 
-from ...module_utils.files import replacing, write_json
+import json
+from collections.abc import Iterator
+
+from ...module_utils.files import replacing, write_bytes
 from ..analysis.report import Report
 from ..run_folder import RunFolder
-from . import drives_csv, junit, page, prometheus
+from . import drives_csv, junit, page, prometheus, table
+
+
+def _as_json(report: Report) -> Iterator[str]:
+    """A line for each field, or for each item of a list. Indenting more would take Python's slow encoder."""
+    encode = json.JSONEncoder(allow_nan=False).encode
+    for index, (name, value) in enumerate(report.summary.items()):
+        yield f'{"," if index else "{"}\n "{name}": '
+        if isinstance(value, list) and value:
+            yield from (f"{',' if place else '['}\n  {encode(item)}" for place, item in enumerate(value))
+            yield "\n ]"
+        else:
+            yield encode(value)
+    yield "\n}\n"
+
 
 RENDERERS = {
+    "report.json": _as_json,
     "drives.csv": drives_csv.render,
     "junit.xml": junit.render,
     "report.prom": prometheus.render,
@@ -15,8 +33,11 @@ RENDERERS = {
 }
 
 
-def write_report(folder: RunFolder, report: Report) -> None:
-    write_json(folder.report_file, report.summary)
+def write_report(folder: RunFolder, report: Report) -> str:
+    """Returns the text for the terminal."""
     for name, render in RENDERERS.items():
         with replacing(folder.path / name, 0o644) as stream:
             stream.writelines(text.encode(errors="replace") for text in render(report))
+    text = table.render(report.summary, folder.path)
+    write_bytes(folder.table_file, f"{text}\n".encode(errors="replace"))
+    return text

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -9,7 +10,7 @@ from typing import Any
 
 from ..analysis.baseline import WORSE
 from ..analysis.checks import FAIL, PASS, UNDECIDED
-from ..analysis.figures import PERCENT, Figures, label
+from ..analysis.figures import PERCENT, label
 from ..analysis.report import Report
 from ..analysis.rows import Row
 from ..text import printable
@@ -29,29 +30,42 @@ HELP = {
     "drive_latency_seconds": "One drive's latency.",
     "drive_outlier": "1 if the drive is clearly worse than its peers.",
 }
+OF_DRIVES = ("drive_iops", "drive_latency_seconds", "drive_outlier")
 OF_A_DRIVE = ("mean_ns", "p50_ns", "p99_ns", "p99.999_ns")  # Few, because each makes a series a drive and row.
 
 Sample = tuple[str, Mapping[str, object], float]
 
 
 def render(report: Report) -> Iterator[str]:
+    """Each metric's samples must stand together, and those of the drives are too many to gather first."""
     lines: dict[str, dict[str, float]] = {name: {} for name in HELP}
     for name, labels, value in _of_the_run(report.summary):
-        lines[name][_labels(labels)] = value
+        lines[name][_labels(**labels)] = value
+    rows: dict[str, Row] = {}
     for row in (row for row in report.rows if not row.pool.in_use):
         key = row.pool.key._asdict()
-        of_row = {"point": key.pop("name"), **key, "preconditioned": str(key["preconditioned"]).lower()}
+        rows.setdefault(
+            _labels(point=key.pop("name"), **key | {"preconditioned": str(key["preconditioned"]).lower()}), row
+        )
+    for of_row, row in rows.items():
         for name, labels, value in _of_a_row(row):
-            lines[name].setdefault(_labels({**of_row, **labels}), value)
+            lines[name][",".join(filter(None, [of_row, _labels(**labels)]))] = value
     for name, samples in lines.items():
-        if samples:
-            yield f"# HELP nvmefleet_{name} {HELP[name]}\n# TYPE nvmefleet_{name} gauge\n"
-            yield from (f"nvmefleet_{name}{labels} {value:.12g}\n" for labels, value in samples.items())
+        yield _header(name) * bool(samples or (rows and name in OF_DRIVES))
+        for text, value in samples.items():
+            yield f"nvmefleet_{name}{f'{{{text}}}' * bool(text)} {value:.12g}\n"
+        for of_row, row in rows.items() if name in OF_DRIVES else ():
+            yield "".join(_of_the_drives(name, of_row, row))
 
 
-def _labels(labels: Mapping[str, object]) -> str:
+def _header(name: str) -> str:
+    return f"# HELP nvmefleet_{name} {HELP[name]}\n# TYPE nvmefleet_{name} gauge\n"
+
+
+@functools.lru_cache(maxsize=2**16)
+def _labels(**labels: object) -> str:
     escaped = {name: printable(str(value)).replace("\\", "\\\\").replace('"', '\\"') for name, value in labels.items()}
-    return "{" + ",".join(f'{name}="{value}"' for name, value in escaped.items()) + "}" if labels else ""
+    return ",".join(f'{name}="{value}"' for name, value in escaped.items())
 
 
 def _of_the_run(report: Mapping[str, Any]) -> Iterator[Sample]:
@@ -71,20 +85,26 @@ def _of_a_row(row: Row) -> Iterator[Sample]:
     yield "drives", {}, len(row.pool.shares)
     yield "iops", {}, row.figures.iops
     yield "throughput_bytes_per_second", {}, row.figures.bytes_per_s
-    yield from _latencies("latency_seconds", {}, row.figures, ("mean_ns", "max_ns", *PERCENT))
+    for metric in ("mean_ns", "max_ns", *PERCENT):
+        known = row.figures.bounds(metric)
+        if known and known[0] == known[1]:
+            yield "latency_seconds", {"statistic": label(metric)}, known[0] / 1e9
     for name, bounds in row.summary["bounds_ns"].items():
         for end, latency_ns in zip(("low", "high"), bounds, strict=True):
             yield "latency_bound_seconds", {"statistic": name, "end": end}, latency_ns / 1e9
+
+
+def _of_the_drives(name: str, of_row: str, row: Row) -> Iterator[str]:
     outliers = {(each["host"], each["drive"]) for each in row.summary["outliers"]}
-    for share in row.pool.shares:
-        drive = {"host": share.host, "drive": share.drive}
-        yield "drive_iops", drive, share.figures.iops
-        yield "drive_outlier", drive, (share.host, share.drive) in outliers
-        yield from _latencies("drive_latency_seconds", drive, share.figures, OF_A_DRIVE)
-
-
-def _latencies(name: str, labels: dict[str, str], figures: Figures, metrics: tuple[str, ...]) -> Iterator[Sample]:
-    for metric in metrics:
-        bounds = figures.bounds(metric)
-        if bounds and bounds[0] == bounds[1]:
-            yield name, {**labels, "statistic": label(metric)}, bounds[0] / 1e9
+    statistics = {metric: _labels(statistic=label(metric)) for metric in OF_A_DRIVE}
+    for drive, share in {_labels(host=share.host, drive=share.drive): share for share in row.pool.shares}.items():
+        start = f"nvmefleet_{name}{{{of_row},{drive}"
+        if name == "drive_iops":
+            yield f"{start}}} {share.figures.iops:.12g}\n"
+        elif name == "drive_outlier":
+            yield f"{start}}} {(share.host, share.drive) in outliers:d}\n"
+        else:
+            for metric, statistic in statistics.items():
+                bounds = share.figures.bounds(metric)
+                if bounds and bounds[0] == bounds[1]:
+                    yield f"{start},{statistic}}} {bounds[0] / 1e9:.12g}\n"

@@ -1,0 +1,61 @@
+"""What a host costs the controller. The hosts are real sshds on loopback, whose own work is not counted."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+from measuring import PLAYBOOK, REPOSITORY, Line, cost_of, write_inventory
+from sshds import sshds
+
+HOSTS = 20
+LOOPED_HOSTS = 4
+LOOPED = "fio --name=p --filename={{ scratch }} --size=1M --direct=1 --rw=randread --ioengine=libaio"
+LOOPED += " --iodepth={{ item }} --time_based --runtime=100ms --output-format=json+"
+
+
+def measure(folder: Path) -> Iterator[Line]:
+    runs = count()
+
+    def cpu_s(playbook: Path, hosts: int, points: int = 0) -> float:
+        own = {
+            "nvmefleet_run_id": f"r{next(runs)}",
+            "fio_matrix_points": [{"rw": "randread", "iodepth": [f"1..{points}"]}],
+        }
+        limit = ",".join(list(members)[:hosts])
+        return cost_of(
+            PLAYBOOK, "-i", inventory, playbook, "-f", 10, "-l", limit, "-e", json.dumps(own), folder=folder
+        ).cpu_s
+
+    def a_host_s(playbook: Path, hosts: int, points: int = 0, turns: int = 3) -> float:
+        """Without what a playbook costs once, however many hosts there are."""
+        return median((cpu_s(playbook, hosts, points) - cpu_s(playbook, 1, points)) / (hosts - 1) for _ in range(turns))
+
+    def playbook_of(name: str, task: dict[str, object]) -> Path:
+        (folder / name).write_text(json.dumps([{"hosts": "all", "gather_facts": False, "tasks": [task]}]))
+        return folder / name
+
+    with sshds(folder, HOSTS) as members:
+        inventory = write_inventory(
+            folder,
+            members,
+            scratch=f"{folder}/{{{{ inventory_hostname }}}}.scratch",
+            drives_select=[{"file": "{{ scratch }}", "size": "1M"}],
+            nvmefleet_state_dir=f"{folder}/state/{{{{ inventory_hostname }}}}",
+            nvmefleet_settle=0,
+            fio_matrix_suites=[],
+            fio_matrix_runtime=0.1,
+            precondition_method="none",
+        )
+        ping = a_host_s(playbook_of("ping.yml", {"ansible.builtin.ping": {}}), HOSTS)
+        one = a_host_s(REPOSITORY / "playbooks/benchmark.yml", HOSTS, 1)
+        fifty = a_host_s(REPOSITORY / "playbooks/benchmark.yml", HOSTS, 50, turns=1)
+        task = {"ansible.builtin.command": LOOPED, "loop": list(range(1, 51)), "register": "results"}
+        looped = a_host_s(playbook_of("looped.yml", task), LOOPED_HOSTS, turns=1)
+    what, found = "Controller CPU a host, 50 points", f"{1000 * fifty:.0f} ms"
+    yield Line(what, f"{found}, {fifty / ping:.1f} times a ping's {1000 * ping:.0f} ms", "6 times", fifty <= 6 * ping)
+    yield Line(what, f"{fifty / one:.2f} times that of 1 point", "1.3 times", fifty <= 1.3 * one)
+    yield Line(what, f"{looped / fifty:.1f} times less than a looped task", "4 times", looped >= 4 * fifty)

@@ -1,0 +1,61 @@
+"""Run a command, and give what it cost."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+PLAYBOOK = str(Path(sys.executable).with_name("ansible-playbook"))
+ENVIRONMENT = {**os.environ, "ANSIBLE_CONFIG": str(REPOSITORY / "ansible.cfg")}
+
+
+class Cost(NamedTuple):
+    cpu_s: float  # With that of the children that it waited for.
+    wall_s: float
+    peak_mb: float  # Of the largest process.
+
+
+class Line(NamedTuple):
+    what: str
+    found: str
+    target: str
+    holds: bool
+
+
+def cost_of(*command: object, folder: Path) -> Cost:
+    began, log = time.monotonic(), folder / "output.log"
+    with log.open("wb") as output:
+        words = [str(word) for word in command]
+        process = subprocess.Popen(
+            words, cwd=folder, env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        )
+        _pid, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        sys.exit(f"{' '.join(words)} failed:\n{log.read_text()[-3000:]}")
+    return Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - began, usage.ru_maxrss / 1000)
+
+
+def write_inventory(folder: Path, hosts: dict[str, dict[str, Any]], **variables: object) -> Path:
+    common = {"ansible_become": False, "ansible_python_interpreter": sys.executable, "nvmefleet_tuning": "none"}
+    (folder / "hosts.json").write_text(json.dumps({"optane_hosts": {"hosts": hosts, "vars": common | variables}}))
+    return folder / "hosts.json"
+
+
+def local_run(
+    folder: Path, points: list[dict[str, Any]], *wrapper: object, size: str = "8M", **variables: object
+) -> Path:
+    """benchmark.yml on one scratch file. Returns the run's folder on the host."""
+    run_id = f"r{time.monotonic_ns()}"
+    own = {"nvmefleet_state_dir": "state", "drives_select": [{"file": "scratch", "size": size}], "nvmefleet_settle": 1}
+    matrix = {"fio_matrix_suites": [], "fio_matrix_points": points, "precondition_method": "none"}
+    inventory = write_inventory(folder, {"a": {"ansible_connection": "local"}}, **own | matrix | variables)
+    playbook = REPOSITORY / "playbooks/benchmark.yml"
+    cost_of(*wrapper, PLAYBOOK, "-i", inventory, playbook, "-e", f"nvmefleet_run_id={run_id}", folder=folder)
+    return folder / "state/runs" / run_id

@@ -1,0 +1,23 @@
+"""Run the benchmarks, or those that are named, and print the table of docs/performance.md."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from pathlib import Path
+
+import controller
+import hundred_hosts
+import points
+import reporting
+
+PARTS = {part.__name__: part.measure for part in (points, controller, hundred_hosts, reporting)}
+
+if __name__ == "__main__":
+    if not PARTS.keys() >= set(sys.argv[1:]):
+        sys.exit(f"The parts are {', '.join(PARTS)}.")
+    print("| What | Found | Target | Holds |\n|---|---|---|---|")
+    for name in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:  # /tmp may be in memory.
+            for line in PARTS[name](Path(folder)):
+                print(f"| {line.what} | {line.found} | {line.target} | {'yes' if line.holds else 'no'} |", flush=True)
