@@ -1,6 +1,6 @@
 export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin:/sbin
 
-.PHONY: help setup demo test lint unit scenario lab-tools lab lab-all bench docs lock
+.PHONY: help setup demo test lint unit scenario lab-tools lab lab-all sanity bench docs lock
 
 help:  ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16
@@ -18,7 +18,8 @@ lint: setup  ## ruff, mypy, ansible-lint, and whether the docs match the argumen
 	ruff check .
 	ruff format --check .
 	mypy
-	mypy molecule/lab/machines scripts benchmarks
+	mypy molecule/lab/machines scripts
+	MYPYPATH=benchmarks mypy benchmarks/run.py
 	ansible-lint --offline
 	python scripts/role_docs.py --check
 
@@ -42,6 +43,9 @@ lab-all: lab  ## Also Linux 5.10 and 6.12, built-in nvme, dracut, root on NVMe, 
 	LAB_GUESTS="bullseye cloud" molecule test --scenario-name methods
 	LAB_GUESTS="bullseye cloud" molecule test --scenario-name kernels
 	LAB_GUESTS="trixie nvmeroot" molecule test --scenario-name kernels
+
+sanity: setup  ## galaxy-importer and ansible-test sanity, on the built tarball.
+	scripts/sanity.sh
 
 bench: setup  ## Measure speed and memory. PARTS may name some of them.
 	@scripts/need.sh ssh:openssh-client /usr/sbin/sshd:openssh-server strace:strace

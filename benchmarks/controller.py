@@ -53,7 +53,7 @@ def measure(folder: Path) -> Iterator[Line]:
         ping = a_host_s(playbook_of("ping.yml", {"ansible.builtin.ping": {}}), HOSTS)
         one = a_host_s(REPOSITORY / "playbooks/benchmark.yml", HOSTS, 1)
         fifty = a_host_s(REPOSITORY / "playbooks/benchmark.yml", HOSTS, 50, turns=1)
-        task = {"ansible.builtin.command": LOOPED, "loop": list(range(1, 51)), "register": "results"}
+        task: dict[str, object] = {"ansible.builtin.command": LOOPED, "loop": list(range(1, 51)), "register": "results"}
         looped = a_host_s(playbook_of("looped.yml", task), LOOPED_HOSTS, turns=1)
     what, found = "Controller CPU a host, 50 points", f"{1000 * fifty:.0f} ms"
     yield Line(what, f"{found}, {fifty / ping:.1f} times a ping's {1000 * ping:.0f} ms", "6 times", fifty <= 6 * ping)

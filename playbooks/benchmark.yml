@@ -7,15 +7,12 @@
   become: true
   gather_facts: false
   tasks:
-    - name: Precondition
-      ansible.builtin.import_role:
-        name: nvmefleet.bench.precondition
-        tasks_from: contribute
-
     - name: Plan and measure
       ansible.builtin.import_role:
         name: nvmefleet.bench.nvmefleet
         tasks_from: run
+      vars:
+        __precondition_given: {}
 
 - name: Report
   ansible.builtin.import_playbook: parts/report.yml

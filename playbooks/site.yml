@@ -7,15 +7,12 @@
   become: true
   gather_facts: false
   tasks:
-    - name: Precondition
-      ansible.builtin.import_role:
-        name: nvmefleet.bench.precondition
-        tasks_from: contribute
-
     - name: Plan
       ansible.builtin.import_role:
         name: nvmefleet.bench.nvmefleet
         tasks_from: plan
+      vars:
+        __precondition_given: {}
 
     - name: Configure the next boot
       ansible.builtin.import_role:

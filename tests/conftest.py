@@ -17,6 +17,20 @@ from hypothesis import settings
 from trees import Tree
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+LOCAL = {
+    "ansible_connection": "local",
+    "ansible_become": False,
+    "ansible_python_interpreter": sys.executable,
+    "nvmefleet_run_id": "r1",
+    "nvmefleet_tuning": "none",
+    "nvmefleet_settle": 0,
+    "nvmefleet_max_drive_writes": 1000,
+    "nvmefleet_state_dir": "state/{{ inventory_hostname }}",
+    "drives_select": [{"file": "{{ inventory_hostname }}.scratch", "size": "8M"}],
+    "fio_matrix_suites": [],
+    "fio_matrix_points": [{"rw": "randread"}],
+    "fio_matrix_runtime": 0.3,
+}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -142,22 +156,8 @@ def play(tmp_path):
     """Run ansible-playbook in the test's own folder, on local hosts with scratch files and one short point."""
 
     def run(*arguments, hosts=("a",), playbook=REPOSITORY / "site.yml", environment=None, meanwhile=None, **variables):
-        defaults = {
-            "ansible_connection": "local",
-            "ansible_become": False,
-            "ansible_python_interpreter": sys.executable,
-            "nvmefleet_run_id": "r1",
-            "nvmefleet_tuning": "none",
-            "nvmefleet_settle": 0,
-            "nvmefleet_max_drive_writes": 1000,
-            "nvmefleet_state_dir": "state/{{ inventory_hostname }}",
-            "drives_select": [{"file": "{{ inventory_hostname }}.scratch", "size": "8M"}],
-            "fio_matrix_suites": [],
-            "fio_matrix_points": [{"rw": "randread"}],
-            "fio_matrix_runtime": 0.3,
-        }
         members = hosts if isinstance(hosts, dict) else dict.fromkeys(hosts)
-        inventory = {"optane_hosts": {"hosts": members, "vars": {**defaults, **variables}}}
+        inventory = {"optane_hosts": {"hosts": members, "vars": {**LOCAL, **variables}}}
         (tmp_path / "hosts.json").write_text(json.dumps(inventory))
         process = subprocess.Popen(
             [Path(sys.executable).with_name("ansible-playbook"), "-i", "hosts.json", playbook, *arguments],

@@ -12,7 +12,7 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.run.record import 
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.searches import is_plateau
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.store import Store
 from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import built_in
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import BUILT_IN
 from builders import matrix, plan, points, scratch_target
 from fleets import drive, host, report_of
 
@@ -85,7 +85,7 @@ def measure(tmp_path, folder, fio_wrapper):
 
 
 def test_every_suite_has_the_timing_of_its_source():
-    assert TIMING.keys() == built_in().keys()
+    assert TIMING.keys() == BUILT_IN.keys()
     for suite, timing in TIMING.items():
         assert {(step["ramp_s"], step["runtime_s"]) for step in points(fio_matrix_suites=[suite])} == {timing}
 

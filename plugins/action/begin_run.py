@@ -8,6 +8,7 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import BenchError
+from ..plugin_utils import slices
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.judging import read_judging
 from ..plugin_utils.run_folder import RunFolder, choose_run_id, folder_of
@@ -29,7 +30,8 @@ class ActionModule(BenchAction, ActionBase):
             run = {name: earlier[name] for name in ("run_id", "folder", "call")}
         else:
             run_id = stopping or choose_run_id(self.inputs, self.variables)
-            run = {"run_id": run_id, "folder": str(folder_of(self.inputs, run_id)), "call": uuid.uuid4().hex}
+            name = slices.folder_name(run_id, self.variables["ansible_play_hosts_all"]) if self.sliced else run_id
+            run = {"run_id": run_id, "folder": str(folder_of(self.inputs, name)), "call": uuid.uuid4().hex}
         if self.inputs["fleet_report_sources"]:
             raise BenchError("fleet_report_sources is for report.yml. A run that measures reports on itself.")
         folder = RunFolder(run["folder"])
@@ -38,7 +40,7 @@ class ActionModule(BenchAction, ActionBase):
         if self.check_mode:
             return run
         folder.begin(run["call"], hosts)
-        folder.note(**judging)
+        folder.note(**judging, run_id=run["run_id"], is_slice=self.sliced)
         if any(result.get("run_id") for (result,) in stopped.values()):
             folder.note(measured=True)
         return {**run, EVENT: "begun"} if self._task.args.get("report", True) else run

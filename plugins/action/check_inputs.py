@@ -9,7 +9,7 @@ from ansible.plugins.action import ActionBase
 from ..plugin_utils import tuning_inputs
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.drive_inputs import read_consent, read_selectors
-from ..plugin_utils.inputs import as_amount, as_seconds, check_spelling, options
+from ..plugin_utils.inputs import VARIABLES, as_amount, as_seconds, check_spelling
 from ..plugin_utils.preconditioning import read_preconditioning
 from ..plugin_utils.run_folder import choose_run_id
 from ..plugin_utils.rungs import read_repeats
@@ -19,14 +19,14 @@ from ..plugin_utils.suites import read_matrix
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
         check_spelling(self.variables)
-        values = {name: self.inputs[name] for name in options()}
+        values = {name: self.inputs[name] for name in VARIABLES}
         choose_run_id(self.inputs, self.variables)
         self.host_path(values["nvmefleet_state_dir"], "nvmefleet_state_dir")
         as_seconds(values["nvmefleet_settle"], "nvmefleet_settle")
         read_selectors(self.inputs, self.host_path)
         read_consent(self.inputs)
         as_amount(values["nvmefleet_max_drive_writes"], "nvmefleet_max_drive_writes")
-        read_preconditioning(self.inputs, values["precondition_method"])
+        read_preconditioning(self.inputs)
         read_matrix(self.inputs)
         read_repeats(self.inputs, in_ladder=False)
         for role in tuning_inputs.ROLES:

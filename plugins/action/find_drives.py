@@ -17,8 +17,7 @@ class ActionModule(BenchAction, ActionBase):
         selectors, consent = read_selectors(self.inputs, self.host_path), read_consent(self.inputs)
         run_id = self.variables.get("__nvmefleet_run", {}).get("run_id") or choose_run_id(self.inputs, self.variables)
         resolved = resolve_queries(selectors, lambda: self.on_host("find_drives")["disks"])
-        method = self.variables.get("__precondition_method")
-        format_to = read_preconditioning(self.inputs, method).sector_bytes if method else None
+        format_to = read_preconditioning(self.inputs).sector_bytes if self.preconditions else None
         found = self.on_host(
             "find_drives",
             run_id=run_id,

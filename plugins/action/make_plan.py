@@ -10,12 +10,13 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import BenchError
+from ..module_utils.packing import pack_json
 from ..module_utils.run.launch import check_same_inputs
 from ..module_utils.shapes import PLAN_FORMAT, Plan, may_run
 from ..plugin_utils import tuning_inputs
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.costs import check_wear, estimate
-from ..plugin_utils.inputs import as_amount, as_seconds, options
+from ..plugin_utils.inputs import VARIABLES, as_amount, as_seconds
 from ..plugin_utils.planning import plan_work
 from ..plugin_utils.preconditioning import read_preconditioning
 from ..plugin_utils.run_folder import RunFolder
@@ -38,10 +39,10 @@ def _digest(meaning: object) -> str:
 
 
 class ActionModule(BenchAction, ActionBase):
-    _VALID_ARGS = frozenset({"precondition", "points"})
+    _VALID_ARGS = frozenset({"points"})
 
     def act(self) -> dict[str, Any]:
-        found, method = self.variables["__drives_found"], str(self._task.args.get("precondition", "")).strip()
+        found = self.variables["__drives_found"]
         refuse_shared(found["targets"], self.variables["__drives_compared"]["shared"])
         if not found["has_fio"] and self.inputs["nvmefleet_fio"] != "fio":
             raise BenchError(f"nvmefleet_fio: this host has no program {self.inputs['nvmefleet_fio']}.")
@@ -49,7 +50,7 @@ class ActionModule(BenchAction, ActionBase):
             self._check_it_can_begin()
         meanings: dict[str, Any] = {role: tuning_inputs.wanted_by(role, self.inputs) for role in tuning_inputs.ROLES}
         meanings["drives"] = found["selectors"]
-        preconditioning = read_preconditioning(self.inputs, method) if method else None
+        preconditioning = read_preconditioning(self.inputs) if self.preconditions else None
         if preconditioning:
             meanings["precondition"] = list(preconditioning)
         rungs = read_rungs(self.inputs) if self.variables.get("__ladder_climbing") else []
@@ -86,14 +87,14 @@ class ActionModule(BenchAction, ActionBase):
             if may_run(step, target) and step["name"] not in finished
         }
         return {
-            "plan": plan,
+            "plan": pack_json(plan),
             "estimate": costs,
             "rungs": rungs,
             "rungs_left": [name for name in names if name in waiting],
         }
 
     def _given(self, role: str) -> dict[str, Any]:
-        names = [name for name in options() if name.startswith(role) and not name.startswith(NOT_IN_A_PLAN)]
+        names = [name for name in VARIABLES if name.startswith(role) and not name.startswith(NOT_IN_A_PLAN)]
         return {name: self.inputs.raw(name) for name in [*names, *["nvmefleet_tuning"] * role.endswith("_tuning")]}
 
     def _check_it_can_begin(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils.packing import unpack_json
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.criteria import check_matches, lines_of
 from ..plugin_utils.preview import plan_text
@@ -17,7 +18,7 @@ class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
         planned = {host: result for host, (result,) in self.of_each_host("__nvmefleet_planned").items()}
         found = {host: result for host, (result,) in self.of_each_host("__drives_found", lost_too=True).items()}
-        plans = {host: result["plan"] for host, result in planned.items()}
+        plans = {host: unpack_json(result["plan"]) for host, result in planned.items()}
         estimates = {host: result["estimate"] for host, result in planned.items()}
         check_point_names(plans)
         for line in lines_of({host: self.inputs_of(host) for host in plans}):

@@ -24,6 +24,8 @@ class ActionModule(BenchAction, ActionBase):
             return f"a reboot is needed, but {held}"
         if kernel.get("reboot"):
             return "would reboot" if self.check_mode else "rebooted"
+        if kernel.get("reboot_required") and self.sliced:
+            return "a reboot is needed, but a sliced job does not reboot. Run tune.yml unsliced"
         if kernel.get("reboot_required"):
             return "a reboot is needed, but kernel_tuning_reboot is false"
         return "no reboot is needed"

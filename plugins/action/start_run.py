@@ -9,6 +9,7 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import BenchError
+from ..module_utils.packing import pack_json, unpack_json
 from ..module_utils.tuning.outcome import PENDING_REBOOT
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.collecting import collect
@@ -18,7 +19,7 @@ from ..plugin_utils.tuning_inputs import REGISTERED, settings_in
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
         settings = settings_in([self.variables.get(name, {}) for name in REGISTERED])
-        plan = {**self.variables["__nvmefleet_planned"]["plan"], "settings": settings}
+        plan = {**unpack_json(self.variables["__nvmefleet_planned"]["plan"]), "settings": settings}
         if self.rung:
             waiting = [each["name"] for each in settings if each["state"] == PENDING_REBOOT]
             if waiting:
@@ -30,7 +31,7 @@ class ActionModule(BenchAction, ActionBase):
         deadline = self.deadline
         started = self.on_host(
             "start_run",
-            plan=plan,
+            plan=pack_json(plan),
             keep_runs=self.inputs["nvmefleet_keep_runs"],
             deadline_s=None if deadline is None else deadline - time.time(),
         )

@@ -35,6 +35,6 @@ class ActionModule(BenchAction, ActionBase):
         return {
             **result,
             "rung": self.rung,
-            "reboot": result["reboot_required"] and self.inputs["kernel_tuning_reboot"],
+            "reboot": result["reboot_required"] and self.inputs["kernel_tuning_reboot"] and not self.sliced,
             **reboot_options(self.inputs),
         }

@@ -48,7 +48,9 @@ class CallbackModule(CallbackBase):
         (self._watcher.on_result if ignore_errors else self._watcher.on_failed)(*_host_and_result(result))
 
     def v2_runner_on_unreachable(self, result: Any) -> None:
-        self._watcher.on_unreachable(*_host_and_result(result))
+        task = result.task if hasattr(result, "result") else result._task
+        if not task.delegate_to:  # That would be the archive host.
+            self._watcher.on_unreachable(*_host_and_result(result))
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
         table = self._watcher.finish()

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import base64
+import json
 import sys
 import zlib
 from array import array
-from typing import Iterable
+from typing import Any, Iterable
 
+MOST_JSON_BYTES = 100_000_000
 MOST_VALUES = 1_000_000  # A series of eleven days.
 
 
@@ -50,3 +52,12 @@ def pack(values: Iterable[int]) -> str:
 
 def unpack(text: str) -> tuple[int, ...]:
     return tuple(from_bytes(unpack_bytes(text)))
+
+
+def pack_json(value: object) -> str:
+    """Ansible walks through, and AWX stores, every value of a result. One string is one value."""
+    return base64.b64encode(zlib.compress(json.dumps(value, separators=(",", ":")).encode())).decode()
+
+
+def unpack_json(text: str) -> Any:
+    return json.loads(unpack_bytes(text, MOST_JSON_BYTES))

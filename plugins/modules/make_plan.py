@@ -9,9 +9,6 @@ description:
   - Expands the preconditioning method and the points into steps for each drive.
   - Runs on the controller, as a step of the C(nvmefleet) role, and reads the roles' variables.
 options:
-  precondition:
-    description: The preconditioning method; empty if that role takes no part.
-    type: str
   points:
     description: Whether the points of the C(fio_matrix) role are part of the plan.
     type: bool
@@ -22,15 +19,14 @@ author: nvmefleet.bench maintainers
 EXAMPLES = """
 - name: Make the plan
   nvmefleet.bench.make_plan:
-    precondition: sequential
     points: true
 """
 
 RETURN = """
 plan:
-  description: The plan.
+  description: The plan, packed.
   returned: success
-  type: dict
+  type: str
 estimate:
   description: Its length, and the most that it will write.
   returned: success

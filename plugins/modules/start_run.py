@@ -10,8 +10,8 @@ description:
   - A step of the C(nvmefleet) role. Its action plugin fills in the options from the roles' variables.
 options:
   plan:
-    description: The plan.
-    type: dict
+    description: The plan, packed.
+    type: str
     required: true
   keep_runs:
     description: How many earlier runs stay on the host.
@@ -45,19 +45,21 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.module import run_module
+from ..module_utils.packing import unpack_json
 from ..module_utils.run.launch import launch
 from ..module_utils.run.store import Store
 from ..module_utils.system import System
 
 
 def start(module: AnsibleModule, store: Store) -> dict[str, Any]:
-    launched = launch(System(), store, *(module.params[name] for name in ("plan", "keep_runs", "deadline_s")))
+    given = module.params
+    launched = launch(System(), store, unpack_json(given["plan"]), given["keep_runs"], given["deadline_s"])
     return {"changed": launched["remaining_s"] is not None, **launched}
 
 
 def main() -> None:
     arguments = {
-        "plan": {"type": "dict", "required": True},
+        "plan": {"type": "str", "required": True},
         "keep_runs": {"type": "int", "required": True},
         "deadline_s": {"type": "float"},
     }

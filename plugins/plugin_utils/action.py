@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils.errors import BenchError, describe
-from .inputs import UNSET, Inputs, as_deadline, options
+from .inputs import UNSET, VARIABLES, Inputs, as_deadline
 
 
 class ModuleFailedError(Exception):
@@ -59,6 +59,14 @@ class BenchAction:
         return None if given is None else checked.get("deadline") or as_deadline(given, "nvmefleet_deadline")
 
     @property
+    def preconditions(self) -> bool:
+        return "__precondition_given" in self.variables
+
+    @property
+    def sliced(self) -> bool:
+        return bool(self.inputs["fleet_report_slices"] > 1)
+
+    @property
     def rung(self) -> str:
         """The name of the ladder's rung that this task is part of, if any."""
         return str(self.variables.get("__ladder_rung", ""))
@@ -72,9 +80,12 @@ class BenchAction:
         return os.path.normpath(path)
 
     def on_host(self, module: str, **arguments: object) -> dict[str, Any]:
+        return self.run_module(module, state_dir=self.state_dir, **arguments)
+
+    def run_module(self, module: str, **arguments: object) -> dict[str, Any]:
         result: dict[str, Any] = self._execute_module(
             module_name=f"nvmefleet.bench.{module}",
-            module_args={"state_dir": self.state_dir, **arguments},
+            module_args=arguments,
             task_vars=self.variables,
         )
         result.pop("invocation", None)
@@ -110,7 +121,7 @@ class BenchAction:
         def lookup(name: str) -> object:
             if self._is_set_for_all(name):
                 return self._lookup(name)
-            if name in options() and not own():
+            if name in VARIABLES and not own():
                 if self._differs_by_host(name):
                     raise BenchError(f"{name} differs by host, and {host} is not in the inventory. Give it with -e.")
                 return self._lookup(name)
@@ -136,7 +147,7 @@ class BenchAction:
     def _is_set_for_all(self, name: str) -> bool:
         """hostvars has no variables of plays and roles, so they show as a difference from this task's."""
         if name not in self._set_for_all:
-            default = options().get(name, {}).get("default")
+            default = VARIABLES.get(name, {}).get("default")
             inventory = self.variables["hostvars"].raw_get(self.variables["inventory_hostname"])
             self._set_for_all[name] = self.variables.get(name, default) != inventory.get(name, default)
         return self._set_for_all[name]
@@ -145,4 +156,6 @@ class BenchAction:
         self._remove_tmp_path(self._connection._shell.tmpdir)
 
     def _lookup(self, name: str) -> object:
+        if name in self.variables.get("__precondition_given", ()):
+            return self.variables["__precondition_given"][name]
         return self._templar.template(self.variables[name]) if name in self.variables else UNSET

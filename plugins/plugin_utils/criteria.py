@@ -23,6 +23,7 @@ from .text import by_text
 SPECS = ROLES / "fleet_report" / "files" / "specs"
 KEYS = ("point", "metric", "min", "max", "direction", "scope", "needs_polling")
 CHOICES = {"metric": METRICS, "direction": (None, "all", "read", "write", "trim"), "scope": ("drive", "fleet")}
+PREVIOUS = "previous"  # As a baseline: the latest run on the archive host.
 LARGEST_SPEC_BYTES = 100_000
 
 
@@ -60,10 +61,10 @@ def no_criteria() -> Criteria:
 
 def read_criteria(inputs: Inputs, hosts: Mapping[str, Inputs], stored: Mapping[str, Mapping[str, str]]) -> Criteria:
     """`stored` has the groups that an earlier run noted."""
-    baseline = inputs["fleet_report_baseline"]
+    baseline = inputs["fleet_report_baseline"] or None
     return {
         "lines": lines_of(hosts),
-        "baseline": os.path.abspath(os.path.expanduser(baseline)) if baseline else None,
+        "baseline": baseline if baseline in (None, PREVIOUS) else os.path.abspath(os.path.expanduser(baseline)),
         "groups": {str(name): _values(str(name), hosts, stored) for name in inputs["fleet_report_group_by"]},
     }
 

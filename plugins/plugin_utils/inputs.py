@@ -6,7 +6,6 @@ Surveys and `-e key=value` give only strings, so "false", "300" and "a, b" mean 
 from __future__ import annotations
 
 import difflib
-import functools
 import json
 import math
 import re
@@ -29,11 +28,13 @@ SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600}
 UNSET = object()
 
 
-@functools.cache
-def options() -> dict[str, dict[str, Any]]:
-    """Every variable of every role."""
+def _read_options() -> dict[str, dict[str, Any]]:
     specs = (yaml.load(path.read_bytes(), SPEC_LOADER) for path in sorted(ROLES.glob("*/meta/argument_specs.yml")))
     return {name: option for spec in specs for name, option in spec["argument_specs"]["main"]["options"].items()}
+
+
+# Every variable of every role. Read on import, which is before Ansible forks for each host and task.
+VARIABLES = _read_options()
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:
@@ -118,8 +119,8 @@ class Inputs:
     def raw(self, name: str) -> Any:
         """The value as given. An empty answer in a survey means the default."""
         value = self._lookup(name)
-        if value is UNSET or value is None or (value == "" and options()[name]["type"] != "list"):
-            return options()[name].get("default")
+        if value is UNSET or value is None or (value == "" and VARIABLES[name]["type"] != "list"):
+            return VARIABLES[name].get("default")
         return json.loads(json.dumps(value, default=str))  # Sheds Ansible's subclasses.
 
     def other(self, name: str) -> object:
@@ -127,7 +128,7 @@ class Inputs:
         return self._lookup(name)
 
     def __getitem__(self, name: str) -> Any:
-        option, value = options()[name], self.raw(name)
+        option, value = VARIABLES[name], self.raw(name)
         if value is None:
             return None
         kinds: dict[str, Callable[[object, str], object]] = {"bool": as_bool, "int": as_int, "list": as_list}
@@ -144,7 +145,7 @@ class Inputs:
 
 def check_spelling(names: Iterable[str]) -> None:
     """A misspelt variable would be ignored, and the run would not be the one that was asked for."""
-    known = options()
+    known = VARIABLES
     prefixes = tuple({name.partition("_")[0] for name in known})
     for name in names:
         if name.startswith(prefixes) and name not in known:

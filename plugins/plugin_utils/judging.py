@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils.errors import BenchError
 from .action import BenchAction
-from .criteria import read_criteria
+from .criteria import PREVIOUS, read_criteria
 from .run_folder import RunFolder
 
 
@@ -18,7 +18,8 @@ def read_judging(
     if groups is None:
         groups = folder.manifest()["criteria"]["groups"] if folder.exists() else {}
     criteria = read_criteria(action.inputs, {host: action.inputs_of(host) for host in sorted(hosts)}, groups)
-    if criteria["baseline"]:
+    check_archive(action)
+    if criteria["baseline"] and criteria["baseline"] != PREVIOUS:
         baseline = RunFolder(criteria["baseline"])
         if baseline.path.resolve() == folder.path.resolve():
             raise BenchError(f"fleet_report_baseline: {baseline.path} is this run's own folder.")
@@ -35,3 +36,13 @@ def judge_again(action: BenchAction, folder: RunFolder) -> None:
     judging = read_judging(action, folder, stored["expected"])
     given = {name: value for name, value in judging["criteria"].items() if value}
     folder.note(criteria={**stored["criteria"], **given}, max_missing=judging["max_missing"] or stored["max_missing"])
+
+
+def check_archive(action: BenchAction) -> None:
+    host, folder = action.inputs["fleet_report_archive_host"], action.inputs["fleet_report_archive_dir"]
+    if not host and action.inputs["fleet_report_baseline"] == PREVIOUS:
+        raise BenchError(
+            f"fleet_report_baseline: {PREVIOUS} needs fleet_report_archive_host. For a folder, write ./{PREVIOUS}."
+        )
+    if host and not folder.startswith(("/", "~")):
+        raise BenchError(f"fleet_report_archive_dir: {folder!r} is on the archive host, so it must start with / or ~.")

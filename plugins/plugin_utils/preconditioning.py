@@ -48,12 +48,12 @@ class Preconditioning(NamedTuple):
         }[method]
 
 
-def read_preconditioning(inputs: Inputs, method: str) -> Preconditioning:
+def read_preconditioning(inputs: Inputs) -> Preconditioning:
     sector_bytes = inputs["precondition_format"]
     if sector_bytes not in (None, "512", "4096", "4k"):
         raise BenchError(f"precondition_format: {sector_bytes!r} is neither 512 nor 4096.")
     return Preconditioning(
-        method,
+        inputs["precondition_method"],
         as_int(inputs["precondition_fill"], "precondition_fill", 1, 100),
         as_seconds(inputs["precondition_round"], "precondition_round", SHORTEST_S),
         sector_bytes and int(sector_bytes.replace("4k", "4096")),

@@ -36,6 +36,8 @@ class Manifest(TypedDict):
     criteria: Criteria
     sources: list[str]  # What was gathered into this folder. Empty if its run was measured.
     notes: list[str]  # On reading those.
+    errors: list[str]  # What of them could not be had.
+    is_slice: bool
 
 
 class Loss(TypedDict):
@@ -122,11 +124,15 @@ class RunFolder:
     def forget_loss(self, host: str) -> None:
         self._file("lost", host).unlink(missing_ok=True)
 
-    def _file(self, folder: str, host: str) -> Path:
+    @staticmethod
+    def file_name(folder: str, host: str) -> str:
         name = quote(host, safe="", errors="replace")
         if len(name) > LONGEST_FILE_NAME:
             name = f"{name[: LONGEST_FILE_NAME - 20]}-{hashlib.sha256(name.encode()).hexdigest()[:16]}"
-        return self.path / folder / f"{name}.json"
+        return f"{folder}/{name}.json"
+
+    def _file(self, folder: str, host: str) -> Path:
+        return self.path / self.file_name(folder, host)
 
     def _new_manifest(self) -> Manifest:
         return {
@@ -141,11 +147,13 @@ class RunFolder:
             "criteria": no_criteria(),
             "sources": [],
             "notes": [],
+            "errors": [],
+            "is_slice": False,
         }
 
     def _upgrade_manifest(self, manifest: Any) -> None:
         for name, default in self._new_manifest().items():
-            if name in ("not_found", "criteria", "sources", "notes"):
+            if name in ("not_found", "criteria", "sources", "notes", "errors", "is_slice"):
                 manifest.setdefault(name, default)
 
 

@@ -44,6 +44,8 @@ class RungVariables(TypedDict):
 
 def read_rungs(inputs: Inputs) -> list[RungVariables]:
     """Each step comes on top of the last."""
+    if inputs["fleet_report_slices"] > 1:
+        raise BenchError("A ladder cannot be sliced: its hosts climb together.")
     if not inputs["ladder_steps"]:
         raise BenchError("ladder_steps is empty.")
     rungs: list[RungVariables] = [{"name": OPENING, "variables": STOCK}]

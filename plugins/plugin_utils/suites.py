@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
 import re
@@ -19,6 +18,7 @@ from .inputs import ROLES, SPEC_LOADER, Inputs, as_bool, as_int, as_list, as_sec
 from .points import NAME, SHORTEST_S, read_point
 
 KEYS = ("points", "runtime", "ramp_time", "x", "y", "stop_early")
+BUILT_IN: dict[str, Any] = yaml.load((ROLES / "fio_matrix/files/suites.yml").read_bytes(), SPEC_LOADER)
 OWN_RUNTIME_S = 60
 MOST_POINTS = 2000
 RANGE = re.compile(r"(\d{1,4})\.\.(\d{1,4})(?:/([1-9]\d{0,3}))?")
@@ -50,11 +50,6 @@ class Matrix:
     suites: list[Suite] = field(default_factory=list)
 
 
-@functools.cache
-def built_in() -> dict[str, Any]:
-    return dict(yaml.load((ROLES / "fio_matrix/files/suites.yml").read_bytes(), SPEC_LOADER))
-
-
 def read_matrix(inputs: Inputs, suite_names: list[Any] | None = None) -> Matrix:
     """The suites' points and then the user's. One that comes twice runs once, for the longer time."""
     known, reader = _known_suites(inputs), _Reader(inputs)
@@ -62,7 +57,7 @@ def read_matrix(inputs: Inputs, suite_names: list[Any] | None = None) -> Matrix:
         if not isinstance(name, str) or name not in known:
             raise BenchError(f"fio_matrix_suites: {name!r} is unknown. {suggestion(name, known)}")
         if all(suite["name"] != name for suite in reader.matrix.suites):
-            reader.add_suite(name, known[name], name if name in built_in() else f"fio_matrix_own_suites.{name}")
+            reader.add_suite(name, known[name], name if name in BUILT_IN else f"fio_matrix_own_suites.{name}")
     for index, template in enumerate(inputs["fio_matrix_points"]):
         for point in _expand(template, f"fio_matrix_points[{index}]"):
             reader.add_point({"runtime": OWN_RUNTIME_S, **point}, f"fio_matrix_points[{index}]")
@@ -75,11 +70,11 @@ def _known_suites(inputs: Inputs) -> dict[str, Any]:
     if not isinstance(own, dict):
         raise BenchError("fio_matrix_own_suites must map each name to its suite: {mine: {points: [...]}}.")
     for name in own:
-        if name in built_in() or not NAME.fullmatch(name):
+        if name in BUILT_IN or not NAME.fullmatch(name):
             raise BenchError(
                 f"fio_matrix_own_suites: {name!r} is built in, or is not letters, digits, '.', '_' and '-'."
             )
-    return {**built_in(), **own}
+    return {**BUILT_IN, **own}
 
 
 class _Reader:
@@ -117,7 +112,8 @@ class _Reader:
             self.matrix.searches += [{"rule": axis.rule, "steps": curve["points"]} for curve in suite["curves"]]
 
     def add_point(self, point: dict[str, Any], where: str, optional: bool = False, unlikely: bool = False) -> Step:
-        read_point(point, where)  # A time that is overridden is still checked.
+        for option in self._timing.keys() & point.keys():  # A time that is overridden is still checked.
+            as_seconds(point[option], f"{where}.{option}")
         step: Step = {**read_point({**point, **self._timing}, where), "optional": optional, "unlikely": unlikely}
         first = self._steps.setdefault(step["name"], step)
         if first is step:

@@ -56,7 +56,8 @@ class Watcher:
             self._lose(host, "" if absent else "failed: ", result, absent)
 
     def on_unreachable(self, host: str, result: Mapping[str, Any]) -> None:
-        self._lose(host, "unreachable: ", result, absent=True)
+        if not self._reported:
+            self._lose(host, "unreachable: ", result, absent=True)
 
     def finish(self) -> str | None:
         """The table, if a run was begun. Writes the report if no host was left to run the task that does."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...module_utils import units
 from ...module_utils.errors import BenchError, describe
-from ..criteria import Criteria
+from ..criteria import PREVIOUS, Criteria
 from ..preview import grouped_settings
 from ..run_folder import Loss, RunFolder
 from ..text import some
@@ -34,6 +34,12 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
     """`fleet` may hold some of the folder's records already."""
     manifest = folder.manifest()
     criteria = manifest["criteria"]
+    if manifest["is_slice"]:  # The rest needs the whole fleet.
+        criteria = {
+            **criteria,
+            "baseline": None,
+            "lines": [line for line in criteria["lines"] if line["scope"] == "drive"],
+        }
     losses = _load(folder, manifest["expected"], fleet)
     missing = [
         {"host": host, "reason": _why_missing(fleet, host, losses.get(host))}
@@ -69,7 +75,7 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
         "drives": [drive for each in hosts.values() for drive in each.drives],
         "left_out": [{**drive, "host": host} for host, each in hosts.items() for drive in each.left_out],
     }
-    errors = _apply(criteria, summary, rows, fleet)
+    errors = [*manifest["errors"], *_apply(criteria, summary, rows, fleet)]
     errors += [f"the point {name} is not the same workload on every host" for name in fleet.names_in_conflict()]
     failures, gaps = [*verdict.failures(summary, losses), *errors], list(verdict.gaps(summary))
     if manifest["not_found"]:
@@ -111,7 +117,7 @@ def _apply(criteria: Criteria, summary: dict[str, Any], rows: list[Row], fleet: 
         if not checks and any(fleet.hosts[host].measured for host in line["hosts"] if host in fleet.hosts):
             points = some(row.pool.title for row in rows)
             errors.append(f"{line['source']}: {line['point']!r} matches nothing. The points are {points}")
-    if criteria["baseline"]:
+    if criteria["baseline"] and criteria["baseline"] != PREVIOUS:  # Which is left only if there is none.
         folder, earlier = RunFolder(criteria["baseline"]), Fleet()
         try:
             manifest = folder.manifest()

@@ -9,6 +9,7 @@ from ...module_utils import units
 from ...module_utils.drives.scratch import MEMORY_MODEL
 from ...module_utils.shapes import DEADLINE, DISTURBED, NO_CONSENT, NOT_REACHED, STOPPED, WORN
 from ...module_utils.tuning.outcome import ACTIVE, FAILED, PENDING_REBOOT
+from ..criteria import PREVIOUS
 from ..preview import CONSENT_HINT
 from ..readers.jobs import FOREIGN_MODEL
 from ..run_folder import Loss, Manifest
@@ -165,6 +166,10 @@ def warnings(report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss]
         yield f"Only the baseline has {some(comparison['dropped'])}."
     if comparison and comparison["only_before"]:
         yield f"In the baseline, and not measured at the same points now: {some(comparison['only_before'])}."
+    if manifest["is_slice"]:
+        yield "This is one slice. The fleet's limits and the baseline are left to the report that merges them all."
+    elif manifest["criteria"]["baseline"] == PREVIOUS:
+        yield "No earlier run was had from the archive, so nothing was compared."
     yield from manifest["notes"]
 
 

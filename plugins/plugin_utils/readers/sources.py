@@ -41,6 +41,11 @@ class Sources:
                 found.setdefault(variable, {}).update(values)
         return found
 
+    def criteria_left_behind(self) -> list[str]:
+        criteria = {run.path.name: manifest["criteria"] for run, manifest in self.runs.items()}
+        judged = [name for name, own in criteria.items() if own["lines"] or own["baseline"]]
+        return [f"The specs, limits and baselines that {some(judged)} had are not taken over."] * bool(judged)
+
     def store_in(self, folder: RunFolder, given: Sequence[str]) -> Fleet:
         """Merges each record as it goes, so that none has to be kept or read again."""
         fleet = Fleet()
@@ -106,11 +111,6 @@ def read_sources(paths: Sequence[Path], empty: Sequence[str]) -> Sources:
     sources.foreign = foreign.records()
     sources.notes = [note for manifest in sources.runs.values() for note in manifest["notes"]]
     sources.notes += [f"{some(names)}: {note}." for note, names in by_text(foreign.notes).items()]
-    judged = [
-        run.path.name for run, each in sources.runs.items() if each["criteria"]["lines"] or each["criteria"]["baseline"]
-    ]
-    if judged:
-        sources.notes.append(f"The specs, limits and baselines that {some(judged)} had are not taken over.")
     runs_of = Counter(host for manifest in sources.runs.values() for host in manifest["expected"])
     if again := [host for host, count in runs_of.items() if count > 1]:
         sources.notes.append(f"In several of these runs, whose points are merged as repeats: {some(again)}.")

@@ -18,7 +18,7 @@ argument_specs:
         type: list
         default: []
       fleet_report_baseline:
-        description: The folder of an earlier run to compare with.
+        description: The folder of an earlier run to compare with, or `previous` for the latest on the archive host.
         type: str
       fleet_report_group_by:
         description: Inventory variables, such as `rack`, to break the report down by and to compare drives within.
@@ -29,3 +29,17 @@ argument_specs:
           How many hosts may be unreachable, or have no drive, before the verdict is `fail`.
         type: int
         default: 0
+      fleet_report_slices:
+        description: >-
+          How many slices the AWX job has. Give it to the slices and to the report that merges them.
+        type: int
+        default: 1
+      fleet_report_archive_host:
+        description: >-
+          A host to copy the run's folder to.
+        type: str
+      fleet_report_archive_dir:
+        description: >-
+          The folder there.
+        type: str
+        default: ~/nvmefleet-runs

@@ -1,9 +1,29 @@
 ---
+- name: Fetch from the archive host  # noqa: run-once[task] ignore-errors
+  nvmefleet.bench.archive:
+    do: fetch
+  delegate_to: "{{ __fleet_report_archive }}"
+  become: false
+  run_once: true
+  register: __fleet_report_fetched
+  when: fleet_report_archive_host is truthy and not ansible_check_mode
+  # The report is still written, and fails for it.
+  ignore_errors: true
+  ignore_unreachable: true
+
 - name: Write the report  # noqa: run-once[task]
   nvmefleet.bench.write_report:
   run_once: true
   register: __fleet_report_written
   when: not ansible_check_mode
+
+- name: Copy the run to the archive host  # noqa: run-once[task]
+  nvmefleet.bench.archive:
+    do: store
+  delegate_to: "{{ __fleet_report_archive }}"
+  become: false
+  run_once: true
+  when: fleet_report_archive_host is truthy and not ansible_check_mode
 
 # A task of its own, because Ansible drops the statistics of one that fails.
 - name: Judge the fleet  # noqa: run-once[task]

@@ -1,15 +1,11 @@
 ---
-- name: Precondition
-  ansible.builtin.import_role:
-    name: nvmefleet.bench.precondition
-    tasks_from: contribute
-
 - name: Plan
   ansible.builtin.import_role:
     name: nvmefleet.bench.nvmefleet
     tasks_from: plan
   vars:
     __ladder_climbing: true
+    __precondition_given: {}
 
 - name: Climb
   when: not ansible_check_mode

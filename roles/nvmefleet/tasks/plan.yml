@@ -15,7 +15,6 @@
 
 - name: Make each host's plan
   nvmefleet.bench.make_plan:
-    precondition: "{{ __precondition_method | default('') }}"
     points: "{{ __nvmefleet_points }}"
   register: __nvmefleet_planned
 

@@ -1,0 +1,72 @@
+---
+# docs/awx.md describes the variables. awx.awx reads CONTROLLER_HOST and CONTROLLER_OAUTH_TOKEN.
+- name: Create the job templates, survey, workflow and schedule in AWX
+  hosts: localhost
+  gather_facts: false
+  vars:
+    __name: "{{ awx_setup_name | default('NVMe fleet') }}"
+    __organization: "{{ awx_setup_organization | default('Default') }}"
+    __slices: "{{ awx_setup_slices | default(1) }}"
+    __variables: "{{ awx_setup_variables | default({}) | combine({'fleet_report_slices': __slices | int}) }}"
+    __survey:
+      name: NVMe fleet
+      description: Answers override the inventory.
+      spec:
+        - {variable: fio_matrix_suites, question_name: "Suites, with commas", type: text, required: true, default: spec}
+        - {variable: fio_matrix_runtime, question_name: Seconds for each point, type: text, required: false}
+        - {variable: nvmefleet_run_id, question_name: The id of a run to attach to, type: text, required: false}
+  tasks:
+    - name: Require what has no default
+      ansible.builtin.assert:
+        that:
+          - awx_setup_project is defined and awx_setup_inventory is defined and awx_setup_credential is defined
+          - __slices | int >= 1
+        fail_msg: Give awx_setup_project, awx_setup_inventory and awx_setup_credential, and at least one slice.
+        quiet: true
+
+    - name: Create the job templates
+      awx.awx.job_template:
+        name: "{{ __name }}: {{ item.title }}"
+        organization: "{{ __organization }}"
+        project: "{{ awx_setup_project }}"
+        inventory: "{{ awx_setup_inventory }}"
+        credentials: ["{{ awx_setup_credential }}"]
+        execution_environment: "{{ awx_setup_execution_environment | default(omit) }}"
+        playbook: "{{ item.playbook }}"
+        job_slice_count: "{{ item.slices }}"
+        forks: 50
+        extra_vars: "{{ __variables }}"
+      loop:
+        - {title: measure, playbook: site.yml, slices: "{{ __slices }}"}
+        - {title: report, playbook: playbooks/report.yml, slices: 1}
+
+    - name: Create the workflow, with its survey
+      awx.awx.workflow_job_template:
+        name: "{{ __name }}"
+        organization: "{{ __organization }}"
+        survey_enabled: true
+        survey_spec: "{{ __survey }}"
+
+    - name: Add the node that merges the slices
+      awx.awx.workflow_job_template_node:
+        workflow_job_template: "{{ __name }}"
+        organization: "{{ __organization }}"
+        identifier: report
+        unified_job_template: "{{ __name }}: report"
+        state: "{{ 'present' if __slices | int > 1 else 'absent' }}"
+
+    - name: Add the node that measures
+      awx.awx.workflow_job_template_node:
+        workflow_job_template: "{{ __name }}"
+        organization: "{{ __organization }}"
+        identifier: measure
+        unified_job_template: "{{ __name }}: measure"
+        always_nodes: "{{ ['report'] if __slices | int > 1 else [] }}"
+
+    - name: Create the schedule
+      awx.awx.schedule:
+        name: "{{ __name }}"
+        organization: "{{ __organization }}"
+        unified_job_template: "{{ __name }}"
+        rrule: "{{ awx_setup_rrule | default('DTSTART:20260101T020000Z RRULE:FREQ=DAILY;INTERVAL=1') }}"
+        enabled: "{{ awx_setup_enabled | default(false) }}"

@@ -1,0 +1,49 @@
+"""Carry run folders between the controller and the archive host, to which this task is delegated."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.archive import EVERYTHING, unzip_folders, zip_folders
+from ..plugin_utils.action import BenchAction
+from ..plugin_utils.criteria import PREVIOUS
+from ..plugin_utils.gathering import own_run, published_slices, report_folder
+
+
+class ActionModule(BenchAction, ActionBase):
+    _VALID_ARGS = frozenset({"do"})
+
+    def act(self) -> dict[str, Any]:
+        with tempfile.TemporaryDirectory() as scratch:
+            local = Path(scratch, "runs.zip")
+            return self._store(local) if self._task.args["do"] == "store" else self._fetch(local)
+
+    def _store(self, local: Path) -> dict[str, Any]:
+        zip_folders([Path(self.variables["__fleet_report_written"]["folder"])], EVERYTHING, local)
+        remote = self._remote_file()
+        self._transfer_file(str(local), remote)
+        self._fixup_perms2([self._connection._shell.tmpdir, remote])
+        return self._run_module(do="store", zip_file=remote)
+
+    def _fetch(self, local: Path) -> dict[str, Any]:
+        folder, names = report_folder(self), [each["folder"] for each in published_slices(self)]
+        wants_previous = self.inputs["fleet_report_baseline"] == PREVIOUS and not (self.sliced and own_run(self))
+        if not (names or wants_previous):
+            return {}
+        remote = self._remote_file()
+        found = self._run_module(
+            do="fetch", zip_file=remote, folders=names, previous_to=folder.path.name if wants_previous else None
+        )
+        self._connection.fetch_file(remote, str(local))
+        copies = {path.name: str(path) for path in unzip_folders(local, folder.path.parent / ".fetched")}
+        return {"baseline": copies.pop(found["previous"], None), "slices": copies}
+
+    def _remote_file(self) -> str:
+        return str(self._connection._shell.join_path(self._make_tmp_path(), "runs.zip"))
+
+    def _run_module(self, **arguments: object) -> dict[str, Any]:
+        return self.run_module("archive", directory=self.inputs["fleet_report_archive_dir"], **arguments)

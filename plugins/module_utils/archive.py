@@ -1,0 +1,62 @@
+"""Run folders on the archive host, and the zip files in which they travel."""
+
+from __future__ import annotations
+
+import tempfile
+import zipfile
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from .errors import BenchError
+from .files import read_json
+
+RECORDS = ("run.json", "hosts/*.json", "lost/*.json")
+EVERYTHING = ("*.*", "hosts/*.json", "lost/*.json")
+
+
+def zip_folders(folders: list[Path], patterns: tuple[str, ...], into: Path) -> None:
+    with zipfile.ZipFile(into, "w", zipfile.ZIP_DEFLATED) as bundle:
+        for folder in folders:
+            for path in (path for pattern in patterns for path in folder.glob(pattern) if path.is_file()):
+                bundle.write(path, str(path.relative_to(folder.parent)))
+
+
+def unzip_folders(source: Path, into: Path) -> list[Path]:
+    """Each appears whole or not at all. One that is there already is set aside, unless it is of this very run."""
+    into.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=into, prefix=".nvmefleet-") as scratch:
+        new, replaced = Path(scratch, "new"), Path(scratch, "replaced")
+        replaced.mkdir()
+        try:
+            with zipfile.ZipFile(source) as bundle:
+                bundle.extractall(new)
+        except zipfile.BadZipFile as error:
+            raise BenchError(f"the copy arrived damaged: {error}") from error
+        folders = sorted(new.glob("*"))
+        for folder in folders:
+            place = into / folder.name
+            if place.exists():
+                same = _manifest(place) and _manifest(place) == _manifest(folder)
+                aside = (into / f"{folder.name}.earlier-{number}" for number in count(1))
+                place.rename(replaced / folder.name if same else next(path for path in aside if not path.exists()))
+            folder.rename(place)
+    return [into / folder.name for folder in folders]
+
+
+def previous_run(archive: Path, other_than: str) -> Path | None:
+    """The latest that has a record. Slices and copies that were set aside are not named after their run."""
+    runs = [
+        (str(manifest.get("started")), folder)
+        for folder in archive.glob("*")
+        for manifest in [_manifest(folder)]
+        if manifest.get("run_id") == folder.name != other_than and any(folder.glob("hosts/*.json"))
+    ]
+    return max(runs)[1] if runs else None
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    with suppress(BenchError, OSError, TypeError, ValueError):
+        return dict(read_json(folder / "run.json"))
+    return {}

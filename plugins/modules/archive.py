@@ -1,0 +1,83 @@
+"""Store a run on the archive host, or fetch from it."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: archive
+short_description: Store a run on the archive host, or fetch from it
+description:
+  - A step of the C(fleet_report) role, delegated to the archive host. Its action plugin fills in the other options.
+options:
+  do:
+    description: C(store) copies the run's folder. C(fetch) gets slices and the previous run.
+    type: str
+    choices: [store, fetch]
+    required: true
+  directory:
+    description: The archive.
+    type: path
+  zip_file:
+    description: The file in which the folders travel.
+    type: path
+  folders:
+    description: The slices to fetch.
+    type: list
+    elements: str
+    default: []
+  previous_to:
+    description: Also fetch the latest run that has another id than this.
+    type: str
+author: nvmefleet.bench maintainers
+"""
+
+EXAMPLES = """
+- name: Copy the run to the archive host
+  nvmefleet.bench.archive:
+    do: store
+  delegate_to: archive.example.com
+  run_once: true
+"""
+
+RETURN = """
+baseline:
+  description: The controller's copy of the previous run, if there is one.
+  returned: on fetch
+  type: str
+slices:
+  description: For each slice that the archive has, the controller's copy.
+  returned: on fetch
+  type: dict
+"""
+
+from pathlib import Path
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.archive import RECORDS, previous_run, unzip_folders, zip_folders
+from ..module_utils.errors import BenchError, describe
+
+
+def main() -> None:
+    module = AnsibleModule(
+        {
+            "do": {"type": "str", "choices": ["store", "fetch"], "required": True},
+            "directory": {"type": "path"},
+            "zip_file": {"type": "path"},
+            "folders": {"type": "list", "elements": "str", "default": []},
+            "previous_to": {"type": "str"},
+        }
+    )
+    given = module.params
+    archive, zip_file = Path(given["directory"]), Path(given["zip_file"])
+    try:
+        if given["do"] == "store":
+            module.exit_json(changed=True, msg=f"Stored as {unzip_folders(zip_file, archive)[0]}")
+        previous = given["previous_to"] and previous_run(archive, given["previous_to"])
+        zip_folders([*(archive / name for name in given["folders"]), *filter(None, [previous])], RECORDS, zip_file)
+        module.exit_json(previous=previous and previous.name)
+    except (BenchError, OSError) as error:
+        module.fail_json(msg=describe(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,241 @@
+"""What AWX does around a job. AWX itself cannot run here."""
+
+import importlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+import yaml
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible_collections.nvmefleet.bench.plugins.module_utils.archive import (
+    EVERYTHING,
+    previous_run,
+    unzip_folders,
+    zip_folders,
+)
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils import slices
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import VARIABLES
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
+from conftest import LOCAL, REPOSITORY, sh
+from fleets import P4800X, READ_1, fleet, store
+
+BIN = Path(sys.executable).parent
+REPORT = REPOSITORY / "playbooks/report.yml"
+ONE_POINT = {READ_1: P4800X[READ_1]}
+CLEAN = {name: value for name, value in os.environ.items() if not name.startswith(("ANSIBLE", "PYTHONPATH"))}
+CLEAN["PATH"] = f"{BIN}:{os.environ['PATH']}"
+
+
+def checkout(folder):
+    for name in sh("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=REPOSITORY).splitlines():
+        if os.path.lexists(REPOSITORY / name):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPOSITORY / name, folder / name, follow_symlinks=False)
+    return folder
+
+
+@pytest.fixture
+def awx_job(tmp_path):
+    """Through transmit, worker and process, in a folder of its own. Gives its status, output and artifacts."""
+
+    def run(number, playbook, hosts, **variables):
+        sent, received = tmp_path / f"sent{number}", tmp_path / f"received{number}"
+        checkout(sent / "project")
+        own = {"nvmefleet_state_dir": f"{tmp_path}/state/{{{{ inventory_hostname }}}}", "nvmefleet_run_id": None}
+        own["nvmefleet_results_dir"] = f"{tmp_path}/container{number}"
+        files = {
+            "inventory/hosts.json": {"optane_hosts": {"hosts": hosts, "vars": LOCAL | own}},
+            "env/extravars": {"awx_job_id": number, **variables},
+            "env/envvars": {
+                "ANSIBLE_CALLBACKS_ENABLED": "ansible.posix.timer",
+                "ANSIBLE_COLLECTIONS_PATH": "/runner/requirements_collections:collections:~/.ansible/collections",
+            },
+        }
+        for name, content in files.items():
+            (sent / name).parent.mkdir(exist_ok=True)
+            (sent / name).write_text(json.dumps(content))
+        received.mkdir()
+        stream = None
+        for stage in (
+            ["transmit", sent, "-p", playbook],
+            ["worker", "--private-data-dir", tmp_path / f"worker{number}"],
+            ["process", received],
+        ):
+            stream = subprocess.run(
+                [BIN / "ansible-runner", *stage], input=stream, capture_output=True, env=CLEAN, check=False
+            ).stdout
+        events = sorted(
+            (json.loads(path.read_text()) for path in received.rglob("job_events/*.json")),
+            key=lambda each: each["counter"],
+        )
+        output = " ".join(re.sub(r"\x1b\[[\d;]*m", "", " ".join(event.get("stdout", "") for event in events)).split())
+        print(output)
+        (stats,) = (event["event_data"] for event in events if event["event"] == "playbook_on_stats")
+        return not (stats["failures"] or stats["dark"]), output, stats["artifact_data"]
+
+    return run
+
+
+def test_a_job_has_the_table_in_its_output_and_a_summary_in_its_artifacts(awx_job):
+    survey = {
+        "fio_matrix_suites": "quick",
+        "fio_matrix_runtime": "0.2",
+        "nvmefleet_deadline": "",
+        "nvmefleet_run_id": "",
+    }
+    succeeded, output, artifacts = awx_job(7, "site.yml", {"a": None}, **survey)
+    assert (succeeded, output.count("worst drive"), "Playbook run took" in output) == (True, 1, True)
+    summary = artifacts["nvmefleet"]
+    assert (summary["run_id"], summary["verdict"], len(summary["points"])) == ("awx-7", "pass", 4)
+    assert len(json.dumps(artifacts)) < 2000
+
+
+def test_three_slices_merged_from_their_artifacts_equal_their_records_merged_directly(awx_job, play, down, tmp_path):
+    limits = [
+        {"point": "*", "metric": "iops", "min": 10**8, "scope": "fleet"},
+        {"point": "*", "metric": "iops", "min": 1},
+    ]
+    given = {"fleet_report_slices": "3", "fleet_report_limits": limits, "fleet_report_max_missing": 1}
+    artifacts, members = {}, [{"a": None, "d": down}, {"b": None}, {"c": None}]
+    for number, hosts in enumerate(members):
+        artifacts |= awx_job(number, "site.yml", hosts, awx_workflow_job_id=40, **given)[2]
+    everyone = {name: own for hosts in members for name, own in hosts.items()}
+    succeeded, output, merged = awx_job(
+        3, "playbooks/report.yml", everyone, awx_workflow_job_id=39, fleet_report_slices=3, **artifacts
+    )
+    assert (succeeded, "3 of 4 hosts reported" in output, merged["nvmefleet"]["run_id"]) == (False, True, "awx-40")
+    ours = json.loads((tmp_path / "container3/awx-40/report.json").read_text())
+    direct = play(playbook=REPORT, hosts=everyone, fleet_report_sources="container[012]/*", **given).report
+    for part in ("verdict", "reasons", "hosts", "points", "checks", "drives"):
+        assert ours[part] == direct[part]
+    assert [check["result"] for check in ours["checks"]] == ["fail", "pass", "pass", "pass"]
+
+    artifacts.popitem()
+    lacking = play(playbook=REPORT, nvmefleet_run_id="lacking", fleet_report_slices=3, **artifacts)
+    assert "1 of 3 slices published nothing, so those hosts are missing" in lacking.report["reasons"]
+
+
+def test_a_slice_that_is_too_large_goes_through_the_archive_host(play, tmp_path, monkeypatch):
+    monkeypatch.setattr(slices, "LARGEST_CHARACTERS", 100)
+    artifacts = {}
+    for record in fleet(2, figures=ONE_POINT):
+        folder = store(RunFolder(tmp_path / "archive" / slices.folder_name("r1", [record["host"]])), record)
+        folder.note(run_id="r1", is_slice=True)
+        artifacts |= slices.publish(folder)
+    assert (
+        "too large for an artifact" in play(playbook=REPORT, fleet_report_slices=2, **artifacts).report["reasons"][-1]
+    )
+    archive = {"fleet_report_archive_host": "a", "fleet_report_archive_dir": f"{tmp_path}/archive"}
+    played = play(playbook=REPORT, fleet_report_slices=2, **archive, **artifacts)
+    assert (played.code, played.report["hosts"]["reported"]) == (0, 2)
+    assert (tmp_path / "archive/r1/report.html").read_bytes() == (played.folder / "report.html").read_bytes()
+
+
+def test_the_baseline_can_be_the_previous_run_on_the_archive_host(play, tmp_path):
+    archive = {
+        "fleet_report_archive_host": "a",
+        "fleet_report_archive_dir": f"{tmp_path}/archive",
+        "fleet_report_baseline": "previous",
+    }
+    assert "No earlier run was had from the archive" in play(**archive).words
+    shutil.rmtree(tmp_path / "results")
+    assert play(nvmefleet_run_id="r2", **archive).report["baseline"]["run_id"] == "r1"
+    assert sorted(os.listdir(tmp_path / "archive")) == ["r1", "r2"]
+
+
+def test_an_archive_host_that_is_down_fails_the_job_but_not_a_host_or_the_report(play, down):
+    hosts = {"a": None, "vault": down}
+    played = play("-l", "a", hosts=hosts, fleet_report_archive_host="vault", fleet_report_baseline="previous")
+    (reason,) = played.report["reasons"]
+    assert (played.code != 0, reason.startswith("nothing could be fetched from the archive")) == (True, True)
+    assert ("worst drive" in played.words, (played.folder / "lost").exists()) == (True, False)
+
+
+def test_the_archive_never_loses_another_run_of_the_same_name(tmp_path):
+    for number, name in enumerate(["r1", "r1", "r1.slice-1"]):
+        folder = store(RunFolder(tmp_path / f"container{number}" / name), *fleet(number + 1, figures=ONE_POINT))
+        folder.note(run_id="r1")
+        for _again in range(2):
+            zip_folders([folder.path], EVERYTHING, tmp_path / "runs.zip")
+            unzip_folders(tmp_path / "runs.zip", tmp_path / "archive")
+    kept = {path.name: len(os.listdir(path / "hosts")) for path in (tmp_path / "archive").iterdir()}
+    assert kept == {"r1.earlier-1": 1, "r1": 2, "r1.slice-1": 3}
+    assert [previous_run(tmp_path / "archive", run_id) for run_id in ("r1", "r2")] == [None, tmp_path / "archive/r1"]
+
+
+def awx_argument_spec(name):
+    module = importlib.import_module(f"ansible_collections.awx.awx.plugins.modules.{name}")
+    with (
+        mock.patch.object(module, "ControllerAPIModule", side_effect=StopIteration) as made,
+        pytest.raises(StopIteration),
+    ):
+        module.main()
+    return made.call_args.kwargs["argument_spec"]
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_the_set_up_playbook_fits_the_argument_specs_of_awx_awx(play, tmp_path, count):
+    """Ansible templates each task's arguments, and they are saved in place of being sent."""
+    (own,) = yaml.safe_load((REPOSITORY / "playbooks/awx_setup.yml").read_text())
+    for task in own["tasks"]:
+        for name in [name for name in task if name.startswith("awx.awx.")]:
+            task["ansible.builtin.debug"] = {
+                "msg": {"module": name.removeprefix("awx.awx."), "arguments": task.pop(name)}
+            }
+    (tmp_path / "own.yml").write_text(json.dumps([own]))
+    given = f"awx_setup_project=p awx_setup_inventory=i awx_setup_credential=c awx_setup_slices={count}"
+    played = play(
+        "-e", given, playbook=tmp_path / "own.yml", environment={"ANSIBLE_STDOUT_CALLBACK": "ansible.posix.json"}
+    )
+    results = [task["hosts"]["localhost"] for task in json.loads(played.output)["plays"][0]["tasks"][1:]]
+    calls = [each["msg"] for result in results for each in result.get("results", [result])]
+    checked = [ArgumentSpecValidator(awx_argument_spec(call["module"])).validate(call["arguments"]) for call in calls]
+    assert [each.error_messages for each in checked] == [[]] * 6
+    measure, report, workflow, _node, first, _schedule = (each.validated_parameters for each in checked)
+    assert (measure["job_slice_count"], report["extra_vars"], first["always_nodes"]) == (
+        count,
+        {"fleet_report_slices": count},
+        ["report"] * (count > 1),
+    )
+    assert all((REPOSITORY / template["playbook"]).is_file() for template in (measure, report))
+    assert {question["variable"] for question in workflow["survey_spec"]["spec"]} < VARIABLES.keys()
+
+
+def test_ansible_builder_accepts_the_execution_environment(tmp_path):
+    sh(BIN / "ansible-builder", "create", "--context", tmp_path, cwd=REPOSITORY)
+    assert (tmp_path / "_build/requirements.txt").read_text() == "jmespath\n"
+
+
+@pytest.mark.parametrize("source", ["tarball", "git"])
+def test_the_installed_collection_runs_from_any_directory(play, tmp_path, source):
+    clone, environment = checkout(tmp_path / "clone"), CLEAN | {"ANSIBLE_COLLECTIONS_PATH": f"{tmp_path}/installed"}
+    if source == "git":
+        sh(
+            "sh",
+            "-c",
+            "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm t",
+            cwd=clone,
+        )
+    else:
+        sh(BIN / "ansible-galaxy", "collection", "build", clone, cwd=tmp_path, env=environment)
+    name = f"git+file://{clone}" if source == "git" else next(tmp_path.glob("*.tar.gz"))
+    sh(BIN / "ansible-galaxy", "collection", "install", name, cwd=tmp_path, env=environment)
+    shutil.rmtree(clone)
+    played = play(playbook="nvmefleet.bench.site", environment=environment | {"ANSIBLE_CONFIG": os.devnull + ".cfg"})
+    assert (played.code, played.output.count("FLEET LATENCY"), "DEPRECATION" in played.output) == (0, 1, False)
+    for kind, pattern in (
+        ("module", "plugins/modules/*.py"),
+        ("callback", "plugins/callback/*.py"),
+        ("role", "roles/*"),
+    ):
+        names = {f"nvmefleet.bench.{path.stem}" for path in REPOSITORY.glob(pattern)}
+        assert (
+            json.loads(sh(BIN / "ansible-doc", "--json", "-t", kind, *names, cwd=tmp_path, env=environment)).keys()
+            == names
+        )
