@@ -9,7 +9,7 @@ description: Tune a fleet for low-latency NVMe, run a fio matrix on every host, 
 license:
   - GPL-3.0-or-later
 tags: [storage, linux, nvme, optane, fio, benchmark]
-repository: ""
+repository: https://example.com/nvmefleet/bench  # Galaxy requires one. Put in the real one before publishing.
 build_ignore:
   - ".*"
   - collections

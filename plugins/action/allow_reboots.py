@@ -22,7 +22,9 @@ class ActionModule(BenchAction, ActionBase):
             if any(result.get("unreachable") or result.get("reboot_unproven") for result in steps)
         ]
         wanting = [
-            host for host, (_, applied, _) in results.items() if applied.get("reboot") and applied["rung"] == self.rung
+            host
+            for host, (_found, applied, _proven) in results.items()
+            if applied.get("reboot") and applied["rung"] == self.rung
         ]
         stranded = [host for host, (begun,) in self.of_each_host("__ladder_rebooting", lost_too=True).items() if begun]
         if wanting and stranded:

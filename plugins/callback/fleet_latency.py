@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """The callback that merges the hosts' histograms and prints the fleet table."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
   - Merges each host's record as it arrives, notes why hosts were lost, and ends the run with one table.
   - Writes the report if no host is left to run the C(fleet_report) role.
   - The collection's playbooks load it by themselves. For a playbook of your own, add it to C(callbacks_enabled).
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 from typing import Any

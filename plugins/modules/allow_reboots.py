@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Decide whether hosts may reboot."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Decide whether hosts may reboot
 description:
   - Holds all reboots while more than C(kernel_tuning_reboot_max_down) hosts are unreachable or failed an earlier one.
   - Runs on the controller, as a step of the C(nvmefleet) role, and reads the roles' variables.
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

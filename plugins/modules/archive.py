@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Store a run on the archive host, or fetch from it."""
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ options:
   previous_to:
     description: Also fetch the latest run that has another id than this.
     type: str
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

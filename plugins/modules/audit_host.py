@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Audit a host's settings and drives."""
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ options:
     type: str
     default: fio
 extends_documentation_fragment: nvmefleet.bench.host
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

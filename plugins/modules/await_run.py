@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Sleep until the hosts should be done."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Sleep until the hosts should be done
 description:
   - Shows progress from the estimates, without contacting a host.
   - Runs on the controller, as a step of the C(nvmefleet) role, and reads the roles' variables.
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

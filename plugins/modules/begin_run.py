@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Choose the run's id and open its folder."""
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ options:
   run_id:
     description: The id of a run that is known already.
     type: str
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Collect a host's record."""
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ options:
     type: str
     required: true
 extends_documentation_fragment: nvmefleet.bench.host
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Compare the drives of all hosts."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Compare the drives of all hosts
 description:
   - Finds drives that several hosts see, and warns of serials that fit no drive.
   - Runs on the controller, as a step of the C(drives) role, and reads the roles' variables.
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Find, describe and guard drives."""
 
 from __future__ import annotations
@@ -39,7 +40,7 @@ options:
     type: str
     default: fio
 extends_documentation_fragment: nvmefleet.bench.host
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

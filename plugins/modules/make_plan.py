@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Make a host's plan."""
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ options:
     description: Whether the points of the C(fio_matrix) role are part of the plan.
     type: bool
     required: true
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

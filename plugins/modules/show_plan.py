@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Show the fleet's plan."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Show the fleet's plan
 description:
   - Lists the drives, what happens to each, the length and the writes.
   - Runs on the controller, as a step of the C(nvmefleet) role, and reads the roles' variables.
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Say which runs were stopped."""
 
 from __future__ import annotations
@@ -7,7 +8,7 @@ module: show_stopped
 short_description: Say which runs were stopped
 description:
   - Runs on the controller, as a step of C(stop.yml).
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

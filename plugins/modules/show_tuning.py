@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Show where each setting stands."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Show where each setting stands
 description:
   - Hosts that agree share a line. Also says which hosts reboot.
   - Runs on the controller, as a step of the C(nvmefleet) role, and reads the roles' variables.
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Start the detached runner."""
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ options:
     description: Seconds from now at which the runner stops by itself.
     type: float
 extends_documentation_fragment: nvmefleet.bench.host
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

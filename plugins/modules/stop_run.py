@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """End the host's run."""
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ options:
     description: Stop only this run. By default, whichever is running.
     type: str
 extends_documentation_fragment: nvmefleet.bench.host
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Apply and prove tuning settings."""
 
 from __future__ import annotations
@@ -37,7 +38,7 @@ options:
     type: bool
     default: false
 extends_documentation_fragment: nvmefleet.bench.host
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

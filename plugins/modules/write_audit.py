@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Show and save the fleet's audit."""
 
 from __future__ import annotations
@@ -7,7 +8,7 @@ module: write_audit
 short_description: Show and save the fleet's audit
 description:
   - Runs on the controller, as a step of C(audit.yml). Also writes a consent file, which nothing applies.
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

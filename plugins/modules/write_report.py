@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Write the report."""
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ short_description: Write the report
 description:
   - Publishes a summary as the statistic C(nvmefleet), which AWX keeps as an artifact.
   - Runs on the controller, as a step of the C(fleet_report) role, and reads the roles' variables.
-author: nvmefleet.bench maintainers
+author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -6,9 +6,6 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import jmespath
-from jmespath.exceptions import JMESPathError
-
 from ..module_utils.errors import BenchError
 from ..module_utils.shapes import Drive
 from .inputs import Inputs, as_bytes, as_text, suggestion
@@ -69,8 +66,12 @@ def _selector(item: object, where: str, host_path: Callable[[str, str], str]) ->
 
 def _search(query: str, drives: list[Drive]) -> Any:
     try:
+        import jmespath  # Here, so that only those who write a query need it.
+    except ImportError as error:
+        raise BenchError("drives_select: a query needs the Python package jmespath on the controller.") from error
+    try:
         return jmespath.search(query, drives)
-    except (JMESPathError, TypeError) as error:
+    except (jmespath.exceptions.JMESPathError, TypeError) as error:
         raise BenchError(f"drives_select: the query {query!r} fails: {' '.join(str(error).split())}") from error
 
 

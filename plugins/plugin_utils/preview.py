@@ -119,7 +119,7 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
         yield f"Fill levels, each made anew after the other points: {', '.join(f'{level}%' for level in levels)}"
     if repeats := max((int(step["name"].partition("#")[2] or 0) for step in steps), default=0):
         yield f"Repeats: each point runs {repeats} times"
-    if ladder := next(iter(plans.values()))["ladder"]:
+    if ladder := max((plan["ladder"] for plan in plans.values()), key=len):
         yield f"Ladder: {', '.join(rung['name'] for rung in ladder)}"
 
 
@@ -153,5 +153,5 @@ def progress(length_s: float) -> Iterator[tuple[float, str]]:
     for tick in range(int(length_s // interval_s) + 1):
         elapsed_s = tick * interval_s
         filled = round(20 * elapsed_s / length_s)
-        bar = "#" * filled + "." * (20 - filled)
-        yield elapsed_s, f"[{bar}] {elapsed_s / length_s:4.0%}, about {units.duration(length_s - elapsed_s)} left"
+        marks = "#" * filled + "." * (20 - filled)
+        yield elapsed_s, f"[{marks}] {elapsed_s / length_s:4.0%}, about {units.duration(length_s - elapsed_s)} left"

@@ -90,9 +90,8 @@ class _Reader:
             if inputs[name] is not None
         }
 
-    def add_suite(self, name: str, given: object, where: str) -> None:
+    def add_suite(self, name: str, given: Any, where: str) -> None:
         suite = _suite(name, given, where)
-        assert isinstance(given, dict)
         axis, curves = AXES[suite["x"]], dict[str, Curve]()
         timing = {"runtime": given.get("runtime", OWN_RUNTIME_S), "ramp_time": given.get("ramp_time", 0)}
         for index, template in enumerate(as_list(given["points"], f"{where}.points")):

@@ -49,7 +49,7 @@ def list_disks(system: System) -> list[Drive]:
         for folder in system.glob("/sys/block/*")
         if system.read_int(f"{folder}/size") and not system.read_int(f"{folder}/hidden")
     ]
-    names = Counter(name for disk in disks for name in {disk["serial"], disk["wwid"]})
+    names = Counter(name for disk in disks for name in dict.fromkeys([disk["serial"], disk["wwid"]]))
     for disk in disks:
         disk["id"] = next((name for name in (disk["serial"], disk["wwid"]) if name and names[name] == 1), disk["path"])
     return disks

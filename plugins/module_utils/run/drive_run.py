@@ -49,7 +49,7 @@ class DriveRun:
         self._target = target
         self._folder = run.drive_folder(plan, target)
         self._results = {name: each for name, each in run.results(plan, target).items() if name not in self.pending}
-        self._claim: guard.Claim | None = None
+        self._claimed = False
         self._hybrid = HybridSwitch(system, store.folder, self.drive)
         self._host_note = host_note
 
@@ -73,7 +73,7 @@ class DriveRun:
             for step in steps:
                 self._run.result_file(self._plan, self._target, step).unlink(missing_ok=True)
             self._claim = guard.claim(self._system, self._ledger, self._target, writing=any(map(writes, steps)))
-            self.drive = self._claim.drive
+            self._claimed, self.drive = True, self._claim.drive
             self._hybrid = HybridSwitch(self._system, self._state_dir, self.drive)
             self._conditioning = Conditioning(self._system, self._ledger, self._plan, self.drive)
             self._note_state("smart_before")
@@ -81,7 +81,6 @@ class DriveRun:
 
     def prepare(self, step: Step, placement: Placement) -> Fio | None:
         with self._failing_alone(step):
-            assert self._claim
             if step["kind"] == "discard" and not self._can_discard():
                 self._save(step, "done", "the drive cannot discard, so it was only overwritten")
                 return None
@@ -120,7 +119,6 @@ class DriveRun:
     def prepare_format(self, step: Step) -> Callable[[], None] | None:
         """The command, which may run beside other drives'."""
         with self._failing_alone(step):
-            assert self._claim
             self._claim.admit(writing=True)
             self._conditioning.before(step)
             return partial(format_drive, self._claim.descriptor, step["workload"]["bs_bytes"])
@@ -128,7 +126,6 @@ class DriveRun:
 
     def finish_format(self, step: Step, outcome: Callable[[], None]) -> None:
         with self._failing_alone(step):
-            assert self._claim
             outcome()
             try:
                 self.drive = self._claim.drive = find_again(self._system, self.drive)
@@ -146,7 +143,7 @@ class DriveRun:
             self._save(step, "skipped", reason)
 
     def close(self) -> None:
-        if self._claim:
+        if self._claimed:
             try:
                 self._hybrid.set(False)
                 self._claim.release()
@@ -156,7 +153,6 @@ class DriveRun:
                 self._ledger.note(self.drive, bytes_written=smart["bytes_written"])
 
     def _try(self) -> None:
-        assert self._claim
         trial = Trial(self._plan["fio"], self._claim, self._hybrid, self._trial_cpu, self._folder / "trial")
         final = not any(step["kind"] == "format" for step in self.pending.values())
         self._engines: dict[str, tuple[Engine, str]] = {}

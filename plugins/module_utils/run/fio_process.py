@@ -12,7 +12,7 @@ import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Callable
+from typing import IO, Any, Callable, cast
 
 from .. import units
 from ..drives.guard import Claim
@@ -74,10 +74,10 @@ class Fio:
             start_new_session=True,
             preexec_fn=_die_with_parent,  # noqa: PLW1509 - the runner has no threads.
         )
+        self._output = cast("IO[bytes]", self._process.stdout)
 
     def fileno(self) -> int:
-        assert self._process.stdout
-        return self._process.stdout.fileno()
+        return self._output.fileno()
 
     @property
     def time_left_s(self) -> float:
@@ -117,8 +117,7 @@ class Fio:
             os.killpg(self._process.pid, signal.SIGKILL)
             with suppress(subprocess.TimeoutExpired):  # Stuck in the kernel, on a dead drive.
                 self._process.wait(10)
-        assert self._process.stdout
-        self._process.stdout.close()
+        self._output.close()
 
     def job(self) -> dict[str, Any]:
         """fio's figures, or an error that says why there are none."""

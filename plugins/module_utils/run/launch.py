@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 import time
-from typing import Any, cast
+from typing import IO, Any, cast
 
 from ..bundle import zipapp
 from ..errors import BenchError
@@ -132,9 +132,8 @@ def _start(system: System, store: Store, run: Run, lock: int) -> Launched:
             pass_fds=[lock],
             start_new_session=True,
         )
-    assert process.stdout
-    with process.stdout:
-        announcement = process.stdout.read()
+    with cast("IO[bytes]", process.stdout) as output:
+        announcement = output.read()
     if not announcement:
         process.wait()
         raise BenchError(f"The runner did not start: {last_lines(run.log.read_text(errors='replace'))}")

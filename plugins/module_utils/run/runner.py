@@ -130,7 +130,7 @@ class Runner:
         for _attempt in range(MOST_ATTEMPTS):
             if self._run_wave(step, wave):
                 return
-            print(f"{step['name']} overlapped a visit", file=sys.stderr, flush=True)
+            sys.stderr.write(f"{step['name']} overlapped a visit\n")
         for place in wave:
             self._drives[place.drive["id"]].skip([step], DISTURBED)
 
@@ -168,14 +168,18 @@ def _announce(message: Launched) -> None:
     try:
         os.write(1, json.dumps(message).encode())
     except BrokenPipeError:
-        print("the controller left before the start; carrying on", file=sys.stderr, flush=True)
+        sys.stderr.write("the controller left before the start; carrying on\n")
     os.dup2(2, 1)
+
+
+def _terminate(*_signal: object) -> None:
+    raise SystemExit("stopped by SIGTERM")
 
 
 def main() -> None:
     state_dir, run_id = sys.argv[1:]
-    signal.signal(signal.SIGTERM, lambda *_arguments: sys.exit("stopped by SIGTERM"))
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         Runner(System(), Store(state_dir), run_id).work(_announce)
     except (BenchError, OSError) as error:
-        sys.exit(str(error))
+        raise SystemExit(str(error)) from error

@@ -123,5 +123,5 @@ def apply_at_boot(system: System, state_dir: Path, wait_s: float) -> list[Outcom
 def main() -> None:
     outcomes = apply_at_boot(System(), Path(sys.argv[1]), DRIVER_WAIT_S)
     for result in outcomes:
-        print("{name}={wanted}: {state} {detail}".format(**result))
-    sys.exit(any(result["state"] == FAILED for result in outcomes))
+        sys.stdout.write("{name}={wanted}: {state} {detail}\n".format(**result))
+    raise SystemExit(any(result["state"] == FAILED for result in outcomes))

@@ -51,8 +51,8 @@ class Distribution:
             self.count += sum(each["count"] for each in summaries)
             self.min_ns, self.max_ns = min(each[0] for each in extents), max(each[1] for each in extents)
             self._highest_extent = (
-                min(low + more for low, _, more in extents),
-                max(high + more for _, high, more in extents),
+                min(low + more for low, _high, more in extents),
+                max(high + more for _low, high, more in extents),
             )
 
     @classmethod

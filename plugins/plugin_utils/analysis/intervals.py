@@ -37,7 +37,7 @@ def sampling_intervals(latencies: Distribution, percents: Sequence[float], indep
             low * (1 - HALF_BIN),
             math.inf if unknown else (high if high < last_ns else max(high, latencies.max_ns)) * (1 + HALF_BIN),
         )
-        for (low, _), (_, high), unknown in zip(ends[::2], ends[1::2], is_open, strict=True)
+        for (low, _above), (_below, high), unknown in zip(ends[::2], ends[1::2], is_open, strict=True)
     ]
 
 

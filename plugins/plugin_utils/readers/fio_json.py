@@ -221,7 +221,7 @@ def _bins(given: dict[str, Any], unit_ns: int) -> dict[int, int]:
     bins = Counter[int]()
     for key, count in given.items():
         if count and not key.startswith("FIO_"):
-            if type(count) is not int or not 0 < count < 2**48 or not key.isdigit():
+            if not isinstance(count, int) or not 0 < count < 2**48 or not key.isdigit():
                 raise ValueError(f"{key[:20]!r} is no bin with a count")
             bins[bin_of(unit_ns * (midpoint_ns(min(int(key), BINS - 1)) if by_index else int(key)))] += count
     return bins

@@ -122,8 +122,7 @@ def _identity(line: str) -> tuple[str, ...]:
 
 
 def _job(lines: list[str], headers: Headers) -> Job:
-    result = RESULT.match(lines[0])
-    assert result
+    result = ("", *RESULT.findall(lines[0])[0])
     job = Job(result[1], int(result[2]), members=int(result[3]))
     in_group = [options for (_name, group), options in headers.items() if group == job.group]
     if job.members == 1 or all(options == in_group[0] for options in in_group):

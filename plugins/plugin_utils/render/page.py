@@ -23,8 +23,8 @@ MOST_LISTED = 200
 
 
 def _typeset(value: object) -> object:
-    """Markup, which is a subclass, passes unchanged."""
-    return re.sub(r"(?<=\d) us\b", "\u00a0\u00b5s", printable(value)) if type(value) is str else value
+    is_text = isinstance(value, str) and not hasattr(value, "__html__")
+    return re.sub(r"(?<=\d) us\b", "\u00a0\u00b5s", printable(value)) if is_text else value
 
 
 def render(report: Report) -> Iterator[str]:
