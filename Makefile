@@ -1,6 +1,6 @@
 export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin:/sbin
 
-.PHONY: help setup demo test lint unit scenario lab-tools lab lab-all sanity bench docs lock
+.PHONY: help setup demo test lint unit scenario lab-tools lab lab-all cores sanity bench docs lock
 
 help:  ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16
@@ -43,6 +43,9 @@ lab-all: lab  ## Also Linux 5.10 and 6.12, built-in nvme, dracut, root on NVMe, 
 	LAB_GUESTS="bullseye cloud" molecule test --scenario-name methods
 	LAB_GUESTS="bullseye cloud" molecule test --scenario-name kernels
 	LAB_GUESTS="trixie nvmeroot" molecule test --scenario-name kernels
+
+cores: setup  ## The local scenario on ansible-core 2.16 and the newest. Needs Python 3.11 and 3.13.
+	scripts/other_cores.sh
 
 sanity: setup  ## galaxy-importer and ansible-test sanity, on the built tarball.
 	scripts/sanity.sh

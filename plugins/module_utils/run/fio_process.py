@@ -74,7 +74,7 @@ class Fio:
             start_new_session=True,
             preexec_fn=_die_with_parent,  # noqa: PLW1509 - the runner has no threads.
         )
-        self._output = cast("IO[bytes]", self._process.stdout)
+        self._output = cast(IO[bytes], self._process.stdout)
 
     def fileno(self) -> int:
         return self._output.fileno()

@@ -132,7 +132,7 @@ def _start(system: System, store: Store, run: Run, lock: int) -> Launched:
             pass_fds=[lock],
             start_new_session=True,
         )
-    with cast("IO[bytes]", process.stdout) as output:
+    with cast(IO[bytes], process.stdout) as output:
         announcement = output.read()
     if not announcement:
         process.wait()

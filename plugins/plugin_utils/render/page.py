@@ -24,7 +24,7 @@ MOST_LISTED = 200
 
 def _typeset(value: object) -> object:
     is_text = isinstance(value, str) and not hasattr(value, "__html__")
-    return re.sub(r"(?<=\d) us\b", "\u00a0\u00b5s", printable(value)) if is_text else value
+    return re.sub(r"(?<=\d) us\b", "\u00a0\u00b5s", printable(str(value))) if is_text else value
 
 
 def render(report: Report) -> Iterator[str]:
