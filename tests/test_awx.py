@@ -23,7 +23,7 @@ from ansible_collections.nvmefleet.bench.plugins.plugin_utils import slices
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import VARIABLES
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
 from conftest import LOCAL, REPOSITORY, sh
-from fleets import P4800X, READ_1, fleet, store
+from fleets import P4800X, READ_1, finish, fleet, store
 
 BIN = Path(sys.executable).parent
 REPORT = REPOSITORY / "playbooks/report.yml"
@@ -160,13 +160,22 @@ def test_an_archive_host_that_is_down_fails_the_job_but_not_a_host_or_the_report
 def test_the_archive_never_loses_another_run_of_the_same_name(tmp_path):
     for number, name in enumerate(["r1", "r1", "r1.slice-1"]):
         folder = store(RunFolder(tmp_path / f"container{number}" / name), *fleet(number + 1, figures=ONE_POINT))
-        folder.note(run_id="r1")
+        folder.note(run_id="r1", is_routine=True, started="2026-02")
         for _again in range(2):
             zip_folders([folder.path], EVERYTHING, tmp_path / "runs.zip")
             unzip_folders(tmp_path / "runs.zip", tmp_path / "archive")
     kept = {path.name: len(os.listdir(path / "hosts")) for path in (tmp_path / "archive").iterdir()}
     assert kept == {"r1.earlier-1": 1, "r1": 2, "r1.slice-1": 3}
-    assert [previous_run(tmp_path / "archive", run_id) for run_id in ("r1", "r2")] == [None, tmp_path / "archive/r1"]
+    asked = [("r1", "2026-03", 2), ("r2", "2026-01", 2), ("r2", "2026-03", 5), ("r2", "2026-03", 2)]
+    assert [previous_run(tmp_path / "archive", *each) for each in asked] == [None] * 3 + [tmp_path / "archive/r1"]
+    (tmp_path / "archive/r1.slice-1/notes.md").write_text("ours")
+    unzip_folders(tmp_path / "runs.zip", tmp_path / "archive")
+    assert (tmp_path / "archive/r1.slice-1.earlier-1/notes.md").read_text() == "ours"
+
+
+def test_a_selected_drive_that_another_slice_has_is_no_gap(folder):
+    store(folder, *fleet(1, figures=ONE_POINT)).note(not_found=["PHKS0000"])
+    assert finish(folder)["verdict"] == "pass"
 
 
 def awx_argument_spec(name):

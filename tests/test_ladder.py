@@ -9,6 +9,8 @@ import signal
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import editing
+from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.own import END, rung_left_on, to_apply
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.ladder import NO_EFFECT, holm, judge, t_tail
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.table import render
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
@@ -65,12 +67,15 @@ def test_students_t_and_holm_agree_with_the_tables():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
-def simulate(noise, hosts, change=lambda _rung: 0, spread=lambda _rung: 0.01, points=2):
+def simulate(noise, hosts, change=lambda _rung: 0, spread=lambda _rung: 0.01, points=2, luck=0):
     levels = [noise.gauss(0, 0.3) for _host in range(hosts)]
+    lucks = [[noise.gauss(0, luck) for _rung in RUNGS] for _host in range(hosts)]
     logs = {
         (f"p{point}", metric): {
             rung: {
-                (f"h{n}", "d"): [level + change(index) + noise.gauss(0, spread(index)) for _ in range(5)]
+                (f"h{n}", "d"): [
+                    level + lucks[n][index] + change(index) + noise.gauss(0, spread(index)) for _ in range(5)
+                ]
                 for n, level in enumerate(levels)
             }
             for index, rung in enumerate(RUNGS)
@@ -95,13 +100,21 @@ def test_of_1000_ladders_with_no_real_effect_at_most_7_percent_show_any(hosts, u
     assert shown <= 70
 
 
-@pytest.mark.parametrize(("hosts", "points"), [(1, 2), (1, 5), (6, 2)])
+@pytest.mark.parametrize(("hosts", "points"), [(1, 2), (1, 5), (2, 2), (6, 2)])
 def test_a_gain_of_10_percent_under_1_percent_of_noise_is_found(hosts, points):
     noise = random.Random(hosts)
     ladders = (simulate(noise, hosts, lambda rung: math.log(1.1) * (3 <= rung < 8), points=points) for _ in range(1000))
     found = sum(each.get(("c", "p0", "iops")) == "better" for each in ladders)
     print(found)
     assert found >= 950
+
+
+@pytest.mark.parametrize(("hosts", "most"), [(1, 40), (2, 30), (3, 21), (6, 21)])
+def test_luck_that_holds_for_a_whole_rung_is_seldom_taken_for_an_effect(hosts, most):
+    noise = random.Random(hosts)
+    shown = sum(bool(simulate(noise, hosts, luck=0.02)) for _ in range(300))
+    print(shown)
+    assert shown <= most
 
 
 def test_drift_is_shown_and_is_not_taken_for_the_steps_effects():
@@ -134,7 +147,10 @@ def test_a_step_that_changes_the_completion_mode_is_still_compared(folder):
         for rung, (slower, mode) in rungs.items()
         for step in repeated(f"p@{rung}", noise, slower=slower, completion=mode)
     ]
-    ladder = [{"name": rung, "settings": unsupported * ("stock" not in rung)} for rung in rungs]
+    active = [{"name": "poll_queues", "wanted": "4", "state": "active", "detail": ""}]
+    ladder = [
+        {"name": rung, "settings": unsupported * ("stock" not in rung) + active * (rung == "poll")} for rung in rungs
+    ]
     report = report_of(folder, with_steps(steps, ladder=ladder))
     found = {
         (each["rung"], each["metric"], each["result"])
@@ -192,3 +208,15 @@ def test_a_ladder_goes_on_after_the_controller_is_killed_and_outlives_a_host_tha
     assert "fio exited with 3" in played.report["reasons"][0]
     assert "turbo: no setting is known to have changed" in played.words
     assert {each["rung"] for each in played.report["ladder"]["effects"]} == {"turbo", "stock-again"}
+
+
+def test_a_host_knows_its_own_tuning_and_that_it_is_on_a_rung(tree):
+    def tune(given, rung):
+        with editing(tree, tree.path("/state"), check=False) as editor:
+            wanted = to_apply(editor, given, rung)
+        return wanted, rung_left_on(tree, tree.path("/state"))
+
+    assert tune({"governor": "performance"}, None) == ({"governor": "performance"}, "")
+    assert tune({"governor": None, "turbo": "off"}, "turbo") == ({"governor": None, "turbo": "off"}, "turbo")
+    assert tune({"governor": None}, END) == ({"governor": "performance"}, "turbo")
+    assert tune({"turbo": None}, END) == ({"turbo": None}, "")

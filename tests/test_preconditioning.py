@@ -161,3 +161,19 @@ def test_only_our_own_reboot_is_known_not_to_cut_the_power(tree, ours, powered_s
     tree.put_all("/proc", uptime="60.0 1.0", **{"sys/kernel/random/boot_id": "two"})
     proof.settle(after_reboot=ours)
     assert state.powered_s(tree, tree.path("/state")) == powered_s
+
+
+@pytest.mark.parametrize("between", ["another run", "a discard"])
+def test_a_run_that_goes_on_after_its_state_was_undone_does_not_call_it_preconditioned(store, loop, between):
+    run(store, plan([loop_target(loop)], [], "sequential"))
+    if between == "a discard":
+        sh("blkdiscard", loop.path)
+    else:
+        run(store, plan([loop_target(loop)], [], "random", run_id="r2"))
+    record = run(store, plan([loop_target(loop)], points(READ), "sequential"))
+    assert not record["drives"][0]["steps"][-1]["measurement"]["preconditioned"]
+
+
+def test_writes_during_the_ramp_count_as_wear(store, loop):
+    point = {"rw": "randwrite", "rate": "1m", "ramp_time": 2, "runtime": 1}
+    assert run(store, plan([loop_target(loop)], points(point)))["drives"][0]["steps"][0]["written_bytes"] > 2**21

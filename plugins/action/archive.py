@@ -8,10 +8,12 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils import units
 from ..module_utils.archive import EVERYTHING, unzip_folders, zip_folders
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.criteria import PREVIOUS
 from ..plugin_utils.gathering import own_run, published_slices, report_folder
+from ..plugin_utils.run_folder import RunFolder
 
 
 class ActionModule(BenchAction, ActionBase):
@@ -36,11 +38,21 @@ class ActionModule(BenchAction, ActionBase):
             return {}
         remote = self._remote_file()
         found = self._run_module(
-            do="fetch", zip_file=remote, folders=names, previous_to=folder.path.name if wants_previous else None
+            do="fetch", zip_file=remote, folders=names, previous_to=self._about(folder) if wants_previous else None
         )
         self._connection.fetch_file(remote, str(local))
         copies = {path.name: str(path) for path in unzip_folders(local, folder.path.parent / ".fetched")}
         return {"baseline": copies.pop(found["previous"], None), "slices": copies}
+
+    def _about(self, folder: RunFolder) -> dict[str, Any]:
+        about = {
+            "run_id": folder.path.name,
+            "started": units.now(),
+            "hosts": sum(each["hosts"] for each in published_slices(self)),
+        }
+        if folder.exists():
+            about.update(started=folder.manifest()["started"], hosts=len(folder.manifest()["expected"]))
+        return about
 
     def _remote_file(self) -> str:
         return str(self._connection._shell.join_path(self._make_tmp_path(), "runs.zip"))

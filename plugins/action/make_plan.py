@@ -54,6 +54,9 @@ class ActionModule(BenchAction, ActionBase):
         if preconditioning:
             meanings["precondition"] = list(preconditioning)
         rungs = read_rungs(self.inputs) if self.variables.get("__ladder_climbing") else []
+        tunes = self.inputs["nvmefleet_tuning"] != "none"
+        if rungs and tunes and found["boot_is_tuned"] and not self.inputs["kernel_tuning_reboot"]:
+            raise BenchError("This host's boot is tuned, so stock needs a reboot. Set kernel_tuning_reboot to true.")
         matrix, repeats = Matrix(), read_repeats(self.inputs, bool(rungs))
         if self._task.args["points"]:
             matrix = ladder_matrix(self.inputs) if rungs else read_matrix(self.inputs)
@@ -86,11 +89,13 @@ class ActionModule(BenchAction, ActionBase):
             for step in plan["steps"]
             if may_run(step, target) and step["name"] not in finished
         }
+        # A rung that is still running goes on with the settings that it has, so none may come before it.
+        first = names.index(found["running_rung"]) if found["running_rung"] in names else 0
         return {
             "plan": pack_json(plan),
             "estimate": costs,
             "rungs": rungs,
-            "rungs_left": [name for name in names if name in waiting],
+            "rungs_left": [name for name in names[first:] if name in waiting or name == found["running_rung"]],
         }
 
     def _given(self, role: str) -> dict[str, Any]:

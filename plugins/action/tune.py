@@ -8,6 +8,7 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import BenchError
+from ..module_utils.tuning.own import END
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.rungs import on_rung
 from ..plugin_utils.tuning_inputs import UNDONE, reboot_options, wanted_by
@@ -26,7 +27,7 @@ class ActionModule(BenchAction, ActionBase):
             rungs = self.variables["__nvmefleet_planned"]["rungs"]
             inputs = on_rung(inputs, next(rung for rung in rungs if rung["name"] == self.rung))
         if self.rung or ending:
-            arguments["ladder"] = "rung" if self.rung else "end"
+            arguments["rung"] = self.rung or END
         wanted = UNDONE[role] if restoring or ending else wanted_by(role, inputs)
         if arguments.get("about_to_reboot") and self.deadline is not None and self.deadline <= time.time():
             raise BenchError("Not rebooting: nvmefleet_deadline has passed.")

@@ -12,6 +12,7 @@ from ..plugin_utils.action import BenchAction
 from ..plugin_utils.analysis.report import build_report
 from ..plugin_utils.gathering import gather
 from ..plugin_utils.inputs import check_spelling
+from ..plugin_utils.readers.jobs import FOREIGN_MODEL
 from ..plugin_utils.render.artifact import artifact
 from ..plugin_utils.render.files import write_report
 from ..plugin_utils.text import printable
@@ -24,6 +25,8 @@ class ActionModule(BenchAction, ActionBase):
         check_spelling(self.variables)
         folder, fleet = gather(self)
         report = build_report(folder, fleet)
+        ours = [row for row in report.summary["points"] if row["model"] != FOREIGN_MODEL]
+        folder.note(is_routine=bool(ours) and not report.summary["ladder"])
         table = write_report(folder, report)
         if not Watcher.active:  # A playbook of the user's own, without the callback.
             self.show(table)

@@ -24,7 +24,7 @@ def zip_folders(folders: list[Path], patterns: tuple[str, ...], into: Path) -> N
 
 
 def unzip_folders(source: Path, into: Path) -> list[Path]:
-    """Each appears whole or not at all. One that is there already is set aside, unless it is of this very run."""
+    """Each appears whole or not at all. One that is there already is set aside, unless this one has all of it."""
     into.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=into, prefix=".nvmefleet-") as scratch:
         new, replaced = Path(scratch, "new"), Path(scratch, "replaced")
@@ -38,22 +38,29 @@ def unzip_folders(source: Path, into: Path) -> list[Path]:
         for folder in folders:
             place = into / folder.name
             if place.exists():
-                same = _manifest(place) and _manifest(place) == _manifest(folder)
+                same = _manifest(place) and _manifest(place) == _manifest(folder) and _names(place) <= _names(folder)
                 aside = (into / f"{folder.name}.earlier-{number}" for number in count(1))
                 place.rename(replaced / folder.name if same else next(path for path in aside if not path.exists()))
             folder.rename(place)
     return [into / folder.name for folder in folders]
 
 
-def previous_run(archive: Path, other_than: str) -> Path | None:
-    """The latest that has a record. Slices and copies that were set aside are not named after their run."""
+def previous_run(archive: Path, run_id: str, started: str, hosts: int) -> Path | None:
+    """The latest before this one that is like it. Slices, and copies set aside, are not named after their run."""
     runs = [
         (str(manifest.get("started")), folder)
         for folder in archive.glob("*")
         for manifest in [_manifest(folder)]
-        if manifest.get("run_id") == folder.name != other_than and any(folder.glob("hosts/*.json"))
+        if manifest.get("run_id") == folder.name != run_id
+        and manifest.get("is_routine")
+        and str(manifest.get("started")) <= started
+        and 2 * len(list(folder.glob("hosts/*.json"))) >= hosts
     ]
     return max(runs)[1] if runs else None
+
+
+def _names(folder: Path) -> set[Path]:
+    return {path.relative_to(folder) for path in folder.rglob("*")}
 
 
 def _manifest(folder: Path) -> dict[str, Any]:

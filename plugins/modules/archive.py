@@ -26,8 +26,8 @@ options:
     elements: str
     default: []
   previous_to:
-    description: Also fetch the latest run that has another id than this.
-    type: str
+    description: Also fetch the run before the one with this C(run_id), C(started) and number of C(hosts).
+    type: dict
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
@@ -65,7 +65,7 @@ def main() -> None:
             "directory": {"type": "path"},
             "zip_file": {"type": "path"},
             "folders": {"type": "list", "elements": "str", "default": []},
-            "previous_to": {"type": "str"},
+            "previous_to": {"type": "dict"},
         }
     )
     given = module.params
@@ -73,7 +73,7 @@ def main() -> None:
     try:
         if given["do"] == "store":
             module.exit_json(changed=True, msg=f"Stored as {unzip_folders(zip_file, archive)[0]}")
-        previous = given["previous_to"] and previous_run(archive, given["previous_to"])
+        previous = given["previous_to"] and previous_run(archive, **given["previous_to"])
         zip_folders([*(archive / name for name in given["folders"]), *filter(None, [previous])], RECORDS, zip_file)
         module.exit_json(previous=previous and previous.name)
     except (BenchError, OSError) as error:

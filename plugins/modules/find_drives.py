@@ -96,6 +96,7 @@ from ..module_utils.run.store import Store
 from ..module_utils.shapes import writes
 from ..module_utils.system import System
 from ..module_utils.topology import permitted_cpus, physical_cores
+from ..module_utils.tuning.own import boot_is_tuned, rung_left_on, rung_warning
 
 
 def find(module: AnsibleModule, store: Store) -> dict[str, Any]:
@@ -104,6 +105,8 @@ def find(module: AnsibleModule, store: Store) -> dict[str, Any]:
     if module.params["select"] is None:
         return {"disks": disks}
     try:
+        if rung := rung_left_on(system, store.folder):
+            module.warn(rung_warning(rung))
         found = _find(system, store, module.params, module.check_mode)
     except (BenchError, OSError) as error:
         found = failure(error)
@@ -144,6 +147,7 @@ def _find(system: System, store: Store, given: dict[str, Any], check: bool) -> d
             if earlier
         },
         "running_rung": earlier["rung"] if earlier and store.running() else "",
+        "boot_is_tuned": boot_is_tuned(system, store.folder),
         "powered_s": powered_s(system, store.folder),
         "cores": physical_cores(system, permitted_cpus(system)),
         "has_fio": has_fio,

@@ -29,10 +29,9 @@ options:
     description: Whether this call follows our own reboot.
     type: bool
     default: false
-  ladder:
-    description: C(rung) applies settings without making them the host's own. C(end) goes back to the host's own.
+  rung:
+    description: A ladder's rung, whose settings do not become the host's own. C(@end) goes back to the host's own.
     type: str
-    choices: [rung, end]
   restoring:
     description: Go ahead though a drive was lost at an earlier reboot, which undoing may bring back.
     type: bool
@@ -65,21 +64,13 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.module import run_module
 from ..module_utils.run.store import Store
 from ..module_utils.system import System
-from ..module_utils.tuning.editor import Editor, editing
+from ..module_utils.tuning.editor import editing
 from ..module_utils.tuning.hybrid import undo_hybrid
 from ..module_utils.tuning.kernel import tune_kernel
 from ..module_utils.tuning.outcome import FAILED, PENDING_REBOOT
+from ..module_utils.tuning.own import to_apply
 from ..module_utils.tuning.reboot import Proof, check_bootable
 from ..module_utils.tuning.runtime import tune_runtime
-
-
-def _wanted(editor: Editor, given: dict[str, Any], ladder: str | None) -> dict[str, Any]:
-    """The host remembers what it was last tuned to, so that it can return there even from a ladder that was killed."""
-    if ladder == "end":
-        return {name: editor.notes.get("own", {}).get(name, undone) for name, undone in given.items()}
-    if ladder is None:
-        editor.notes["own"] = {**editor.notes.get("own", {}), **given}
-    return given
 
 
 def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:
@@ -93,7 +84,7 @@ def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:
         proof.check_drives_are_back()
     with editing(system, store.folder, module.check_mode) as editor:
         undo_hybrid(editor)
-        wanted = _wanted(editor, kernel or runtime, module.params["ladder"])
+        wanted = to_apply(editor, kernel or runtime, module.params["rung"])
         settings = tune_kernel(editor, **wanted) if kernel else tune_runtime(editor, wanted)
         if module.params["about_to_reboot"]:
             check_bootable(editor)
@@ -121,7 +112,7 @@ def main() -> None:
         "runtime": {"type": "dict"},
         "about_to_reboot": {"type": "bool", "default": False},
         "after_reboot": {"type": "bool", "default": False},
-        "ladder": {"type": "str", "choices": ["rung", "end"]},
+        "rung": {"type": "str"},
         "restoring": {"type": "bool", "default": False},
     }
     run_module(arguments, tune, check_mode=True)

@@ -37,7 +37,7 @@ def plan_work(
         drive = target["drive"]
         method = how.method_for(drive)
         formats = target["erase"] and drive["kind"] == "nvme" and how.sector_bytes not in (None, drive["sector_bytes"])
-        if wanted:
+        if wanted and not (points and all(point["stage"] for point in points)):
             work["methods"][drive["id"]] = method
         if how.method == "auto" and target["state"] == method and not formats:
             work["kept"].append(drive["id"])

@@ -38,6 +38,7 @@ class Manifest(TypedDict):
     notes: list[str]  # On reading those.
     errors: list[str]  # What of them could not be had.
     is_slice: bool
+    is_routine: bool  # Fit to be the next run's baseline: it has points of ours, and is no ladder.
 
 
 class Loss(TypedDict):
@@ -149,11 +150,12 @@ class RunFolder:
             "notes": [],
             "errors": [],
             "is_slice": False,
+            "is_routine": False,
         }
 
     def _upgrade_manifest(self, manifest: Any) -> None:
         for name, default in self._new_manifest().items():
-            if name in ("not_found", "criteria", "sources", "notes", "errors", "is_slice"):
+            if name in ("not_found", "criteria", "sources", "notes", "errors", "is_slice", "is_routine"):
                 manifest.setdefault(name, default)
 
 

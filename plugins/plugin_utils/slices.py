@@ -14,6 +14,7 @@ from ..module_utils.files import write_json
 from ..module_utils.packing import pack_json, unpack_json
 from ..module_utils.shapes import Record
 from .criteria import Criteria, Line, no_criteria
+from .inputs import as_int
 from .run_folder import RUN_ID, Manifest, RunFolder
 
 PREFIX = "nvmefleet_slice_"
@@ -64,7 +65,8 @@ def published(variables: Mapping[str, Any]) -> list[dict[str, Any]]:
             or not names[1][2]
         ):
             raise BenchError(f"{key} is not what a slice publishes.")
-        found.append({name: given.get(name) and str(given[name]) for name in ("run_id", "folder", "files")})
+        texts = {name: given.get(name) and str(given[name]) for name in ("run_id", "folder", "files")}
+        found.append({**texts, "hosts": as_int(given.get("hosts"), f"{key}.hosts")})
     return found
 
 

@@ -24,7 +24,7 @@ class Ledger:
         return self.entry(drive).get("ends")
 
     def entry(self, drive: Drive) -> dict[str, Any]:
-        """`stage`: that of our last finished preconditioning. `method`, `bytes_written`: what a later run may reuse."""
+        """`stage`, `run_id`: of the last preconditioning. `method`, `bytes_written`: what a later run may reuse."""
         return self._entries().get(_key(drive), {})
 
     def forget_preconditioning(self, drive: Drive) -> None:

@@ -6,6 +6,7 @@ from typing import Iterable
 
 from ..drives.ledger import Ledger
 from ..drives.state import kept_method
+from ..drives.usage import holds_noise
 from ..shapes import Drive, Plan, Step, preconditions, writes
 from ..system import System
 
@@ -22,10 +23,21 @@ class Conditioning:
         self._kept = drive["id"] in plan["kept"]
         self._ladder = bool(plan["ladder"])
         self._steps = [step for step in plan["steps"] if preconditions(step) and drive["id"] in step["drives"]]
-        self._stage: int | None = ledger.entry(drive).get("stage")
+        self._run_id = plan["run_id"]
         self._made_now = False
-        if ledger.entry(drive).get("method") and not kept_method(system, ledger, drive):
+        self._stage = self._stage_that_holds(system)
+
+    def _stage_that_holds(self, system: System) -> int | None:
+        """Another run may have prepared the drive otherwise since, or someone may have discarded it."""
+        ledger, drive = self._ledger, self._drive
+        method = kept_method(system, ledger, drive)
+        if ledger.entry(drive).get("method") and not method:
             ledger.note(drive, method="")
+        if self._kept and method == self._method:
+            ledger.note(drive, run_id=self._run_id)
+        entry = ledger.entry(drive)
+        stage: int | None = entry.get("stage") if entry.get("run_id") == self._run_id else None
+        return None if stage == 0 and self._method != "fill" and not holds_noise(system, drive) else stage
 
     def before(self, step: Step) -> None:
         if step["kind"] != "point":
@@ -40,7 +52,9 @@ class Conditioning:
         if preconditions(step) and not any(preconditions(each) and each["stage"] == step["stage"] for each in pending):
             self._stage, self._made_now = step["stage"], True
             reusable = reached and not step["stage"]
-            self._ledger.note(self._drive, stage=step["stage"], method=self._method if reusable else "")
+            self._ledger.note(
+                self._drive, stage=step["stage"], run_id=self._run_id, method=self._method if reusable else ""
+            )
 
     def holds_for(self, point: Step, done: set[str]) -> bool:
         own = {step["name"] for step in self._steps if step["stage"] == point["stage"] and step["kind"] != "format"}

@@ -100,7 +100,8 @@ class DriveRun:
     def finish(self, fio: Fio) -> None:
         step = fio.step
         with self._failing_alone(step):
-            written_bytes = fio.job()["write"]["io_bytes"]
+            with_ramp = 1 + step["ramp_s"] / (step["runtime_s"] or 1)  # fio leaves the ramp out of its count.
+            written_bytes = round(fio.job()["write"]["io_bytes"] * with_ramp)
             measured, notes = None, []
             if step["runtime_s"]:
                 done = {name for name, result in self._results.items() if result["status"] == "done"}

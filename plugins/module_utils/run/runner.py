@@ -19,6 +19,7 @@ from ..system import System
 from ..topology import housekeeping_cpus, permitted_cpus, physical_cores
 from ..tuning.editor import editing
 from ..tuning.hybrid import undo_hybrid
+from ..tuning.own import rung_left_on
 from .doorbell import DisturbedError, Doorbell, StoppedError
 from .drive_run import DriveRun
 from .fio_process import Fio, run_together, watchdog_limit_s
@@ -88,6 +89,7 @@ class Runner:
     def _note_host(self) -> str:
         """The record describes the host as it was at the first point. Returns a note for later ones, if it differs."""
         path, now = self._run.folder / "system.json", describe_host(self._system, self._plan["fio"])
+        now["ladder_rung"] = rung_left_on(self._system, self._store.folder)
         results = (each for target in self._plan["targets"] for each in self._run.results(self._plan, target).values())
         if any(each["kind"] == "point" and each["measurement"] for each in results):
             return "" if self._plan["ladder"] else note_on_changes(read_json(path) or {}, now)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from .variation import logs_of
 
 ALPHA = 0.05
 FEWEST_HOSTS = 6  # With as many, the hosts alone tell the noise.
+FEWEST_STEPS = 6
 ONE_BIN = 1 / 64
 BETTER, WORSE, NO_EFFECT = "better", "worse", "no measurable effect"
 
@@ -25,8 +26,11 @@ Logs = Mapping[tuple[str, str], Sequence[float]]
 
 class Effect(NamedTuple):
     change: float  # The mean log ratio.
-    p: float
     drives: int
+    hosts: int
+    within: float  # The change's variance, by the repeats.
+    freedom: int  # Of that.
+    between: float  # Its variance, by the hosts' disagreement.
 
 
 def t_tail(t: float, freedom: int) -> float:
@@ -42,7 +46,7 @@ def t_tail(t: float, freedom: int) -> float:
 
 
 def effect_of(before: Logs, now: Logs) -> Effect | None:
-    """Each drive is set against itself. The noise is that of the repeats, or that between hosts if it is more."""
+    """Each drive is set against itself."""
     paired = [key for key in before if min(len(before[key]), len(now.get(key, ()))) > 1]
     if not paired:
         return None
@@ -56,11 +60,22 @@ def effect_of(before: Logs, now: Logs) -> Effect | None:
             )
     change, within = statistics.fmean(ratios.values()), sum(part for part, _freedom in parts)
     between = _variance(list(ratios.values())) / len(hosts) if len(hosts) > 1 else 0
-    if len(hosts) >= FEWEST_HOSTS or not within:
-        freedom = max(len(hosts) - 1, 1)
-    else:
-        freedom = max(int(within**2 / sum(part**2 / each for part, each in parts)), 1)  # Welch and Satterthwaite.
-    return Effect(change, t_tail(change / math.sqrt(max(within, between, 1e-18)), freedom), len(paired))
+    freedom = int(within**2 / sum(part**2 / each for part, each in parts)) if within else 1  # Welch and Satterthwaite.
+    return Effect(change, len(paired), len(hosts), within, max(freedom, 1), between)
+
+
+def p_value(effect: Effect, all_steps: Sequence[Effect]) -> float:
+    """Repeats do not show a whole rung's luck, such as a good boot. Hosts do, and less well the other steps."""
+    variance, freedom = max(effect.within, effect.between), effect.freedom
+    if effect.hosts >= FEWEST_HOSTS:
+        freedom = effect.hosts - 1
+    elif effect.hosts > 1:
+        pooled = statistics.fmean(each.between for each in all_steps)
+        if max(pooled, effect.between) > effect.within:  # Neighbouring steps share a rung, so each counts as less.
+            variance, freedom = max(pooled, effect.between), max(int((effect.hosts - 1) * len(all_steps) * 2 / 3), 1)
+    elif len(all_steps) >= FEWEST_STEPS:  # Lenth's estimate, which holds if most steps do little.
+        variance = max(variance, (1.5 * statistics.median_low(abs(each.change) for each in all_steps)) ** 2)
+    return t_tail(effect.change / math.sqrt(max(variance, 1e-18)), freedom)
 
 
 def _variance(values: Sequence[float]) -> float:
@@ -75,7 +90,9 @@ def holm(ps: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def judge(rungs: Sequence[str], logs: Mapping[tuple[str, str], Mapping[str, Logs]]) -> list[dict[str, Any]]:
+def judge(
+    rungs: Sequence[str], logs: Mapping[tuple[str, str], Mapping[str, Logs]], unchanged: Collection[str] = ()
+) -> list[dict[str, Any]]:
     """`logs` is by point and metric, then by rung. The last rung is stock again, and is set against the first."""
     steps = [*pairwise(rungs[:-1]), (rungs[0], rungs[-1])]
     found = [
@@ -84,15 +101,16 @@ def judge(rungs: Sequence[str], logs: Mapping[tuple[str, str], Mapping[str, Logs
         for (point, metric), of_rung in logs.items()
         if (effect := effect_of(of_rung.get(before, {}), of_rung.get(rung, {})))
     ]
-    ps = holm([effect.p for *_names, effect in found])
-    drift = {
-        (point, metric): abs(effect.change)
-        for (rung, point, metric, effect), p in zip(found, ps, strict=True)
-        if rung == rungs[-1] and p < ALPHA
-    }
+    alike: dict[tuple[str, str], list[Effect]] = {}
+    noise: dict[tuple[str, str], float] = {}  # The most that a figure moved though nothing had changed.
+    for rung, point, metric, effect in found:
+        alike.setdefault((point, metric), []).append(effect)
+        if rung == rungs[-1] or rung in unchanged:
+            noise[point, metric] = max(noise.get((point, metric), 0), abs(effect.change))
+    ps = holm([p_value(effect, alike[point, metric]) for _rung, point, metric, effect in found])
     entries = []
     for (rung, point, metric, effect), p in zip(found, ps, strict=True):
-        least = max(ONE_BIN * (metric in PERCENT), drift.get((point, metric), 0) * (rung != rungs[-1]))
+        least = max(ONE_BIN * (metric in PERCENT), noise.get((point, metric), 0) * (rung != rungs[-1]))
         real = p < ALPHA and abs(effect.change) > least
         result = NO_EFFECT if not real else WORSE if worsening(metric) * effect.change > 0 else BETTER
         named = {"rung": rung, "point": point, "metric": metric, "drives": effect.drives}
@@ -122,7 +140,11 @@ def ladder_of(fleet: Fleet) -> dict[str, Any] | None:
             for rung in rungs
             if (values := [statistics.fmean(each) for each in of_rung.get(rung, {}).values() if each])
         ],
-        "effects": judge(rungs, logs),
+        "effects": judge(
+            rungs,
+            logs,
+            [name for index, name in enumerate(rungs) if all(_unchanged(host, index) for host in hosts.values())],
+        ),
     }
 
 
@@ -146,6 +168,14 @@ def _tail(of_rung: Mapping[str, Runs]) -> list[str]:
     return [metric for metric in TAILS if len(logs_of(every, metric)) >= 0.9 * len(every)][-1:]
 
 
+def _unchanged(host: HostSummary, index: int) -> bool:
+    active = [
+        {(each["name"], each["wanted"]) for each in rung["settings"] if each["state"] == ACTIVE}
+        for rung in host.ladder[max(index - 1, 0) : index + 1]
+    ]
+    return len(active) == 2 and active[0] == active[1]
+
+
 def _remarks(hosts: Mapping[str, HostSummary], index: int) -> Iterator[str]:
     """Where a step did not do what its name says."""
     remarks = []
@@ -158,6 +188,6 @@ def _remarks(hosts: Mapping[str, HostSummary], index: int) -> Iterator[str]:
                 if (each["name"], each["state"]) not in {(old["name"], old["state"]) for old in before}
             ]
             remarks += [(name, f"{each['name']} is {each['state']}") for each in new if each["state"] != ACTIVE]
-            if not (before or now):
+            if _unchanged(host, index):
                 remarks.append((name, "no setting is known to have changed"))
     return (f"{text} on {some(names)}" for text, names in by_text(remarks).items())

@@ -78,8 +78,12 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
     errors = [*manifest["errors"], *_apply(criteria, summary, rows, fleet)]
     errors += [f"the point {name} is not the same workload on every host" for name in fleet.names_in_conflict()]
     failures, gaps = [*verdict.failures(summary, losses), *errors], list(verdict.gaps(summary))
-    if manifest["not_found"]:
-        gaps.append(f"drives_select names drives that none of these hosts has: {some(manifest['not_found'])}")
+    # One slice lacks what another has.
+    seen = {drive[name] for drive in summary["drives"] for name in ("serial", "wwid")} | {
+        each["drive"] for each in summary["left_out"]
+    }
+    if not manifest["is_slice"] and (not_found := set(manifest["not_found"]) - seen):
+        gaps.append(f"drives_select names drives that none of these hosts has: {some(not_found)}")
     if missing:
         text = f"{units.counted(len(missing), 'host')} {'is' if len(missing) == 1 else 'are'} missing"
         (failures if len(missing) > manifest["max_missing"] else gaps).insert(0, text)

@@ -105,7 +105,8 @@ def _saturation(walks: Sequence[Walk]) -> dict[str, Any]:
     for walk in walks:
         iops = [share.figures.iops for _depth, share in walk]
         near = next(depth for depth, share in walk if share.figures.iops >= NEAR_THE_PEAK * max(iops))
-        levelled = any(is_plateau(iops[:end]) for end in range(len(iops) + 1))
+        first_runs = [(share.runs or [share.figures])[0].iops for _depth, share in walk]  # The search went by these.
+        levelled = any(is_plateau(first_runs[:end]) for end in range(len(iops) + 1))
         found.append((walk[iops.index(max(iops))][0], near, max(iops), levelled))
     depth, near, peak, levelled = sorted(found)[(len(found) - 1) // 2]
     text = f"saturates at depth {depth}" if levelled else f"not seen to level off; the best was depth {depth}"
@@ -126,7 +127,9 @@ def _broken_tail(walks: Sequence[Walk]) -> list[dict[str, Any]]:
             fell_short = any(each.writers[1] for _writers, each in walk if each.writers)
             found.append((not broken, _written(share), tails[0][1], p99, most, fell_short, share.cpu_limited))
     if not found:
-        return [{"text": "too few reads to tell where the tail breaks", "breaks_at_bytes_per_s": None}]
+        both = any({bool(share.writers) for _writers, share in walk} == {False, True} for walk in walks)
+        why = "too few reads" if both else "it takes points with and without writers"
+        return [{"text": f"where the tail breaks is not known: {why}", "breaks_at_bytes_per_s": None}]
     holds, rate, quiet, p99, most, fell_short, cpu_limited = sorted(found)[(len(found) - 1) // 2]
     text = f"the reader's tail {'holds up to' if holds else 'breaks at'} {units.size(rate)}/s of writes"
     text += f": p99 {shown('p99_ns', quiet)} -> {shown('p99_ns', p99)}"

@@ -136,6 +136,11 @@ def warnings(report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss]
         for each in effects
         if each["rung"] == report["ladder"]["rungs"][-1]["name"] and each["result"] != NO_EFFECT
     ]
+    if effects and report["hosts"]["reported"] == 1:
+        yield "With one host, a lucky boot or a busy minute can pass for a step's effect."
+    left = [host for host, system in report["systems"].items() if system.get("ladder_rung") and not report["ladder"]]
+    if left:
+        yield f"Measured with the settings of a ladder that never ended: {some(left)}."
     if drifts:
         texts = ", ".join(f"{each['point']} {label(each['metric'])} {each['ratio'] - 1:+.1%}" for each in drifts)
         yield f"Stock drifted during the ladder ({texts}). No smaller effect on those figures is called real."
