@@ -22,6 +22,7 @@ def sshds(folder: Path, count: int) -> Iterator[dict[str, dict[str, Any]]]:
         os.makedirs("/run/sshd", exist_ok=True)  # Its service would have made it.
     settings = f"HostKey={key} AuthorizedKeysFile={key}.pub StrictModes=no UsePAM=no PidFile=none LogLevel=ERROR"
     settings += " ListenAddress=127.0.0.1 PasswordAuthentication=no KbdInteractiveAuthentication=no"
+    settings += " KexAlgorithms=curve25519-sha256"  # The default costs the client more than Ansible does.
     options = [*(f"-o{each}" for each in settings.split()), "-oSubsystem=sftp internal-sftp"]
     hosts = {}
     with ExitStack() as stack:
