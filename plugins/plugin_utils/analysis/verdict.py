@@ -162,7 +162,7 @@ def warnings(report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss]
     drifted = {
         drive["host"] for drive in drives if len({*drive["governors"], *filter(None, [wanted.get(drive["host"])])}) > 1
     }
-    if drifted:
+    if drifted and not report["ladder"]:
         yield f"The governor changed during the run on {some(drifted)}."
     comparison = report["baseline"]
     if comparison and comparison["points"] and comparison["not_compared"]:

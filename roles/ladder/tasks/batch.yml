@@ -12,8 +12,9 @@
       ansible.builtin.set_fact:
         __ladder_rebooting: true
 
+    # Not imported: a task that is skipped would overwrite what an earlier batch's host had registered.
     - name: Reboot
-      ansible.builtin.import_role:
+      ansible.builtin.include_role:
         name: nvmefleet.bench.kernel_tuning
         tasks_from: reboot
 
