@@ -1,8 +1,9 @@
 import pytest
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.admin import COMMAND
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.guard import check_writable
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import Ledger
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.selection import is_named, select
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.smart import COMMAND, parse_health_log
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.smart import parse_health_log
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import (
     find_again,
     has_poll_queues,

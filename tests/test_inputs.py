@@ -75,6 +75,7 @@ def test_a_point_is_named_by_its_workload(point, name, polls):
         ({"rw": "read", "iodepth": True}, "not a whole number"),
         ({"rw": "read", "runtime": "soon"}, "is not a time"),
         ({"rw": "randrw", "rate_iops": 70}, "the mix would not be as named"),
+        ({"rw": "read", "rate": "1m", "ramp_time": 60}, "the ramp must be shorter"),
         ({"rw": "read", "rwmixread": 70}, "no effect"),
         ({"rw": "read", "ioengine": "psync", "iodepth": 4}, "one I/O at a time"),
         ({"rw": "read", "ioengine": "libaio", "hipri": True}, "cannot poll"),

@@ -175,5 +175,5 @@ def test_a_run_that_goes_on_after_its_state_was_undone_does_not_call_it_precondi
 
 
 def test_writes_during_the_ramp_count_as_wear(store, loop):
-    point = {"rw": "randwrite", "rate": "1m", "ramp_time": 2, "runtime": 1}
+    point = {"rw": "randwrite", "rate": "1m", "ramp_time": 1, "runtime": 1.5}
     assert run(store, plan([loop_target(loop)], points(point)))["drives"][0]["steps"][0]["written_bytes"] > 2**21

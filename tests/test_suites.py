@@ -160,6 +160,14 @@ def test_writers_are_added_until_they_miss_their_rate_and_the_reader_is_reported
     assert met == [True] * (len(met) - 1) + [False]
 
 
+def test_writers_outlast_a_ramp_that_is_longer_than_the_point(store, tmp_path):
+    point = {"rw": "randread", "writers": 1, "writer_rate": "1m", "ramp_time": 1.5, "runtime": 0.5, "name": "p"}
+    launch(System(), store, plan([scratch_target(tmp_path / "f")], points(point)), 1)
+    assert collect(store, "r1", "a")["drives"][0]["steps"][-1]["status"] == "done"
+    (job,) = json.loads((store.run("r1").folder / "drive0/steps/p/fio.json").read_text())["jobs"]
+    assert job["write"]["lat_ns"]["N"] > 0  # There are none in a ramp.
+
+
 def test_bursts_are_timed_one_by_one_without_their_pauses(measure):
     report, ran = measure("bursts", runtime=3)
     result, (_reader, writer) = ran["read-128k-qd1-bursts10x400MB-writers1x20MB"]

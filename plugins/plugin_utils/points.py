@@ -35,6 +35,8 @@ def read_point(point: dict[str, Any], where: str) -> Step:
         raise BenchError(f"{where}.name: {name!r} must be at most 80 letters, digits, '.', '_' and '-'.")
     step = new_step(name, "point", workload, as_seconds(point["runtime"], f"{where}.runtime", SHORTEST_S))
     step["ramp_s"] = as_seconds(point.get("ramp_time", 0), f"{where}.ramp_time") * ("bursts" not in workload)
+    if (workload["rate_bytes_per_s"] or workload["rate_iops"]) and step["ramp_s"] >= step["runtime_s"]:
+        raise BenchError(f"{where}: with a rate, the ramp must be shorter than the runtime, or fio ends within it.")
     step["strict"] = as_bool(point.get("strict", False), f"{where}.strict") or "hybrid" in workload
     step["stage"] = workload.get("fill_percent", 0)
     return step

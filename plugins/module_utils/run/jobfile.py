@@ -73,17 +73,18 @@ def _timed_jobs(step: Step, drive: Drive) -> list[dict[str, object]]:
     writers = _jobs_over(step, drive, [1] * workload.get("writers", 0))
     for writer in writers:
         writer.update(rw=workload["rw"].replace("read", "write"), rate=workload["writer_bytes_per_s"])
+        writer["runtime"] = UNTIL_STOPPED  # fio ends a job with a rate once its runtime is over, even in its ramp.
+    for job in jobs if writers else ():
+        job["exitall"] = 1
     if "bursts" in workload:
         blocks = burst_blocks(workload)
-        for job in jobs + writers:
-            job["runtime"] = UNTIL_STOPPED
         jobs[0].update(
+            runtime=UNTIL_STOPPED,
             time_based=0,
             io_size=workload["bursts"] * blocks * workload["bs_bytes"],
             thinktime=f"{round(1e6 * step['runtime_s'] / workload['bursts'])}us",
             thinktime_blocks=blocks,
             log_avg_msec=0,
-            exitall=1,
         )
     return jobs + writers
 
