@@ -33,7 +33,8 @@ def test_a_throttled_drive_is_found(play, report):
     assert play("benchmark", nvmefleet_run_id="throttled", drives_select=drives, drives_erase=[], **more)[0] == 0
     worst = report("throttled")["attention"][0]
     (row,) = report("throttled")["points"]
-    assert (worst["drive"], row["worst"]["drive"], row["drives"]) == ("GUEST1-SPARE", "GUEST1-SPARE", 4)
+    assert (worst["drive"], row["worst"]["drive"]) == ("GUEST1-SPARE", "GUEST1-SPARE")
+    assert row["drives"] + len(report("throttled")["left_out"]) == 4  # An earlier test's array may be back on a spare.
     assert "IOPS" in row["outliers"][0]["reason"]
 
 
