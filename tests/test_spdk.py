@@ -180,4 +180,5 @@ def test_the_overhead_is_each_drive_against_itself(folder):
     (overhead,) = finish(folder)["overheads"]
     assert (overhead["drives"], overhead["overhead_ns"], overhead["kernel"]["mean_ns"]) == (3, 1160, 9000)
     assert "randread-4k-qd1 io_uring, polled 3 3 3 6.41 9.00 +1.16" in " ".join(folder.table_file.read_text().split())
+    assert "kernel's point its engine" in " ".join(folder.table_file.read_text().split())
     assert "+1.16" in (folder.path / "report.html").read_text()

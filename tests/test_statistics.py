@@ -212,3 +212,10 @@ def test_a_drives_share_of_the_tail_stands_beside_its_share_of_all(folder):
     (row,) = report_of(folder, *records)["points"]
     (first,) = row["tail_shares"]
     assert (first["host"], first["tail_share"], round(first["io_share"], 2)) == ("d", 1, 0.25)
+
+
+@pytest.mark.parametrize(("others_too", "leads"), [(False, ["too few free cores"]), (True, [])])
+def test_a_lack_of_cores_is_a_lead_only_if_it_sets_the_drive_apart(folder, others_too, leads):
+    others = [host(name, drive(name, cpu_limited=others_too)) for name in "ab"]
+    row = report_of(folder, *others, host("c", drive("c", slower=3, cpu_limited=True)))["points"][0]
+    assert [(each["host"], each["leads"]) for each in row["outliers"]] == [("c", leads)]

@@ -5,7 +5,7 @@ import random
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
 from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import NO_CONSENT
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.baseline import compare
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.baseline import compare, describe_change
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.criteria import check_matches, lines_of
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
@@ -312,3 +312,9 @@ def test_a_forgotten_dash_in_a_spec_is_an_error(tmp_path):
     (tmp_path / "spec.yml").write_text("- point: a\n  metric: iops\n  min: 1\n  point: b\n")
     with pytest.raises(BenchError, match="line 1 has a key twice"):
         lines_of({"a": inputs(fleet_report_spec=str(tmp_path / "spec.yml"))})
+
+
+def test_a_points_change_says_that_it_is_taken_drive_by_drive():
+    change = {"metric": "iops", "before": 3481, "now": 7576, "ratio": 1.61}
+    assert describe_change({**change, "drives": 4}) == "IOPS 3,481 -> 7,576 (+61% drive by drive)"
+    assert describe_change({**change, "drives": 1, "ratio": 7576 / 3481}) == "IOPS 3,481 -> 7,576 (+118%)"

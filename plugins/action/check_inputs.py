@@ -36,4 +36,5 @@ class ActionModule(BenchAction, ActionBase):
             tuning_inputs.wanted_by(role, self.inputs)
         tuning_inputs.reboot_options(self.inputs)
         tuning_inputs.swap_wanted(self.inputs)
-        return {"deadline": self.deadline, "needs": needs, "state_dir": self.state_dir}
+        self.state_dir()
+        return {"deadline": self.deadline, "needs": needs}

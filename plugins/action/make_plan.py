@@ -110,7 +110,9 @@ class ActionModule(BenchAction, ActionBase):
 
     def _given(self, role: str) -> dict[str, Any]:
         names = [name for name in VARIABLES if name.startswith(role) and not name.startswith(NOT_IN_A_PLAN)]
-        return {name: self.inputs.raw(name) for name in [*names, *["nvmefleet_tuning"] * role.endswith("_tuning")]}
+        if role.endswith("_tuning"):
+            names.append("nvmefleet_tuning")
+        return {name: self.inputs.raw(name) for name in names}
 
     def _check_it_can_begin(self) -> None:
         run = self.variables["__nvmefleet_run"]

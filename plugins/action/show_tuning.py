@@ -8,7 +8,7 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..plugin_utils.action import BenchAction
-from ..plugin_utils.preview import tuning_text
+from ..plugin_utils.setting_states import tuning_text
 from ..plugin_utils.tuning_inputs import REGISTERED, settings_in
 
 

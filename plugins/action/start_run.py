@@ -26,7 +26,7 @@ class ActionModule(BenchAction, ActionBase):
                 raise BenchError(
                     f"The rung {self.rung} is not measured, since {', '.join(waiting)} waits for a reboot."
                 )
-            ladder = [{**rung, "settings": settings * (rung["name"] == self.rung)} for rung in plan["ladder"]]
+            ladder = [{**rung, "settings": settings if rung["name"] == self.rung else []} for rung in plan["ladder"]]
             plan.update(settings=[], rung=self.rung, ladder=ladder)
         deadline = self.deadline
         started = self.on_host(

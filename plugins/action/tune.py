@@ -15,6 +15,8 @@ from ..plugin_utils.rungs import on_rung
 from ..plugin_utils.survey import refuse_shared
 from ..plugin_utils.tuning_inputs import UNDONE, reboot_options, swap_wanted, wanted_by
 
+UNTOUCHED: dict[str, Any] = {"settings": [], "reboot_required": False, "rung": "", "reboot": False}
+
 
 class ActionModule(BenchAction, ActionBase):
     _VALID_ARGS = frozenset({"role", "about_to_reboot", "after_reboot"})
@@ -22,8 +24,10 @@ class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
         arguments = dict(self._task.args)
         role, restoring = arguments.pop("role"), bool(self.variables.get("__nvmefleet_restoring"))
-        if self.is_windows or role == "windows_tuning":
-            return self._on_windows(role, restoring)
+        if self.is_windows:
+            return {**UNTOUCHED, **self._on_windows(role, restoring), "is_windows": True}
+        if role == "windows_tuning":
+            return UNTOUCHED
         ending = bool(self.variables.get("__ladder_ending")) and self.inputs["nvmefleet_tuning"] != "none"
         arguments["restoring"] = restoring or ending
         inputs = self.inputs
@@ -38,8 +42,7 @@ class ActionModule(BenchAction, ActionBase):
             wanted = self._swap() if role == "swap_tuning" else wanted_by(role, inputs)
         if arguments.get("about_to_reboot") and self.deadline is not None and self.deadline <= time.time():
             raise BenchError("Not rebooting: nvmefleet_deadline has passed.")
-        untouched = {"settings": [], "reboot_required": False}
-        result = self.on_host("tune", **wanted, **arguments) if wanted else untouched
+        result = self.on_host("tune", **wanted, **arguments) if wanted else UNTOUCHED
         return {
             **result,
             "rung": self.rung,
@@ -62,7 +65,10 @@ class ActionModule(BenchAction, ActionBase):
 
     def _on_windows(self, role: str, restoring: bool) -> dict[str, Any]:
         """Our playbooks tune Windows in the kernel's task, so that a Linux host has no task to skip."""
-        asked = role == "windows_tuning" or (role == "kernel_tuning" and self.variables.get("__nvmefleet_any_system"))
-        profile = "none" if restoring or self.variables.get("__ladder_ending") else self.inputs["nvmefleet_tuning"]
-        result = self.windows.tune(profile) if self.is_windows and asked and (restoring or profile != "none") else {}
-        return {"settings": [], "reboot_required": False, **result, "rung": "", "reboot": False, "is_windows": True}
+        stands_in = role == "kernel_tuning" and self.variables.get("__nvmefleet_any_system")
+        if role != "windows_tuning" and not stands_in:
+            return {}
+        if restoring:
+            return self.windows.tune("none")
+        profile = self.inputs["nvmefleet_tuning"]
+        return {} if profile == "none" or self.variables.get("__ladder_ending") else self.windows.tune(profile)

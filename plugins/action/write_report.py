@@ -7,12 +7,12 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils.shapes import FOREIGN_MODEL
 from ..plugin_utils import slices
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.analysis.report import build_report
 from ..plugin_utils.gathering import gather
 from ..plugin_utils.inputs import check_spelling
-from ..plugin_utils.readers.jobs import FOREIGN_MODEL
 from ..plugin_utils.render.artifact import artifact
 from ..plugin_utils.render.files import write_report
 from ..plugin_utils.text import printable

@@ -17,6 +17,7 @@ NOT_REACHED = "the ladder did not get this far"
 
 SPDK, DISKSPD, PMBENCH, MMAP = "spdk", "diskspd", "pmbench", "mmap"  # Engines. The last two measure paging.
 
+FOREIGN_MODEL = "unknown model"  # Other tools' files do not say.
 FINISHED = ("done", "unsupported")  # A step with one of these statuses is not run again.
 
 
@@ -285,7 +286,7 @@ def plain_workload(rw: str, bs_bytes: int, depths: list[int], engine: str | None
         "rw": rw,
         "bs_bytes": bs_bytes,
         "depths": depths,
-        "read_percent": 100 * rw.endswith("read"),
+        "read_percent": 100 if rw.endswith("read") else 0,
         "engine": engine,
         "poll": False,
         "rate_bytes_per_s": None,

@@ -59,17 +59,14 @@ class BenchAction:
 
     @property
     def windows(self) -> WindowsHost:
-        return WindowsHost(functools.partial(self.run_module, state_dir=self.state_dir), self.inputs, self.variables)
+        return WindowsHost(functools.partial(self.run_module, state_dir=self.state_dir()), self.inputs, self.variables)
 
-    @property
     def state_dir(self) -> str:
-        if (
-            self.is_windows
-            and self.inputs["nvmefleet_state_dir"].startswith("/")
-            and self._connection.transport != "local"
-        ):
+        """Raises if the variable is no path for this host."""
+        given = self.inputs["nvmefleet_state_dir"]
+        if self.is_windows and given.startswith("/") and self._connection.transport != "local":
             return STATE_DIR
-        return self.host_path(self.inputs["nvmefleet_state_dir"], "nvmefleet_state_dir")
+        return self.host_path(given, "nvmefleet_state_dir")
 
     @property
     def deadline(self) -> float | None:
@@ -104,7 +101,7 @@ class BenchAction:
         if self.is_windows:
             result: dict[str, Any] = getattr(self.windows, module)(**arguments)
             return result
-        return self.run_module(module, state_dir=self.state_dir, **arguments)
+        return self.run_module(module, state_dir=self.state_dir(), **arguments)
 
     def run_module(self, module: str, **arguments: object) -> dict[str, Any]:
         result: dict[str, Any] = self._execute_module(

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils.shapes import DEADLINE, STOPPED, Record
 from .action import BenchAction
-from .analysis.verdict import step_problems
+from .analysis.wording import step_problems
 from .run_folder import RunFolder
 from .watcher import EVENT
 

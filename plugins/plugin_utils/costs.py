@@ -30,8 +30,9 @@ def estimate(plan: Plan, cores: list[Core], finished: Mapping[str, Sequence[str]
     drives = {target["drive"]["id"]: target["drive"] for target in plan["targets"]}
     done = {name: set(finished.get(name, ())) for name in drives}
     heeded = plan["power_on"] != "ignore" and any(map(is_optane, drives.values()))
-    refreshing_s = max(REFRESH_S - powered_s, 0) * heeded
-    length_s = longest_s = plan["settle_s"] * max(len(plan["ladder"]), 1) + refreshing_s * (plan["power_on"] == "wait")
+    refreshing_s = max(REFRESH_S - powered_s, 0) if heeded else 0
+    waiting_s = refreshing_s if plan["power_on"] == "wait" else 0
+    length_s = longest_s = plan["settle_s"] * max(len(plan["ladder"]), 1) + waiting_s
     written, skipped = dict.fromkeys(drives, 0.0), 0
     for step in plan["steps"]:
         allowed = [target["drive"] for target in plan["targets"] if may_run(step, target)]

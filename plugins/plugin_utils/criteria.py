@@ -16,13 +16,13 @@ import yaml
 from ..module_utils.errors import BenchError, describe
 from ..module_utils.shapes import Step, without_repeat
 from .analysis.figures import METRICS
-from .inputs import ROLES, UNSET, Inputs, as_bool, suggestion
+from .inputs import ROLES, UNSET, Inputs, as_bool, as_choice, check_keys, suggestion
 from .readers.content import read_text
 from .text import by_text
 
 SPECS = ROLES / "fleet_report" / "files" / "specs"
 KEYS = ("point", "metric", "min", "max", "direction", "scope", "needs_polling")
-CHOICES = {"metric": METRICS, "direction": (None, "all", "read", "write", "trim"), "scope": ("drive", "fleet")}
+DIRECTIONS = ("all", "read", "write", "trim")
 PREVIOUS = "previous"  # As a baseline: the latest run on the archive host.
 LARGEST_SPEC_BYTES = 100_000
 
@@ -114,14 +114,11 @@ def _line(given: object, where: str, hosts: list[str]) -> Line:
     if not isinstance(given, dict) or any(isinstance(value, (list, dict)) for value in given.values()):
         example = "{point: randread-4k-qd1, metric: p99_ns, max: 20000}"
         raise BenchError(f"{where}: {reprlib.repr(given)} is not a line, such as {example}.")
-    for key in sorted(given.keys() - set(KEYS)):
-        raise BenchError(f"{where}: {key} is not a key of a line. {suggestion(key, KEYS)}")
-    for key in (key for key in ("point", "metric") if not given.get(key)):
-        raise BenchError(f"{where}: a line needs a {key}.")
-    full = {"direction": None, "scope": "drive", **given}
-    for key, choices in CHOICES.items():
-        if full[key] not in choices:
-            raise BenchError(f"{where}.{key}: {full[key]!r} is unknown. {suggestion(full[key], filter(None, choices))}")
+    check_keys(given, where, KEYS, "a key of a line")
+    for key in ("point", "metric"):
+        if not given.get(key):
+            raise BenchError(f"{where}: a line needs a {key}.")
+    metric, direction = as_choice(given["metric"], f"{where}.metric", METRICS), given.get("direction")
     least, most = (_number(given.get(end), f"{where}.{end}") for end in ("min", "max"))
     if (least is None and most is None) or (least is not None and most is not None and least > most):
         raise BenchError(f"{where}: a line needs a min, a max, or both with min below max.")
@@ -130,11 +127,11 @@ def _line(given: object, where: str, hosts: list[str]) -> Line:
         "of_spec": False,
         "hosts": hosts,
         "point": str(given["point"]),
-        "metric": full["metric"],
+        "metric": metric,
         "min": least,
         "max": most,
-        "direction": full["direction"],
-        "scope": full["scope"],
+        "direction": None if direction is None else as_choice(direction, f"{where}.direction", DIRECTIONS),
+        "scope": as_choice(given.get("scope", "drive"), f"{where}.scope", ("drive", "fleet")),
         "needs_polling": as_bool(given.get("needs_polling", False), f"{where}.needs_polling"),
     }
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..module_utils.errors import BenchError
 from ..module_utils.shapes import Drive
-from .inputs import Inputs, as_bytes, as_text, suggestion
+from .inputs import Inputs, as_bytes, as_text, check_keys
 
 KINDS = ("serial", "wwid", "model", "pci_id", "path", "query", "file")
 SMALLEST_SCRATCH_BYTES = 2**20
@@ -41,8 +41,7 @@ def _selector(item: object, where: str, host_path: Callable[[str, str], str]) ->
         raise BenchError(
             f"{where}: {item!r} is not a selector, such as {{serial: PHKS1234}} or {{path: /dev/nvme0n1}}."
         )
-    for key in item.keys() - {*KINDS, "size"}:
-        raise BenchError(f"{where}: {key} is unknown. {suggestion(key, [*KINDS, 'size'])}")
+    check_keys(item, where, [*KINDS, "size"], "a key of a selector")
     kinds = [key for key in item if key != "size"]
     if len(kinds) != 1 or ("size" in item) != (kinds == ["file"]):
         raise BenchError(f"{where} needs exactly one of {', '.join(KINDS[:-1])}, or else file with size.")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..module_utils import units
-from .preview import grouped_settings, setting_lines
+from .setting_states import grouped_settings, setting_lines
 from .text import by_text, columns, fitted, printable, section, some
 
 AUDIT_FORMAT = 1
@@ -73,7 +73,8 @@ def consent_file(audit: Mapping[str, Any]) -> str:
         for drive in drives:
             about = printable(f"{drive['model']}, {units.size(drive['size_bytes'])}, {drive['path']}")
             # !unsafe: a serial is the drive's own word, and must never be taken for a template.
-            lines.append(f"        - {'!unsafe ' * ('{' in drive['id'])}{json.dumps(drive['id'])}  # {about}")
+            tag = "!unsafe " if "{" in drive["id"] else ""
+            lines.append(f"        - {tag}{json.dumps(drive['id'])}  # {about}")
     return "\n".join(lines) + "\n"
 
 
@@ -113,7 +114,7 @@ def _drive_lines(hosts: Mapping[str, Any]) -> list[str]:
             state = "idle and empty"
         name = drive["id"] if one_by_one else ""
         kind = (name, drive["model"], units.size(drive["size_bytes"]), "yes" if drive["selected"] else "no", state)
-        groups.setdefault((host * one_by_one, *kind), []).append(host)
+        groups.setdefault((host if one_by_one else "", *kind), []).append(host)
     rows = [
         [some(names, 3), kind[1] or f"{len(names):,}", *kind[2:]]
         for kind, names in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))

@@ -63,10 +63,9 @@ def _gather_slices(action: BenchAction, folder: RunFolder, fetched: dict[str, st
     if len(found) > expected:
         raise BenchError(f"There are artifacts of {len(found)} slices, and fleet_report_slices is {expected}.")
     folder.check_can_gather()
-    lacking = expected - len(found)
-    errors = [f"{lacking} of {units.counted(expected, 'slice')} published nothing, so those hosts are missing"] * bool(
-        lacking
-    )
+    errors = []
+    if lacking := expected - len(found):
+        errors.append(f"{lacking} of {units.counted(expected, 'slice')} published nothing, so those hosts are missing")
     with tempfile.TemporaryDirectory() as scratch:
         paths = []
         for each in found:

@@ -10,7 +10,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -41,6 +41,20 @@ def suggestion(word: object, known: Iterable[str]) -> str:
     choices = sorted(known)
     close = difflib.get_close_matches(str(word), choices, n=1, cutoff=0.7)
     return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(choices)}."
+
+
+def as_choice(value: object, where: str, choices: Iterable[str]) -> str:
+    known = list(choices)
+    if value not in known:
+        raise BenchError(f"{where}: {value!r} is unknown. {suggestion(value, known)}")
+    return str(value)
+
+
+def check_keys(given: Iterable[str], where: str, known: Collection[str], what: str) -> None:
+    """`what` says what a known key is, such as "a key of a suite"."""
+    unknown = sorted(set(given).difference(known))
+    if unknown:
+        raise BenchError(f"{where}: {unknown[0]} is not {what}. {suggestion(unknown[0], known)}")
 
 
 def as_bool(value: object, where: str) -> bool:
@@ -138,19 +152,16 @@ class Inputs:
             if isinstance(value, (bool, list, dict)):
                 raise BenchError(f"{name}: {value!r} is not text. Put it in quotes.")
             value = str(value).strip()
-        if value not in option.get("choices", [value]):
-            raise BenchError(f"{name}: {value!r} is unknown. {suggestion(value, option['choices'])}")
-        return value
+        return as_choice(value, name, option["choices"]) if "choices" in option else value
 
 
 def check_spelling(names: Iterable[str]) -> None:
     """A misspelt variable would be ignored, and the run would not be the one that was asked for."""
-    known = VARIABLES
-    prefixes = tuple({name.partition("_")[0] for name in known})
+    prefixes = tuple({name.partition("_")[0] for name in VARIABLES})
     for name in names:
-        if name.startswith(prefixes) and name not in known:
+        if name.startswith(prefixes) and name not in VARIABLES:
             # A limit or a baseline that is ignored would turn into a pass, so the report takes no unknown name.
-            close = difflib.get_close_matches(name, known, n=1, cutoff=0.9)
+            close = difflib.get_close_matches(name, VARIABLES, n=1, cutoff=0.9)
             if close or name.startswith("fleet_report_"):
                 hint = f" Did you mean {close[0]}?" if close else ""
                 raise BenchError(f"{name} is not a variable of nvmefleet.bench.{hint}")

@@ -50,7 +50,8 @@ def plan_work(
         own += _preparations(drive, [] if drive["id"] in work["kept"] else how.steps(method), points)
         for step in own + points:
             steps.setdefault(step["name"], {**step, "drives": []})["drives"].append(drive["id"])
-    work["searches"] += [STEADY_SEARCH] * any(step["kind"] == "round" for step in steps.values())
+    if any(step["kind"] == "round" for step in steps.values()):
+        work["searches"].append(STEADY_SEARCH)
     memory = [target["drive"]["id"] for target in targets if target["drive"]["kind"] == "memory"]
     steps.update({point["name"]: {**point, "drives": memory, "span_percent": 100} for point in paging})
     kinds = ("format", "discard", "fill", "layout", "round", "point")
@@ -62,7 +63,7 @@ def _preparations(drive: Drive, method: list[Step], points: list[Step]) -> Itera
     stages = sorted({point["stage"] for point in points})
     steps = [step for stage in stages if stage for step in fill_level(f"fill{stage}", stage, stage)]
     if 0 in stages or not points:  # Else every point brings its own fill.
-        steps += method or [layout_step()] * bool(points and drive["kind"] == "file")
+        steps += method or ([layout_step()] if points and drive["kind"] == "file" else [])
     # Discarding a file would give its blocks back to the filesystem.
     return (step for step in steps if not (step["kind"] == "discard" and drive["kind"] == "file"))
 
@@ -75,7 +76,7 @@ def _in_order(points: list[Step], filled_percent: int, repeats: int, rungs: Sequ
     return [
         {
             **point,
-            "name": point["name"] + f"@{rung}" * bool(rung) + f"#{repeat}" * (repeat > 1),
+            "name": point["name"] + (f"@{rung}" if rung else "") + (f"#{repeat}" if repeat > 1 else ""),
             "rung": rung,
             "span_percent": point["stage"] or filled_percent,  # Beyond the fill, reads would never reach the media.
         }

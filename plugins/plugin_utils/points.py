@@ -8,7 +8,7 @@ from typing import Any
 from ..module_utils.errors import BenchError
 from ..module_utils.run.trial import POLLING_ENGINES, SYNCHRONOUS_ENGINES
 from ..module_utils.shapes import MMAP, PMBENCH, SPDK, Step, Workload, new_step
-from .inputs import as_bool, as_bytes, as_int, as_seconds, suggestion
+from .inputs import as_bool, as_bytes, as_choice, as_int, as_seconds, check_keys, suggestion
 
 OPTIONS = (
     *("name", "rw", "bs", "iodepth", "numjobs", "rwmixread"),
@@ -28,8 +28,7 @@ LARGEST_BLOCK_BYTES = 64 * 2**20
 
 def read_point(point: dict[str, Any], where: str, paging_engine: str = MMAP) -> Step:
     """`point` has a runtime."""
-    for key in sorted(point.keys() - set(OPTIONS)):
-        raise BenchError(f"{where}: {key} is not an option that a point may have. {suggestion(key, OPTIONS)}")
+    check_keys(point, where, OPTIONS, "an option that a point may have")
     workload = _workload(point, where)
     _add_our_options(workload, point, where)
     if as_bool(point.get("paging", False), f"{where}.paging"):
@@ -40,7 +39,8 @@ def read_point(point: dict[str, Any], where: str, paging_engine: str = MMAP) -> 
     if not NAME.fullmatch(name):
         raise BenchError(f"{where}.name: {name!r} must be at most 80 letters, digits, '.', '_' and '-'.")
     step = new_step(name, "point", workload, as_seconds(point["runtime"], f"{where}.runtime", SHORTEST_S))
-    step["ramp_s"] = as_seconds(point.get("ramp_time", 0), f"{where}.ramp_time") * ("bursts" not in workload)
+    ramp_s = as_seconds(point.get("ramp_time", 0), f"{where}.ramp_time")
+    step["ramp_s"] = 0.0 if "bursts" in workload else ramp_s
     if (workload["rate_bytes_per_s"] or workload["rate_iops"]) and step["ramp_s"] >= step["runtime_s"]:
         raise BenchError(f"{where}: with a rate, the ramp must be shorter than the runtime, or fio ends within it.")
     step["strict"] = as_bool(point.get("strict", False), f"{where}.strict") or "hybrid" in workload
@@ -49,8 +49,8 @@ def read_point(point: dict[str, Any], where: str, paging_engine: str = MMAP) -> 
 
 
 def _allow_only(allowed: set[str], point: dict[str, Any], what: str) -> None:
-    for key in sorted(point.keys() - allowed):
-        raise BenchError(f"{what}, and cannot have {key}.")
+    if others := sorted(point.keys() - allowed):
+        raise BenchError(f"{what}, and cannot have {', '.join(others)}.")
 
 
 def _page(workload: Workload, point: dict[str, Any], where: str, engine: str) -> None:
@@ -132,15 +132,19 @@ def _workload(point: dict[str, Any], where: str) -> Workload:
 
 
 def _pattern(point: dict[str, Any], where: str) -> tuple[str, int]:
-    rw = point.get("rw")
-    if not isinstance(rw, str) or rw not in READ_PERCENT:
-        problem = f"{rw!r} is unknown" if "rw" in point else "every point needs one"
-        raise BenchError(f"{where}.rw: {problem}. {suggestion(rw, READ_PERCENT)}")
+    if "rw" not in point:
+        raise BenchError(f"{where}.rw: every point needs one. Choose from: {', '.join(READ_PERCENT)}.")
+    rw = as_choice(point["rw"], f"{where}.rw", READ_PERCENT)
     if "rwmixread" in point and READ_PERCENT[rw] != 50:
         raise BenchError(f"{where}: rwmixread has no effect on {rw}. Use rw or randrw.")
     read_percent = as_int(point.get("rwmixread", READ_PERCENT[rw]), f"{where}.rwmixread", 0, 100)
-    # A mix that is all reads is a read: it needs no consent, and shares the read's name.
-    return "rand" * rw.startswith("rand") + {100: "read", 0: "write"}.get(read_percent, "rw"), read_percent
+    return rw_of(rw.startswith("rand"), read_percent), read_percent
+
+
+def rw_of(is_random: bool, read_percent: int) -> str:
+    """A mix that is all reads is a read: it needs no consent, and shares the read's name."""
+    direction = {100: "read", 0: "write"}.get(read_percent, "rw")
+    return f"rand{direction}" if is_random else direction
 
 
 def _polls_by_default(engine: str | None, depths: list[int]) -> bool:
@@ -158,7 +162,7 @@ def point_name(workload: Workload) -> str:
     depth, jobs = sum(workload["depths"]), len(workload["depths"])
     mix = workload["read_percent"] if workload["rw"].endswith("rw") else ""
     if workload["engine"] in (MMAP, PMBENCH):
-        return f"paging-{workload['rw']}{mix}-j{jobs}" + f"-{PMBENCH}" * (workload["engine"] == PMBENCH)
+        return f"paging-{workload['rw']}{mix}-j{jobs}" + (f"-{PMBENCH}" if workload["engine"] == PMBENCH else "")
     own_mode = workload["poll"] != _polls_by_default(workload["engine"], workload["depths"])
     parts = [
         f"{workload['rw']}{mix}-{_short(workload['bs_bytes'])}-qd{depth}",

@@ -1,18 +1,17 @@
-"""What the user sees before and during a run."""
+"""What the user sees of a plan, before it runs and meanwhile."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..module_utils import units
 from ..module_utils.drives.guard import OWN_SWAP
-from ..module_utils.shapes import Outcome, Plan, Target, may_run, pages, uses_spdk
-from ..module_utils.tuning.outcome import ACTIVE
+from ..module_utils.shapes import Plan, Target, may_run, pages, uses_spdk
 from .costs import Estimate
-from .text import by_text, columns, fitted, item, section, some
+from .text import columns, fitted, item, section, some
 
 MOST_DRIVES_LISTED = 24
 CONSENT_HINT = (
@@ -67,11 +66,11 @@ def plan_text(
     drives = sum(map(len, targets.values()))
     length_s = max(estimate["length_s"] for estimate in estimates.values())
     longest_s = max(estimate["longest_s"] for estimate in estimates.values())
-    if_searches_go_on = f"; {units.duration(longest_s)} if no search ends early" * (longest_s > length_s)
+    if_searches_go_on = f"; {units.duration(longest_s)} if no search ends early" if longest_s > length_s else ""
     most_writes = max(
         (each for estimate in estimates.values() for each in estimate["drive_writes"].values()), default=0
     )
-    wear = f"; up to {most_writes:,.1f} times a whole drive" * bool(most_writes)
+    wear = f"; up to {most_writes:,.1f} times a whole drive" if most_writes else ""
     lines = [
         f"Plan for run {next(iter(plans.values()))['run_id']}: {units.counted(len(points), 'point')} "
         f"on {units.counted(drives, 'drive')} in {units.counted(len(plans), 'host')}",
@@ -110,7 +109,7 @@ def plan_text(
 
 def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
     methods = Counter(
-        method + " (still in that state, so left out)" * (target["drive"]["id"] in plan["kept"])
+        method + (" (still in that state, so left out)" if target["drive"]["id"] in plan["kept"] else "")
         for plan in plans.values()
         for target in plan["targets"]
         if target["erase"] and (method := plan["methods"].get(target["drive"]["id"], "none")) != "none"
@@ -136,30 +135,6 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
         yield f"Repeats: each point runs {repeats} times"
     if ladder := max((plan["ladder"] for plan in plans.values()), key=len):
         yield f"Ladder: {', '.join(rung['name'] for rung in ladder)}"
-
-
-def grouped_settings(settings: dict[str, list[Outcome]]) -> list[dict[str, Any]]:
-    groups: dict[tuple[str, ...], dict[str, Any]] = {}
-    for host in sorted(settings):
-        for result in settings[host]:
-            key = (result["name"], result["state"], result["wanted"], result["detail"])
-            groups.setdefault(key, {**result, "hosts": []})["hosts"].append(host)
-    return [groups[key] for key in sorted(groups)]
-
-
-def setting_lines(groups: Iterable[dict[str, Any]]) -> list[str]:
-    lines = []
-    for group in groups:
-        wanted = group["wanted"] if "=" in group["wanted"] else f"{group['name']}={group['wanted']}"
-        hosts = units.counted(len(group["hosts"]), "host") if group["state"] == ACTIVE else some(group["hosts"])
-        lines.append(f"{wanted}: {group['state']} on {hosts}" + (f" ({group['detail']})" if group["detail"] else ""))
-    return lines
-
-
-def tuning_text(settings: dict[str, list[Outcome]], reboots: dict[str, str]) -> str:
-    reboot_lines = [f"{some(hosts)}: {text}" for text, hosts in by_text(reboots.items()).items()]
-    lines = section("Settings", setting_lines(grouped_settings(settings)) or ["nothing is tuned"], most=60)
-    return "\n".join([*lines, *section("Reboot", reboot_lines)]).lstrip("\n")
 
 
 def progress(length_s: float) -> Iterator[tuple[float, str]]:

@@ -99,7 +99,7 @@ class RunFolder:
         write_json(self._manifest_file, {**manifest, **more})
 
     def manifest(self) -> Manifest:
-        manifest: Manifest | None = read_stored(self._manifest_file, Manifest, MANIFEST_FORMAT, self._upgrade_manifest)
+        manifest: Manifest | None = read_stored(self._manifest_file, Manifest, MANIFEST_FORMAT)
         if manifest is None:
             raise BenchError(f"{self.path} is not a run's folder: it has no {self._manifest_file.name}.")
         return manifest
@@ -108,7 +108,7 @@ class RunFolder:
         write_json(self._manifest_file, {**self.manifest(), **fields})
 
     def record(self, host: str) -> Record | None:
-        return cast("Record | None", read_stored(self._file("hosts", host), Record, RECORD_FORMAT, _upgrade_record))
+        return cast("Record | None", read_stored(self._file("hosts", host), Record, RECORD_FORMAT))
 
     def has_record(self, host: str) -> bool:
         return self._file("hosts", host).exists()
@@ -152,13 +152,3 @@ class RunFolder:
             "is_slice": False,
             "is_routine": False,
         }
-
-    def _upgrade_manifest(self, manifest: Any) -> None:
-        for name, default in self._new_manifest().items():
-            if name in ("not_found", "criteria", "sources", "notes", "errors", "is_slice", "is_routine"):
-                manifest.setdefault(name, default)
-
-
-def _upgrade_record(record: Any) -> None:
-    for each in record["drives"]:
-        each["drive"].setdefault("anchor", "")

@@ -6,7 +6,7 @@ import re
 from typing import Any, TypedDict
 
 from ..module_utils.errors import BenchError
-from .inputs import UNSET, Inputs, as_int, suggestion
+from .inputs import UNSET, Inputs, as_choice, as_int, check_keys
 from .suites import Matrix, read_matrix
 from .tuning_inputs import ROLES, wanted_by
 
@@ -87,14 +87,11 @@ def read_repeats(inputs: Inputs, in_ladder: bool) -> int:
 
 def _step(given: object, where: str) -> tuple[str, dict[str, Any]]:
     if isinstance(given, str):
-        if given not in BUILT_IN:
-            raise BenchError(f"{where}: {given!r} is unknown. {suggestion(given, BUILT_IN)}")
-        return given, BUILT_IN[given]
+        return given, BUILT_IN[as_choice(given, where, BUILT_IN)]
     if not isinstance(given, dict) or not isinstance(given.get("name"), str) or len(given) < 2:
         raise BenchError(
             f"{where}: {given!r} is not a step, such as {{name: no-idle, cpu_tuning_disable_idle_states: true}}."
         )
     own = {key: value for key, value in given.items() if key != "name"}
-    for key in sorted(own.keys() - {*STOCK, "irq_tuning_cpus"}):
-        raise BenchError(f"{where}: {key} is not a variable that a step can set. {suggestion(key, STOCK)}")
+    check_keys(own, where, [*STOCK, "irq_tuning_cpus"], "a variable that a step can set")
     return given["name"], own

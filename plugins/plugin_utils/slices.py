@@ -54,20 +54,17 @@ def published(variables: Mapping[str, Any]) -> list[dict[str, Any]]:
     found = []
     for key in sorted(key for key in variables if key.startswith(PREFIX)):
         given = variables[key]
-        names = (
-            [str(given.get(name)).partition(".slice-") for name in ("run_id", "folder")]
-            if isinstance(given, Mapping)
-            else []
-        )
-        if (
-            not names
-            or not all(RUN_ID.fullmatch(part) for name in names for part in name[::2] if part)
-            or not names[1][2]
-        ):
+        if not (isinstance(given, Mapping) and _is_named_as_a_slice(given)):
             raise BenchError(f"{key} is not what a slice publishes.")
         texts = {name: given.get(name) and str(given[name]) for name in ("run_id", "folder", "files")}
         found.append({**texts, "hosts": as_int(given.get("hosts"), f"{key}.hosts")})
     return found
+
+
+def _is_named_as_a_slice(given: Mapping[str, Any]) -> bool:
+    """Both names become folders, so neither may lead elsewhere."""
+    run_id, _slice, key = str(given.get("folder")).partition(".slice-")
+    return all(RUN_ID.fullmatch(name) for name in (str(given.get("run_id")), run_id, key))
 
 
 def unpack_into(path: Path, packed: str) -> None:

@@ -16,16 +16,12 @@ Check = Callable[[Any], None]
 LARGEST_NUMBER = 1e30
 
 
-def read_stored(
-    path: Path, shape: type, known_format: int | None = None, upgrade: Callable[[Any], None] | None = None
-) -> Any:
-    """The file's value, or None if there is no such file. `upgrade` adds the fields that earlier versions lacked."""
+def read_stored(path: Path, shape: type, known_format: int | None = None) -> Any:
+    """The file's value, or None if there is no such file."""
     try:
         value = json.loads(read_text(path))
         if known_format is not None and value["format"] != known_format:
             raise BenchError(f"it has format {value['format']!r}; this version of nvmefleet.bench reads {known_format}")
-        if upgrade:
-            upgrade(value)
         _checker(shape)(value)
     except (FileNotFoundError, NotADirectoryError):
         return None

@@ -14,7 +14,7 @@ import yaml
 from ..module_utils.errors import BenchError
 from ..module_utils.shapes import MMAP, PMBENCH, Curve, Search, Step, Suite, Workload
 from .analysis.figures import METRICS
-from .inputs import ROLES, SPEC_LOADER, Inputs, as_bool, as_int, as_list, as_seconds, suggestion
+from .inputs import ROLES, SPEC_LOADER, Inputs, as_bool, as_choice, as_int, as_list, as_seconds, check_keys
 from .points import NAME, SHORTEST_S, read_point
 
 KEYS = ("points", "runtime", "ramp_time", "x", "y", "stop_early")
@@ -54,8 +54,7 @@ def read_matrix(inputs: Inputs, suite_names: list[Any] | None = None) -> Matrix:
     """The suites' points and then the user's. One that comes twice runs once, for the longer time."""
     known, reader = _known_suites(inputs), _Reader(inputs)
     for name in inputs["fio_matrix_suites"] if suite_names is None else suite_names:
-        if not isinstance(name, str) or name not in known:
-            raise BenchError(f"fio_matrix_suites: {name!r} is unknown. {suggestion(name, known)}")
+        as_choice(name, "fio_matrix_suites", known)
         if all(suite["name"] != name for suite in reader.matrix.suites):
             reader.add_suite(name, known[name], name if name in BUILT_IN else f"fio_matrix_own_suites.{name}")
     for index, template in enumerate(inputs["fio_matrix_points"]):
@@ -134,12 +133,10 @@ class _Reader:
 def _suite(name: str, given: object, where: str) -> Suite:
     if not isinstance(given, dict) or not given.get("points"):
         raise BenchError(f"{where}: a suite needs points, as in {{points: [{{rw: randread, depth: [1, 4]}}]}}.")
-    for key in sorted(given.keys() - set(KEYS)):
-        raise BenchError(f"{where}: {key} is not a key of a suite. {suggestion(key, KEYS)}")
-    x, y = str(given.get("x", "point")), [str(each) for each in as_list(given.get("y", "iops, p99_ns"), f"{where}.y")]
-    for key, values, choices in (("x", [x], list(AXES)), ("y", y, [*METRICS, "cpu_percent"])):
-        for value in (value for value in values if value not in choices):
-            raise BenchError(f"{where}.{key}: {value!r} is unknown. {suggestion(value, choices)}")
+    check_keys(given, where, KEYS, "a key of a suite")
+    x = as_choice(given.get("x", "point"), f"{where}.x", AXES)
+    charted = as_list(given.get("y", "iops, p99_ns"), f"{where}.y")
+    y = [as_choice(each, f"{where}.y", [*METRICS, "cpu_percent"]) for each in charted]
     stop_early = as_bool(given.get("stop_early", False), f"{where}.stop_early")
     if stop_early and not AXES[x].rule:
         raise BenchError(f"{where}: stop_early needs x to be depth or writers.")

@@ -132,7 +132,8 @@ def reboot_options(inputs: Inputs) -> dict[str, Any]:
 def batches(hosts: list[str], batch: str) -> list[list[str]]:
     """As a play's `serial: [1, batch]` would."""
     size = max(len(hosts) * int(batch[:-1]) // 100, 1) if batch.endswith("%") else int(batch)
-    return [hosts[:1]] * bool(hosts) + [hosts[start : start + size] for start in range(1, len(hosts), size)]
+    others = [hosts[start : start + size] for start in range(1, len(hosts), size)]
+    return [hosts[:1], *others] if hosts else []
 
 
 def _task_file(path: str, where: str) -> str:

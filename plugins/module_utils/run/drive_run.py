@@ -62,7 +62,7 @@ class DriveRun(TargetRun):
         self._conditioning.before(step)
         engine, note = self._engines[step["name"]]
         self._hybrid.set(engine.hybrid)
-        self._notes = [note, self._host_note, REFRESHING * self._may_be_refreshing()]
+        self._notes = [note, self._host_note, REFRESHING if self._may_be_refreshing() else ""]
         if uses_spdk(step):
             tool = self.start_spdk(step, cpus, folder)
         else:
@@ -76,12 +76,15 @@ class DriveRun(TargetRun):
                 done = {name for name, result in self._results.items() if result["status"] == "done"}
                 holds = self._conditioning.holds_for(step, done | unneeded(self._plan, self._results))
                 measured = self._measurement(step, tool.findings(), holds)
-                notes = [*self._notes, self._conditioning.remark * holds] if step["kind"] == "point" else []
+                if step["kind"] == "point":
+                    notes = [*self._notes, self._conditioning.remark if holds else ""]
             if measured and step["strict"] and names_its_mode(step["workload"]) and not self._ran_as(step, measured):
                 self._save(step, "unsupported", f"its completion mode came out as {measured['completion']}")
                 return
             unsteady = bool(measured) and step["kind"] == "round" and self._ends_unsteady(step, measured)
-            self._save(step, "done", "\n".join(filter(None, [*notes, NOT_STEADY * unsteady])), measured, written_bytes)
+            self._save(
+                step, "done", "\n".join(filter(None, [*notes, NOT_STEADY if unsteady else ""])), measured, written_bytes
+            )
             for name in unneeded(self._plan, self._results):
                 self.pending.pop(name, None)
             self._conditioning.after(step, self.pending.values(), reached=not unsteady)

@@ -33,7 +33,8 @@ class Fio(Process):
         environment: Mapping[str, str] | None = None,
     ) -> None:
         options = ["--output-format=json+", "--output=fio.json", "--eta=never"]
-        options += ["--readonly"] * (not writes(step) and drive["kind"] != "memory")
+        if not writes(step) and drive["kind"] != "memory":
+            options.append("--readonly")
         limit_s = watchdog_limit_s(step, drive)
         super().__init__("fio", [*program, *options, "job.fio"], folder, limit_s, descriptors, environment)
         self.step = step

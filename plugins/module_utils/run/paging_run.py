@@ -91,7 +91,7 @@ class PagingRun(TargetRun):
                     "Is zswap on, or the kernel's memory controller off?"
                 )
             found.more["swap_ins"] = paged
-            notes = "\n".join(filter(None, [self._host_note, UNPROVEN * unseen]))
+            notes = "\n".join(filter(None, [self._host_note, UNPROVEN if unseen else ""]))
             self._save(step, "done", notes, self._measurement(step, found, preconditioned=False))
 
 

@@ -57,7 +57,7 @@ class Perf(Process):
             "-q": workload["depths"][0],
             "-o": workload["bs_bytes"],
             "-w": workload["rw"],
-            "-M": workload["read_percent"] * workload["rw"].endswith("rw"),
+            "-M": workload["read_percent"] if workload["rw"].endswith("rw") else None,
             "-t": math.ceil(step["runtime_s"]),
             "-a": math.ceil(step["ramp_s"]),
         }

@@ -7,6 +7,7 @@ import re
 from ..errors import BenchError
 from . import backups, cmdline
 from .boot_arguments import SETTING, BootLoader
+from .editor import HEADER
 from .grub_menu import Entry, default_entry
 
 
@@ -104,7 +105,7 @@ class GrubDropIn(BootLoader):
         keys = "|".join(dict.fromkeys(cmdline.key_of(argument) for argument in wanted))
         pattern = keys.replace(".", "[.]").replace("_", "[-_]")
         return f"""\
-# Written by nvmefleet.bench. Drops earlier values of our keys, then adds ours.
+{HEADER}# Drops earlier values of our keys, then adds ours.
 # Recovery entries get ours only if they would otherwise lose a value, such as their console.
 nvmefleet_without_ours() {{
     printf '%s' " $1 " | sed -E -e ':again' -e 's/[[:space:]]({pattern})(=("[^"]*"|[^[:space:]"])*)?[[:space:]]/ /' \\

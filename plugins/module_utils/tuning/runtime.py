@@ -13,7 +13,7 @@ from ..files import write_bytes
 from ..shapes import Outcome
 from ..system import System
 from .cpu import CPU_SETTINGS
-from .editor import Editor, editing
+from .editor import HEADER, Editor, editing
 from .irq import IRQ_SETTINGS
 from .outcome import ACTIVE, FAILED, UNSUPPORTED, WOULD_CHANGE, UnsupportedError, outcome
 from .paging import PAGING_SETTINGS
@@ -70,8 +70,7 @@ def _unit(state_dir: Path) -> str:
         return json.dumps(str(word), ensure_ascii=False).replace("%", "%%")
 
     return f"""\
-# Written by nvmefleet.bench.
-[Unit]
+{HEADER}[Unit]
 Description=CPU, interrupt and paging settings for low-latency NVMe
 After=network.target tuned.service ondemand.service cpufrequtils.service cpupower.service
 RequiresMountsFor={quoted(state_dir)} {PROGRAM}

@@ -63,7 +63,8 @@ def switch_off(editor: Editor, areas: list[SwapArea]) -> None:
 def switch_on(editor: Editor, path: str, priority: int) -> None:
     """A negative priority is one that the kernel chose."""
     if editor.changing(path, "no swap", f"swap at priority {priority}"):
-        editor.system.run("swapon", *[f"--priority={priority}"] * (priority >= 0), path)
+        options = [f"--priority={priority}"] if priority >= 0 else []
+        editor.system.run("swapon", *options, path)
 
 
 def make_swap(editor: Editor, targets: list[Target], priority: int) -> list[Outcome]:
@@ -88,7 +89,9 @@ def make_swap(editor: Editor, targets: list[Target], priority: int) -> list[Outc
     except (BenchError, OSError) as error:
         return [outcome(SETTING, wanted, FAILED, describe(error))]
     editor.warnings += _warnings(editor, drives, priority)
-    detail = units.counted(len(drives), "drive") + "; without systemd, until the next boot" * (not system.has_systemd)
+    detail = units.counted(len(drives), "drive") + (
+        "" if system.has_systemd else "; without systemd, until the next boot"
+    )
     if editor.check and editor.diff:
         return [outcome(SETTING, wanted, WOULD_CHANGE, detail)]
     off = [
@@ -187,10 +190,11 @@ def _is_encrypted(system: System, name: str) -> bool:
 
 def _drop_lost(editor: Editor, drives: dict[str, Drive]) -> None:
     """The boot must not wait for them. One that is absent stays on record, since it may return with our header."""
-    saved = editor.originals.get(SETTING, {})
-    for name in _known(editor) - drives.keys():
+    saved, lost = editor.originals.get(SETTING, {}), _known(editor) - drives.keys()
+    disks = list_disks(editor.system) if lost else []
+    for name in lost:
         serial = saved.get(name, {}).get("id", name)
-        present = [disk for disk in list_disks(editor.system) if disk["id"] == serial]
+        present = [disk for disk in disks if disk["id"] == serial]
         for disk in present:
             contents(editor.system, disk)  # Raises if it cannot be read, and so may well be ours.
         _put_unit(editor, name, None)

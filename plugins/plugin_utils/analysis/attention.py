@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .baseline import WORSE, describe_change
 from .checks import FAIL, describe_check, measured
-from .verdict import step_problems
+from .wording import step_problems
 
 KINDS = ("failed", "outlier", "regression", "out of limits")
 
@@ -63,6 +63,7 @@ def _findings(report: Mapping[str, Any]) -> Iterator[Finding]:
     yield from regressions.values()
     for check in (check for check in report["checks"] if check["result"] == FAIL and check["host"]):
         low, high = check["bounds"]
-        weight = max(low / (check["max"] or 1) * (check["max"] is not None), (check["min"] or 0) / (high or 1))
+        above = 0 if check["max"] is None else low / (check["max"] or 1)
+        weight = max(above, (check["min"] or 0) / (high or 1))
         text = f"{describe_check(check)}: {measured(check)}"
         yield Finding(check["host"], check["drive"], "out of limits", text, weight)

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...module_utils.shapes import DISKSPD
 from .figures import TAILS, label, shown, worsening
 from .fleet import Fleet, Pool, RowKey
 from .outliers import FEWEST_PEERS, ROBUST_Z, is_comparable, least_ratio, robust_spread
@@ -53,6 +52,8 @@ def tolerance(metric: str) -> float:
 def describe_change(change: Mapping[str, Any]) -> str:
     metric, before, now = change["metric"], change["before"], change["now"]
     size = f"{change['ratio']:,.0f} times" if change["ratio"] >= 10 else f"{change['ratio'] - 1:+.0%}"
+    if change.get("drives", 1) > 1:  # The median of the drives' ratios is not the ratio of the two medians.
+        size += " drive by drive"
     return f"{label(metric)} {shown(metric, before)} -> {shown(metric, now)} ({size})"
 
 
@@ -71,7 +72,7 @@ def compare(before: Fleet, now: Fleet) -> dict[str, Any]:
             calm = max(robust_spread(_better_half(found.logs)), overall_calm)
             spread = max(robust_spread(_deviations(found.logs)), overall)
             if found.repeat_noise is not None:  # Many drives also show what varies between runs and not within one.
-                spread = max(found.repeat_noise, spread * (found.count > FEWEST_PEERS))
+                spread = max(found.repeat_noise, spread if found.count > FEWEST_PEERS else 0)
             points.append({**point._asdict(), **_point_change(metric, found, spread)})
             drives += [{**point._asdict(), **change} for change in _drive_changes(metric, found, spread, calm)]
     position = {point: index for index, point in enumerate(common)}
@@ -98,9 +99,7 @@ def _entries(fleet: Fleet) -> dict[Point, list[Entry]]:
 
 def _point(pool: Pool) -> Point:
     model = "memory" if pool.pages else pool.key.model  # What it pages to is the very thing to compare.
-    return Point(
-        pool.title, pool.key.name, pool.key.direction, model, pool.key.latency_kind, pool.key.engine == DISKSPD
-    )
+    return Point(pool.title, pool.key.name, pool.key.direction, model, pool.key.latency_kind, pool.key.on_windows)
 
 
 def _pairs(old: list[Entry], new: list[Entry]) -> list[Pair]:
@@ -141,8 +140,8 @@ def _ratios(metric: str, pairs: list[Pair], old: list[Entry], new: list[Entry]) 
         middle = statistics.median(befores)
         values += [(None, middle, now) for now in nows]
     # DiskSpd's 10 us and 11 us may be the same latency.
-    step_ns = 1000 * (new[0][0].engine == DISKSPD and metric.endswith("_ns"))
-    logs = [worsening(metric) * math.log(now / was) * (abs(now - was) > step_ns) for _share, was, now in values]
+    step_ns = 1000 if new[0][0].on_windows and metric.endswith("_ns") else 0
+    logs = [worsening(metric) * math.log(now / was) if abs(now - was) > step_ns else 0.0 for _share, was, now in values]
     return Ratios(values, logs, count, _repeat_noise(metric, old, new) if pairs else None) if count else None
 
 
@@ -209,18 +208,17 @@ def _drive_changes(metric: str, ratios: Ratios, spread: float, calm: float) -> I
 def _host_changes(pairs: Sequence[Pair]) -> Iterator[dict[str, Any]]:
     found: dict[tuple[str, str], dict[str, None]] = {}
     for (old_key, earlier), (key, share) in pairs:
+        texts = []
         if (share.host, share.drive) not in found:
-            moved = [f"host {earlier.host} -> {share.host}"] * (earlier.host != share.host)
-            found[share.host, share.drive] = dict.fromkeys(moved + changes(earlier.traits, share.traits))
+            if earlier.host != share.host:
+                texts.append(f"host {earlier.host} -> {share.host}")
+            texts += changes(earlier.traits, share.traits)
         if earlier.options != share.options:
-            found[share.host, share.drive][
-                f"fio's options {earlier.options or 'none'} -> {share.options or 'none'}"
-            ] = None
+            texts.append(f"fio's options {earlier.options or 'none'} -> {share.options or 'none'}")
         for name, was, value in zip(RowKey._fields, old_key, key, strict=True):
             if was != value:
-                found[share.host, share.drive][
-                    f"{name} {was} -> {value}".replace("True", "true").replace("False", "false")
-                ] = None
+                texts.append(f"{name} {was} -> {value}".replace("True", "true").replace("False", "false"))
+        found.setdefault((share.host, share.drive), {}).update(dict.fromkeys(texts))
     return (
         {"host": host, "drive": drive, "changes": list(texts)}
         for (host, drive), texts in sorted(found.items())

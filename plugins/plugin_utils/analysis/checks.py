@@ -28,7 +28,8 @@ def describe_check(check: Mapping[str, Any]) -> str:
         if check[end] is not None
     ]
     direction = f" {check['direction']}" if check["direction"] else ""
-    return f"{check['point']}{direction} {'fleet ' * (check['scope'] == 'fleet')}{label(metric)} {' and '.join(limits)}"
+    scope = " fleet" if check["scope"] == "fleet" else ""
+    return f"{check['point']}{direction}{scope} {label(metric)} {' and '.join(limits)}"
 
 
 def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any]]) -> Iterator[Check]:
@@ -72,7 +73,7 @@ def _not_run(line: Line, drive: Mapping[str, Any], judged: bool) -> list[str]:
     """A spec is about every drive. A limit is about the points that were planned."""
     planned = [step for step in drive["steps"] if step["kind"] == "point" and fnmatchcase(step["name"], line["point"])]
     undone = {step["name"] for step in planned} - {step["name"] for step in planned if step["status"] == "done"}
-    return sorted(undone) or [line["point"]] * (line["of_spec"] and not judged)
+    return sorted(undone) or ([line["point"]] if line["of_spec"] and not judged else [])
 
 
 def _check(line: Line, point: str, host: str | None = None, drive: str | None = None) -> Check:
@@ -130,7 +131,8 @@ def _judge_together(line: Line, members: Sequence[tuple[Row, Share]]) -> Check:
     if excuse and others:
         figures, scale = pooled_figures(others), len(members) / len(others)
         as_many = replace(figures, iops=figures.iops * scale, bytes_per_s=round(figures.bytes_per_s * scale))
-        excuse *= _judge(line, as_many, "")["result"] != FAIL
+        if _judge(line, as_many, "")["result"] == FAIL:
+            excuse = ""
     return _judge(line, pooled_figures([share for _row, share in members]), excuse)
 
 

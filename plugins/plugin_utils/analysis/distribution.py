@@ -63,7 +63,7 @@ class Distribution:
         self._steps: tuple[Steps, Steps] | None = None
         self._lowest_ns = self.min_ns
         if summaries:
-            extents = [(self.min_ns, self.max_ns, 0)] * bool(self.count)
+            extents = [(self.min_ns, self.max_ns, 0)] if self.count else []
             extents += [(each["min_ns"], each["max_ns"], each["max_rounding_ns"]) for each in summaries]
             self.count += sum(each["count"] for each in summaries)
             self.min_ns, self.max_ns = min(each[0] for each in extents), max(each[1] for each in extents)

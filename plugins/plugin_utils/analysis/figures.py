@@ -35,7 +35,7 @@ def microseconds(latency_ns: float) -> str:
 def shown(metric: str, value: float) -> str:
     if metric.endswith("_ns"):
         return "at least 17 s" if value >= MIDPOINTS_NS[-1] else f"{microseconds(value)} us"
-    return f"{value:,.0f}" + " B/s" * (metric == "bytes_per_s")
+    return f"{value:,.0f}" + (" B/s" if metric == "bytes_per_s" else "")
 
 
 def worsening(metric: str) -> int:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ...module_utils.errors import BenchError, describe
 from ...module_utils.run.searches import iops_of, is_steady
 from ...module_utils.shapes import (
+    DISKSPD,
     Direction,
     DriveRecord,
     Measurement,
@@ -40,6 +41,11 @@ class RowKey(NamedTuple):
     completion: str
     latency_kind: str
     preconditioned: bool
+
+    @property
+    def on_windows(self) -> bool:
+        """Such rows are never set against Linux's: the stack and the tool both differ."""
+        return self.engine == DISKSPD
 
 
 @dataclass

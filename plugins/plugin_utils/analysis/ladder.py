@@ -110,7 +110,7 @@ def judge(
     ps = holm([p_value(effect, alike[point, metric]) for _rung, point, metric, effect in found])
     entries = []
     for (rung, point, metric, effect), p in zip(found, ps, strict=True):
-        least = max(ONE_BIN * (metric in PERCENT), noise.get((point, metric), 0) * (rung != rungs[-1]))
+        least = max(ONE_BIN if metric in PERCENT else 0, 0 if rung == rungs[-1] else noise.get((point, metric), 0))
         real = p < ALPHA and abs(effect.change) > least
         result = NO_EFFECT if not real else WORSE if worsening(metric) * effect.change > 0 else BETTER
         named = {"rung": rung, "point": point, "metric": metric, "drives": effect.drives}

@@ -54,7 +54,8 @@ def find_outliers(shares: Sequence[Share], pages: bool = False) -> list[dict[str
     if not found:
         return []
     peers = Peers([share.traits for share in shares])
-    return [_outlier(shares[index], findings, peers) for index, findings in found.items()]
+    few_lack_cores = 2 * sum(share.cpu_limited for share in shares) <= len(shares)
+    return [_outlier(shares[index], findings, peers, few_lack_cores) for index, findings in found.items()]
 
 
 def _findings(shares: Sequence[Share], metric: str) -> Iterator[tuple[int, Finding]]:
@@ -79,7 +80,7 @@ def _findings(shares: Sequence[Share], metric: str) -> Iterator[tuple[int, Findi
             yield index, finding
 
 
-def _outlier(share: Share, findings: list[Finding], peers: Peers) -> dict[str, Any]:
+def _outlier(share: Share, findings: list[Finding], peers: Peers, few_lack_cores: bool) -> dict[str, Any]:
     tails = sorted((each for each in findings if each.metric in TAILS), key=lambda each: each.ratio)
     return {
         "host": share.host,
@@ -87,5 +88,5 @@ def _outlier(share: Share, findings: list[Finding], peers: Peers) -> dict[str, A
         "reason": ", ".join(map(str, [each for each in findings if each.metric not in TAILS] + tails[-1:])),
         "times_worse": max(each.ratio for each in findings),
         "findings": [each._asdict() for each in findings],
-        "leads": peers.leads(share.traits) + ["too few free cores"] * share.cpu_limited,
+        "leads": peers.leads(share.traits) + (["too few free cores"] if share.cpu_limited and few_lack_cores else []),
     }

@@ -8,10 +8,9 @@ from typing import Any
 from ...module_utils import units
 from ...module_utils.errors import BenchError, describe
 from ..criteria import PREVIOUS, Criteria
-from ..preview import grouped_settings
 from ..run_folder import Loss, RunFolder
+from ..setting_states import grouped_settings
 from ..text import some
-from . import verdict
 from .attention import drives_to_look_at
 from .baseline import compare
 from .checks import checks_of
@@ -19,8 +18,11 @@ from .fleet import Fleet
 from .intervals import ASSUMPTIONS
 from .ladder import ladder_of
 from .overhead import overheads_of
-from .rows import Row, build_row, peer_groups
+from .rows import Row, build_row
 from .suites import suites_of
+from .verdict import verdict_of
+from .warnings import warnings_of
+from .wording import step_problems
 
 REPORT_FORMAT = 1
 
@@ -79,23 +81,8 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
     }
     errors = [*manifest["errors"], *_apply(criteria, summary, rows, fleet)]
     errors += [f"the point {name} is not the same workload on every host" for name in fleet.names_in_conflict()]
-    failures, gaps = [*verdict.failures(summary, losses), *errors], list(verdict.gaps(summary))
-    # One slice lacks what another has.
-    seen = {drive[name] for drive in summary["drives"] for name in ("serial", "wwid")} | {
-        each["drive"] for each in summary["left_out"]
-    }
-    if not manifest["is_slice"] and (not_found := set(manifest["not_found"]) - seen):
-        gaps.append(f"drives_select names drives that none of these hosts has: {some(not_found)}")
-    if missing:
-        text = f"{units.counted(len(missing), 'host')} {'is' if len(missing) == 1 else 'are'} missing"
-        (failures if len(missing) > manifest["max_missing"] else gaps).insert(0, text)
-    summary["verdict"] = "fail" if failures else "incomplete" if gaps else "pass"
-    summary["reasons"] = failures + gaps
-    summary["warnings"] = [
-        *verdict.warnings(summary, manifest, losses),
-        *_without_peers(rows, criteria),
-        *_not_reached(summary, criteria),
-    ]
+    summary["verdict"], summary["reasons"] = verdict_of(summary, manifest, losses, errors)
+    summary["warnings"] = warnings_of(summary, rows, manifest, criteria, losses)
     summary["attention"] = drives_to_look_at(summary)
     return Report(summary, rows)
 
@@ -136,24 +123,6 @@ def _apply(criteria: Criteria, summary: dict[str, Any], rows: list[Row], fleet: 
     return errors
 
 
-def _without_peers(rows: list[Row], criteria: Criteria) -> list[str]:
-    alone = {
-        peers[0].name
-        for row in rows
-        if criteria["groups"] and len(row.pool.shares) > 1
-        for peers in peer_groups(row.pool.shares, criteria["groups"])
-        if len(peers) == 1
-    }
-    return [f"Alone in their group, and so not tested as outliers: {some(alone)}."] if alone else []
-
-
-def _not_reached(summary: dict[str, Any], criteria: Criteria) -> list[str]:
-    lines = [line for line in criteria["lines"] if line["scope"] == "drive"]
-    judged = {check["host"] for check in summary["checks"]} | {each["host"] for each in summary["hosts"]["missing"]}
-    hosts = {host for line in lines for host in line["hosts"]} - judged
-    return [f"No limit matches a point of {some(hosts)}."] if hosts else []
-
-
 def _why_missing(fleet: Fleet, host: str, loss: Loss | None) -> str:
     if loss:
         return loss["reason"]
@@ -163,6 +132,6 @@ def _why_missing(fleet: Fleet, host: str, loss: Loss | None) -> str:
     return "; ".join(
         [
             "nothing was measured",
-            *(text for status in ("failed", "skipped", "unsupported") for text in verdict.step_problems(steps, status)),
+            *(text for status in ("failed", "skipped", "unsupported") for text in step_problems(steps, status)),
         ]
     )

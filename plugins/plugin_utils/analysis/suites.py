@@ -8,7 +8,7 @@ from typing import Any
 
 from ...module_utils import units
 from ...module_utils.run.searches import is_plateau
-from ...module_utils.shapes import DISKSPD, Curve, Suite
+from ...module_utils.shapes import Curve, Suite
 from ..text import by_text
 from .figures import shown
 from .fleet import Fleet
@@ -25,9 +25,8 @@ def suites_of(fleet: Fleet) -> list[dict[str, Any]]:
     """One for each suite and model."""
     models: dict[str, Measured] = {}
     for pool in (pool for pool in fleet.pools() if pool.whole and not pool.in_use):
-        own = models.setdefault(pool.key.model + " on Windows" * (pool.key.engine == DISKSPD), {}).setdefault(
-            pool.key.name, []
-        )
+        model = f"{pool.key.model} on Windows" if pool.key.on_windows else pool.key.model
+        own = models.setdefault(model, {}).setdefault(pool.key.name, [])
         own += [(pool.key.completion, share) for share in pool.shares]
     found = []
     for suite in sorted(fleet.suites, key=lambda suite: (suite["name"], str(suite))):
@@ -137,7 +136,8 @@ def _broken_tail(walks: Sequence[Walk]) -> list[dict[str, Any]]:
     text = f"the reader's tail {'holds up to' if holds else 'breaks at'} {units.size(rate)}/s of writes"
     text += f": p99 {shown('p99_ns', quiet)} -> {shown('p99_ns', p99)}"
     text += f"; the writers {'top out at' if fell_short else 'were taken to'} {units.size(most)}/s"
-    text += "; too few free cores, so the host may be the limit" * cpu_limited
+    if cpu_limited:
+        text += "; too few free cores, so the host may be the limit"
     return [{"text": text, "breaks_at_bytes_per_s": None if holds else rate, "most_bytes_per_s": most}]
 
 

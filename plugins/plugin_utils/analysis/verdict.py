@@ -1,39 +1,37 @@
-"""Why a report fails, why it is incomplete, and what its reader should know."""
+"""Why a report fails, or is incomplete."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from ...module_utils import units
-from ...module_utils.drives.scratch import MEMORY_MODEL
-from ...module_utils.shapes import DEADLINE, DISKSPD, DISTURBED, NO_CONSENT, NOT_REACHED, STOPPED, WORN
-from ...module_utils.tuning.outcome import ACTIVE, FAILED, PENDING_REBOOT
-from ..criteria import PREVIOUS
+from ...module_utils.shapes import DEADLINE, DISTURBED, NO_CONSENT, NOT_REACHED, STOPPED, WORN
+from ...module_utils.tuning.outcome import FAILED, PENDING_REBOOT
 from ..preview import CONSENT_HINT
-from ..readers.jobs import FOREIGN_MODEL
 from ..run_folder import Loss, Manifest
 from ..text import by_text, some
 from . import baseline
 from .checks import FAIL, UNDECIDED, by_line
-from .figures import label
-from .ladder import NO_EFFECT
+from .wording import name_of, step_problems
 
 
-def step_problems(steps: Iterable[Mapping[str, Any]], status: str) -> list[str]:
-    groups = by_text((step["name"], step["note"]) for step in steps if step["status"] == status)
-    return [
-        f"{names[0] if len(names) == 1 else units.counted(len(names), 'step')} {status}: {note}"
-        for note, names in groups.items()
-    ]
+def verdict_of(
+    report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss], errors: list[str]
+) -> tuple[str, list[str]]:
+    """With its reasons, failures first. `errors` are failures that the report's own fields do not show."""
+    failures, gaps = [*_failures(report, losses), *errors], list(_gaps(report))
+    seen = {drive[name] for drive in report["drives"] for name in ("serial", "wwid")}
+    not_found = set(manifest["not_found"]) - seen - {each["drive"] for each in report["left_out"]}
+    if not_found and not manifest["is_slice"]:  # One slice lacks what another has.
+        gaps.append(f"drives_select names drives that none of these hosts has: {some(not_found)}")
+    if missing := len(report["hosts"]["missing"]):
+        text = f"{units.counted(missing, 'host')} {'is' if missing == 1 else 'are'} missing"
+        (failures if missing > manifest["max_missing"] else gaps).insert(0, text)
+    return "fail" if failures else "incomplete" if gaps else "pass", failures + gaps
 
 
-def name_of(entry: Mapping[str, Any]) -> str:
-    """A host and its drive. Foreign files often do not name the drive, and the fleet has neither."""
-    return f"{entry['host'] or 'the fleet'} {entry.get('id', entry.get('drive')) or ''}".strip()
-
-
-def failures(report: dict[str, Any], losses: dict[str, Loss]) -> Iterator[str]:
+def _failures(report: dict[str, Any], losses: dict[str, Loss]) -> Iterator[str]:
     if not (report["points"] or report["unpooled"]):
         yield "nothing was measured"
     missing = {each["host"] for each in report["hosts"]["missing"]}
@@ -72,10 +70,10 @@ def _regressions(comparison: dict[str, Any]) -> Iterator[str]:
 
 
 def _first_of(texts: list[str], noun: str) -> str:
-    return texts[0] + f" and {units.counted(len(texts) - 1, f'more {noun}')}" * (len(texts) > 1)
+    return texts[0] + (f" and {units.counted(len(texts) - 1, f'more {noun}')}" if len(texts) > 1 else "")
 
 
-def gaps(report: dict[str, Any]) -> Iterator[str]:
+def _gaps(report: dict[str, Any]) -> Iterator[str]:
     unconsented = [drive for drive in report["drives"] if any(step["note"] == NO_CONSENT for step in drive["steps"])]
     reasons = ((drive["id"], "in use" if drive["in_use"] else f"no consent. {CONSENT_HINT}") for drive in unconsented)
     for reason, names in by_text(reasons).items():
@@ -102,97 +100,3 @@ def gaps(report: dict[str, Any]) -> Iterator[str]:
     for each in comparison["points"] if comparison else ():
         if each["result"] == baseline.UNDECIDED and (each["ratio"] > 1) == each["metric"].endswith("_ns"):
             yield f"{each['title']}: {baseline.describe_change(each)} may be noise; these drives cannot tell"
-
-
-def warnings(report: dict[str, Any], manifest: Manifest, losses: dict[str, Loss]) -> Iterator[str]:
-    drives, rows = report["drives"], report["points"] + report["unpooled"]
-    if rows and not manifest["measured"]:
-        latest = max(step["finished"] or "" for drive in drives for step in drive["steps"])
-        yield f"Nothing was measured this time. The hosts had finished this run by {latest}."
-    missing = {each["host"] for each in report["hosts"]["missing"]}
-    for host in sorted(losses.keys() - missing):
-        if losses[host]["absent"]:
-            yield f"{host} is reported from an earlier call; this time: {losses[host]['reason']}"
-    flagged = {name_of(outlier) for row in rows for outlier in row["outliers"]}
-    if flagged:
-        yield f"{units.counted(len(flagged), 'outlier')}: {some(flagged)}."
-    notes = by_text(
-        (name_of(drive), note)
-        for drive in drives
-        for notes in dict.fromkeys(step["note"] for step in drive["steps"] if step["status"] == "done")
-        for note in notes.split("\n")
-    )
-    for note, names in notes.items():
-        if note:
-            yield f"On {units.counted(len(set(names)), 'drive')}, {note}."
-    lacking = by_text(
-        (step["name"], step["note"]) for drive in drives for step in drive["steps"] if step["status"] == "unsupported"
-    )
-    for note, points in lacking.items():
-        yield f"Unsupported, because {note}: {some(points)}."
-    effects = report["ladder"]["effects"] if report["ladder"] else []
-    drifts = [
-        each
-        for each in effects
-        if each["rung"] == report["ladder"]["rungs"][-1]["name"] and each["result"] != NO_EFFECT
-    ]
-    if effects and report["hosts"]["reported"] == 1:
-        yield "With one host, a lucky boot or a busy minute can pass for a step's effect."
-    left = [host for host, system in report["systems"].items() if system.get("ladder_rung") and not report["ladder"]]
-    if left:
-        yield f"Measured with the settings of a ladder that never ended: {some(left)}."
-    if drifts:
-        texts = ", ".join(f"{each['point']} {label(each['metric'])} {each['ratio'] - 1:+.1%}" for each in drifts)
-        yield f"Stock drifted during the ladder ({texts}). No smaller effect on those figures is called real."
-    yield from _split_by_mode(report["points"])
-    limited = {row["name"] for row in rows if row["cpu_limited_drives"]}
-    if limited:
-        yield f"Too few free cores near the drive, so the host may be the limit: {some(limited)}."
-    if any(drive["kind"] == "file" for drive in drives):
-        what = "memory" if any(drive["model"] == MEMORY_MODEL for drive in drives) else "a filesystem"
-        yield f"Figures from scratch files measure {what}, not a drive."
-    unprepared = (row["model"] for row in rows if not row["preconditioned"] and row["latency_kind"] != "access")
-    if any(not model.startswith(("scratch", FOREIGN_MODEL)) for model in unprepared):
-        yield "Some drives were not preconditioned. Flash that was never written reads unrealistically fast."
-    wanted = {
-        host: group["wanted"]
-        for group in report["settings"]
-        if (group["name"], group["state"]) == ("governor", ACTIVE)
-        for host in group["hosts"]
-    }
-    drifted = {
-        drive["host"] for drive in drives if len({*drive["governors"], *filter(None, [wanted.get(drive["host"])])}) > 1
-    }
-    if drifted and not report["ladder"]:
-        yield f"The governor changed during the run on {some(drifted)}."
-    comparison = report["baseline"]
-    if comparison and comparison["points"] and comparison["not_compared"]:
-        yield f"Not compared, since the baseline has nothing like them: {some(comparison['not_compared'])}."
-    if comparison and comparison["points"] and comparison["dropped"]:
-        yield f"Only the baseline has {some(comparison['dropped'])}."
-    if comparison and comparison["only_before"]:
-        yield f"In the baseline, and not measured at the same points now: {some(comparison['only_before'])}."
-    if manifest["is_slice"]:
-        yield "This is one slice. The fleet's limits and the baseline are left to the report that merges them all."
-    elif manifest["criteria"]["baseline"] == PREVIOUS:
-        yield "No earlier run was had from the archive, so nothing was compared."
-    yield from manifest["notes"]
-
-
-def _split_by_mode(rows: list[dict[str, Any]]) -> Iterator[str]:
-    """Outliers are sought within a row, so a drive that lands in another escapes."""
-    alike: dict[tuple[object, ...], list[dict[str, Any]]] = {}
-    for row in rows:
-        kind = row["name"], row["direction"], row["model"], row["latency_kind"], row["engine"] == DISKSPD
-        alike.setdefault(kind, []).append(row)
-    alone = (
-        (row["name"], name_of(row["worst"]))
-        for members in alike.values()
-        for row in members
-        if row["drives"] == 1 < max(each["drives"] for each in members)
-    )
-    for drive, points in by_text(alone).items():
-        yield (
-            f"{drive} differs from its peers in engine, completion mode or preconditioning, "
-            f"and so was not tested as an outlier: {some(points)}."
-        )

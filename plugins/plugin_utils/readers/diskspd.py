@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ...module_utils.shapes import DISKSPD
 from ..analysis.distribution import summary_of
+from ..points import rw_of
 from .jobs import SHORTEST_SHARE, Job, Latency, Side
 
 HALF_STEP_NS = 500
@@ -67,10 +68,10 @@ def whole(text: str | None) -> int:
 
 
 def _options(load: Load) -> dict[str, str]:
-    pattern = {0: "read", 100: "write"}.get(load.write_percent, "rw")
+    rw = rw_of(bool(load.random_percent), 100 - load.write_percent)
     options: dict[str, object] = {
         "ioengine": DISKSPD,
-        "rw": "rand" * bool(load.random_percent) + pattern,
+        "rw": rw,
         "bs": load.bs_bytes,
         "iodepth": load.depth,
         "numjobs": load.threads,
@@ -80,7 +81,7 @@ def _options(load: Load) -> dict[str, str]:
         "random_percent": load.random_percent % 100,
         # Such threads all read the same blocks.
         "overlapping": int(load.threads > 1 and not (load.random_percent or load.interlocked or load.strided)),
-        **({"rwmixwrite": load.write_percent} if pattern == "rw" else {}),
+        **({"rwmixwrite": load.write_percent} if rw.endswith("rw") else {}),
     }
     return {name: str(value) for name, value in options.items()}
 

@@ -24,7 +24,8 @@ def read_diskspd_text(text: str) -> Reading:
             reading.runs += [Run([_job(*pair)]) for pair in zip(profiles, spans, strict=True)]
         except (ValueError, BenchError) as error:
             reading.damage.append(f"DiskSpd's report is cut short or damaged ({str(error)[:200]})")
-    reading.notes += [ROUNDED] * ("%-ile" in text)
+    if "%-ile" in text:
+        reading.notes.append(ROUNDED)
     return reading
 
 

@@ -22,7 +22,8 @@ def read_diskspd_xml(text: str) -> Reading:
             reading.runs += [Run([_job(*pair)]) for pair in zip(profiles, spans, strict=True)]
         except (ParseError, ValueError) as error:
             reading.damage.append(f"DiskSpd's XML is cut short or damaged ({str(error)[:200]})")
-    reading.notes += [ROUNDED] * ("<Percentile>" in text)
+    if "<Percentile>" in text:
+        reading.notes.append(ROUNDED)
     return reading
 
 

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from ...module_utils.drives.sysfs import blank_drive
 from ...module_utils.errors import BenchError
-from ...module_utils.shapes import RECORD_FORMAT, DriveRecord, Record, StepResult
+from ...module_utils.shapes import FOREIGN_MODEL, RECORD_FORMAT, DriveRecord, Record, StepResult
 from ..text import printable
 from .content import read_text
 from .diskspd_text import read_diskspd_text
 from .diskspd_xml import read_diskspd_xml
 from .fio_json import read_fio_json
 from .fio_text import read_fio_text
-from .jobs import FOREIGN_MODEL, Job, Reading
+from .jobs import Job, Reading
 from .pmbench import read_pmbench_text
 from .points import Point, failed_step, points_of, short
 from .spdk_perf import read_perf_text
@@ -122,4 +122,6 @@ def _name_differences(points: Sequence[Point]) -> None:
         shared = frozenset.intersection(*variants) if variants else frozenset()
         for point in members if len(variants) > 1 else ():
             own = [f"{name}={value}" for name, value in point.extras or () if (name, value) not in shared]
-            point.step["name"] = printable("-".join([point.step["name"], *own, *["text"] * (point.extras is None)]))
+            if point.extras is None:
+                own.append("text")
+            point.step["name"] = printable("-".join([point.step["name"], *own]))

@@ -9,7 +9,6 @@ from ...module_utils.shapes import Summary
 from ..analysis.distribution import gives_percentiles
 
 SHORTEST_SHARE = 0.9  # Of its planned length. A job that is shorter was interrupted.
-FOREIGN_MODEL = "unknown model"
 
 
 @dataclass

@@ -23,7 +23,7 @@ def read_pmbench_text(text: str) -> Reading:
             last.jobs.append(job)
         else:
             runs.append(Run([job], printed_at=report.printed_at))
-    return Reading(runs, ["nothing in pmbench's output proves that it paged"] * bool(runs))
+    return Reading(runs, ["nothing in pmbench's output proves that it paged"] if runs else [])
 
 
 def _job(report: Report) -> Job:

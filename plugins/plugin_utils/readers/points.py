@@ -85,7 +85,8 @@ def points_of(run: Run, notes: list[str]) -> Iterator[tuple[tuple[str, str], Poi
         extras = kind.extras
         beside = {other.job_name or other.rw for other in kinds[place, phase] if other is not kind}
         if extras is not None:
-            extras += (("beside", "+".join(sorted(beside))),) * bool(beside)
+            if beside:
+                extras += (("beside", "+".join(sorted(beside))),)
             step["options"] = short(" ".join(f"{option}={value}" for option, value in extras))
         step["plain_name"] = step["name"]
         yield place, Point(step, kind.engine, extras, jobs[0].name)

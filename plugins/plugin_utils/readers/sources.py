@@ -44,7 +44,7 @@ class Sources:
     def criteria_left_behind(self) -> list[str]:
         criteria = {run.path.name: manifest["criteria"] for run, manifest in self.runs.items()}
         judged = [name for name, own in criteria.items() if own["lines"] or own["baseline"]]
-        return [f"The specs, limits and baselines that {some(judged)} had are not taken over."] * bool(judged)
+        return [f"The specs, limits and baselines that {some(judged)} had are not taken over."] if judged else []
 
     def store_in(self, folder: RunFolder, given: Sequence[str]) -> Fleet:
         """Merges each record as it goes, so that none has to be kept or read again."""

@@ -12,7 +12,7 @@ from ...module_utils.errors import BenchError
 from ...module_utils.run.trial import SYNCHRONOUS_ENGINES
 from ...module_utils.shapes import Workload
 from ..inputs import as_bytes, as_int
-from ..points import READ_PERCENT, point_name
+from ..points import READ_PERCENT, point_name, rw_of
 from .jobs import Job
 
 UNKNOWN = "unknown"
@@ -115,9 +115,8 @@ def _pattern(job: Job, options: Mapping[str, str]) -> tuple[str, int] | None:
         percent = as_int(options.get("rwmixread", 50), "rwmixread", 0, 100)
     if percent is None:
         return None
-    direction = {100: "read", 0: "write"}.get(percent, "rw")
-    expected = {"all", *(("read", "write") if direction == "rw" else (direction,))}
-    return ("rand" * rw.startswith("rand") + direction, percent) if job.sides.keys() <= expected else None
+    expected = {"all", *{100: ["read"], 0: ["write"]}.get(percent, ["read", "write"])}
+    return (rw_of(rw.startswith("rand"), percent), percent) if job.sides.keys() <= expected else None
 
 
 def _read_percent_seen(job: Job) -> int | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..analysis.verdict import name_of
+from ..analysis.wording import name_of
 
 MOST_TEXTS, MOST_ROWS, LONGEST_TEXT = 10, 100, 300
 FIGURES = ("mean", "p50", "p99", "p99.9", "p99.999")

@@ -69,7 +69,7 @@ def _rounds(drives: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     steadied.sort(key=lambda drive: (drive["steady"]["reached"], -len(drive["steady"]["rounds_iops"])))
     return [
         {
-            "name": f"{drive['host']} {drive['id']}" + " (not reached)" * (not drive["steady"]["reached"]),
+            "name": f"{drive['host']} {drive['id']}" + ("" if drive["steady"]["reached"] else " (not reached)"),
             "iops": list(map(_short, drive["steady"]["rounds_iops"])),
         }
         for drive in steadied[:MOST_ROUNDS_DRAWN]
@@ -103,7 +103,7 @@ def _tail(row: Row) -> dict[str, Any]:
     shares = {(share.host, share.drive): share for share in row.pool.shares}
     outliers = [(each["host"], each["drive"]) for each in row.summary["outliers"]]
     worst = row.summary["worst"]["host"], row.summary["worst"]["drive"]
-    drawn = list(dict.fromkeys([worst, *outliers]))[: MOST_DRIVES_DRAWN * (len(shares) > 1)]
+    drawn = list(dict.fromkeys([worst, *outliers]))[:MOST_DRIVES_DRAWN] if len(shares) > 1 else []
     spread = []
     for metric, percent in PERCENT.items():
         values = sorted(filter(None, (share.figures.value(metric) for share in shares.values())))
@@ -115,7 +115,10 @@ def _tail(row: Row) -> dict[str, Any]:
         "spread": spread,
         "spreadName": "9 in 10 drives" if len(shares) >= 20 else "all drives",
         "drives": [
-            {"name": shares[key].name + " (worst p99)" * (key == worst), "curve": _curve(shares[key].latencies())}
+            {
+                "name": shares[key].name + (" (worst p99)" if key == worst else ""),
+                "curve": _curve(shares[key].latencies()),
+            }
             for key in drawn
         ],
     }
@@ -124,7 +127,7 @@ def _tail(row: Row) -> dict[str, Any]:
 def _table(row: Mapping[str, Any], most_groups: int) -> Iterator[list[str]]:
     def line(name: str, iops: float | None, figures: Mapping[str, Any]) -> list[str]:
         marked = {"few_samples": [], **figures}
-        cells = (latency_cell(figures, each) + "*" * few_samples(marked, each) for each in IN_THE_TABLE)
+        cells = (latency_cell(figures, each) + ("*" if few_samples(marked, each) else "") for each in IN_THE_TABLE)
         return [name, "" if iops is None else f"{iops:,.0f}", *cells]
 
     yield line("Pooled", row["iops"] / row["drives"], row)

@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...module_utils.shapes import DISKSPD
+from ...module_utils.shapes import DISKSPD, FOREIGN_MODEL
 from ..analysis.baseline import SAME, describe_change
 from ..analysis.checks import FAIL, PASS, UNDECIDED, by_line, furthest, measured
 from ..analysis.figures import microseconds
-from ..analysis.verdict import name_of
-from ..readers.jobs import FOREIGN_MODEL
+from ..analysis.wording import name_of
 from ..text import by_text, some
 
 NOT_GIVEN = "-"
@@ -24,7 +23,8 @@ def heading(row: Mapping[str, Any], in_use: bool) -> str:
     kind = {"total": "", "none": ", no latency", "access": ", page accesses"}.get(
         row["latency_kind"], f", {row['latency_kind']} latency"
     )
-    return f"{row['model']}{state}{kind}" + ", IN USE (each drive alone)" * in_use
+    alone = ", IN USE (each drive alone)" if in_use else ""
+    return f"{row['model']}{state}{kind}{alone}"
 
 
 def headed_rows(report: Mapping[str, Any]) -> list[tuple[str, str, dict[str, Any]]]:
@@ -36,7 +36,7 @@ def headed_rows(report: Mapping[str, Any]) -> list[tuple[str, str, dict[str, Any
     def mode(row: Mapping[str, Any], engine_count: int) -> str:
         if row["model"] == FOREIGN_MODEL or row["latency_kind"] == "access" or row["engine"] == DISKSPD:
             return str(row["engine"])
-        return str(row["completion"]) + f" {row['engine']}" * (engine_count > 1)
+        return f"{row['completion']} {row['engine']}" if engine_count > 1 else str(row["completion"])
 
     return [(title, mode(row, engines[kind]), row) for (title, row), kind in zip(headed, kinds, strict=True)]
 
@@ -59,7 +59,7 @@ def worst_cell(row: Mapping[str, Any]) -> str:
 
 
 def worst_p99(row: Mapping[str, Any]) -> str:
-    return f" ({latency_cell(row['worst'], 'p99')})" * bool(row["worst"]["p99_ns"])
+    return f" ({latency_cell(row['worst'], 'p99')})" if row["worst"]["p99_ns"] else ""
 
 
 def check_lines(checks: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

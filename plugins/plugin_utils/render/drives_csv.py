@@ -77,4 +77,5 @@ def _cell(value: str | bool) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     # A spreadsheet would run a name that begins like a formula.
-    return "'" * printable(value).lstrip().startswith(FORMULA_STARTS) + printable(value)
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from ..analysis.baseline import UNDECIDED, WORSE, describe_change
 from ..analysis.checks import describe_check, measured
 from ..analysis.report import Report
-from ..analysis.verdict import name_of
+from ..analysis.wording import name_of
 from ..text import printable
 
 TAGS = {"fail": "failure", WORSE: "failure", "incomplete": "skipped", UNDECIDED: "skipped"}

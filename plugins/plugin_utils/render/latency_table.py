@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NamedTuple
 
+from ...module_utils.shapes import FOREIGN_MODEL
 from ..analysis.figures import FEWEST_BEYOND
-from ..analysis.verdict import name_of
-from ..readers.jobs import FOREIGN_MODEL
+from ..analysis.wording import name_of
 from ..text import WIDTH, by_text, columns, fitted, printable, section
 from .digest import few_samples, headed_rows, latency_cell, worst_cell, worst_p99
 
@@ -42,23 +42,23 @@ def latency_table(report: dict[str, Any]) -> list[str]:
     numbers = {name: f"[{number}]" for number, (name, _count) in enumerate(worst.most_common(), start=1)}
     for layout in LAYOUTS:
         titled = _cells(headed, layout, numbers, shows_groups)
-        shown = [[title * (len(title) <= layout.longest_title), *rest] for _heading, (title, *rest) in titled]
+        shown = [[title if len(title) <= layout.longest_title else "", *rest] for _heading, (title, *rest) in titled]
         header, *lines = columns([_header(headed, layout), *shown], "<<>>" + ">" * len(layout.latencies) + "<")
         if max(map(len, [header, *lines])) <= WIDTH:
             break
     rows = [
-        (f"{printable(cells[0])}\n" * (len(cells[0]) > layout.longest_title) + line, heading)
+        ((f"{printable(cells[0])}\n" if len(cells[0]) > layout.longest_title else "") + line, heading)
         for line, (heading, cells) in zip(lines, titled, strict=True)
     ]
     text = []
     for heading, group in by_text(rows).items():
         text += ["", printable(heading)]
         for first in range(0, len(group), ROWS_TO_A_HEADER):
-            text += [""] * bool(first) + [header, *"\n".join(group[first : first + ROWS_TO_A_HEADER]).split("\n")]
+            text += ([""] if first else []) + [header, *"\n".join(group[first : first + ROWS_TO_A_HEADER]).split("\n")]
     starred = any(cell.endswith("*") for _heading, cells in titled for cell in cells[4:-1])
     text += ["", *_key(headed, starred, layout, shows_groups)]
     named = [f"{number} {name}: in {worst[name]} of {len(headed)} rows" for name, number in numbers.items()]
-    return fitted(text) + section("Worst drives", named * layout.numbers_drives, most=len(named))
+    return fitted(text) + section("Worst drives", named if layout.numbers_drives else [], most=len(named))
 
 
 def _header(headed: Headed, layout: Layout) -> list[str]:
@@ -78,19 +78,21 @@ def _cells(headed: Headed, layout: Layout, numbers: dict[str, str], shows_groups
 
 
 def _figures(figures: dict[str, Any], layout: Layout) -> list[str]:
-    latencies = (latency_cell(figures, name) + " *"[few_samples(figures, name)] for name in layout.latencies)
+    latencies = (
+        latency_cell(figures, name) + ("*" if few_samples(figures, name) else " ") for name in layout.latencies
+    )
     return [f"{figures['drives']:,}", f"{figures['iops']:,.0f}", *latencies]
 
 
 def _key(headed: Headed, starred: bool, layout: Layout, shows_groups: bool) -> list[str]:
     exact = {row["exact"] for _heading, _mode, row in headed}
-    merge = ": an exact merge of the histograms, within 0.8%" * (exact == {True})
+    merge = ": an exact merge of the histograms, within 0.8%" if exact == {True} else ""
     lines = [f"Latency in microseconds{merge}. IOPS is the sum over drives."]
     if False in exact:
         lines.append("Where a source lacks fio's histogram, a..b are bounds that are certain, and - is not given.")
     if starred:
         lines.append(f"* Fewer than {FEWEST_BEYOND} samples lie beyond this percentile.")
     left_out = [name for name in Layout().latencies if name not in layout.latencies]
-    if left_out := left_out + ["each group's figures"] * (not shows_groups):
+    if left_out := left_out + ([] if shows_groups else ["each group's figures"]):
         lines.append(f"report.html also has {', '.join(left_out)}.")
     return lines

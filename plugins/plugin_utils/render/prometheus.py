@@ -51,9 +51,11 @@ def render(report: Report) -> Iterator[str]:
         for name, labels, value in _of_a_row(row):
             lines[name][",".join(filter(None, [of_row, _labels(**labels)]))] = value
     for name, samples in lines.items():
-        yield _header(name) * bool(samples or (rows and name in OF_DRIVES))
+        if samples or (rows and name in OF_DRIVES):
+            yield _header(name)
         for text, value in samples.items():
-            yield f"nvmefleet_{name}{f'{{{text}}}' * bool(text)} {value:.12g}\n"
+            in_braces = f"{{{text}}}" if text else ""
+            yield f"nvmefleet_{name}{in_braces} {value:.12g}\n"
         for of_row, row in rows.items() if name in OF_DRIVES else ():
             yield "".join(_of_the_drives(name, of_row, row))
 

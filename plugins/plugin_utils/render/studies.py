@@ -8,7 +8,7 @@ from typing import Any
 from ...module_utils import units
 from ..analysis.figures import label, microseconds, shown
 from ..analysis.ladder import NO_EFFECT
-from ..analysis.verdict import name_of
+from ..analysis.wording import name_of
 from ..text import some
 
 LADDER_KEY = "Each rung is set against the one before, and the last against stock. ~ is no measurable effect."
@@ -20,18 +20,27 @@ OVERHEAD_KEY = (
 
 def overhead_tables(report: Mapping[str, Any]) -> dict[str, list[list[str]]]:
     """For each model, a header and a line for each pair of points."""
-    header = ["point", "kernel's engine", "drives", "SPDK IOPS", "kernel IOPS", "SPDK mean", "kernel mean", "overhead"]
+    header = [
+        "kernel's point",
+        "its engine",
+        "drives",
+        "SPDK IOPS",
+        "kernel IOPS",
+        "SPDK mean",
+        "kernel mean",
+        "overhead",
+    ]
     tables: dict[str, list[list[str]]] = {}
     for each in report["overheads"]:
         spdk, kernel = each["spdk"], each["kernel"]
         tables.setdefault(f"SPDK beside the kernel: {each['model']}, {spdk['engine']}", [header]).append(
             [
-                spdk["name"].replace("-spdk", ""),
+                kernel["name"],
                 f"{kernel['engine']}, {kernel['completion']}",
                 f"{each['drives']:,}",
                 *(f"{side['iops']:,.0f}" for side in (spdk, kernel)),
                 *(microseconds(side["mean_ns"]) for side in (spdk, kernel)),
-                "+-"[each["overhead_ns"] < 0] + microseconds(abs(each["overhead_ns"])),
+                ("-" if each["overhead_ns"] < 0 else "+") + microseconds(abs(each["overhead_ns"])),
             ]
         )
     return tables
@@ -39,10 +48,10 @@ def overhead_tables(report: Mapping[str, Any]) -> dict[str, list[list[str]]]:
 
 def answer_lines(report: Mapping[str, Any]) -> list[str]:
     several = len({suite["model"] for suite in report["suites"]}) > 1
+    titles = [f"{suite['name']} on {suite['model']}" if several else suite["name"] for suite in report["suites"]]
     return [
-        f"{suite['name']}{f' on {model}' * several}, {answer['text']}"
-        for suite in report["suites"]
-        for model in [suite["model"]]
+        f"{title}, {answer['text']}"
+        for title, suite in zip(titles, report["suites"], strict=True)
         for answer in suite["answers"]
     ]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ..analysis.verdict import name_of
-from ..preview import setting_lines
+from ..analysis.wording import name_of
+from ..setting_states import setting_lines
 from ..text import by_text, columns, fitted, item, printable, section, some
 from . import studies
 from .digest import baseline_lines, check_lines
@@ -53,9 +53,10 @@ def _overheads(report: dict[str, Any]) -> list[str]:
 
 def _attention(entry: dict[str, Any]) -> str:
     first, *others = entry["findings"]
-    text = f"{name_of(entry)}: {first['kind']}: {first['text']}" + f", and {len(others)} more" * bool(others)
+    text = f"{name_of(entry)}: {first['kind']}: {first['text']}" + (f", and {len(others)} more" if others else "")
     for title, texts in (("Leads", entry["leads"]), ("Changed", entry["changes"])):
-        text += f". {title}: {'; '.join(texts)}" * bool(texts)
+        if texts:
+            text += f". {title}: {'; '.join(texts)}"
     return text
 
 
@@ -64,5 +65,5 @@ def _urgent_first(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _check(line: dict[str, Any]) -> str:
-    worst = f"; worst {line['worst']}" * bool(line["worst"])
-    return f"{line['line']}: {line['counts']}{worst}" + f"; {line['why']}" * bool(line["why"])
+    worst = f"; worst {line['worst']}" if line["worst"] else ""
+    return f"{line['line']}: {line['counts']}{worst}" + (f"; {line['why']}" if line["why"] else "")

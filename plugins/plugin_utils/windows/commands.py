@@ -44,9 +44,8 @@ def arguments_of(step: Step) -> str:
     load = f"-b{block} -w{100 - workload['read_percent']} {pattern} -o{depths[0]} -t{len(depths)} -Sh"
     if step["kind"] != "point":
         return f"-W0 {load} -Rxml"  # The runner adds where each piece starts, and how long it is.
-    return (
-        f"-d{step['runtime_s']:.0f}" + f" -W{step['ramp_s']:.0f}" * (step["ramp_s"] != WARM_UP_S) + f" {load} -L -Rxml"
-    )
+    warm_up = "" if step["ramp_s"] == WARM_UP_S else f" -W{step['ramp_s']:.0f}"
+    return f"-d{step['runtime_s']:.0f}{warm_up} {load} -L -Rxml"
 
 
 def job_key(drive: Drive, step: Step) -> str:

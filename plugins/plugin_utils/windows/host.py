@@ -15,7 +15,7 @@ from ...module_utils.run.launch import check_same_consent, continued
 from ...module_utils.run.schedule import Pace, step_length_s
 from ...module_utils.shapes import DEADLINE, DISTURBED, STOPPED, Plan, may_run
 from ...module_utils.tuning.outcome import WOULD_CHANGE
-from ..inputs import ROLES, SPEC_LOADER, Inputs, suggestion
+from ..inputs import ROLES, SPEC_LOADER, Inputs, as_choice
 from . import disks
 from .commands import FILL_PIECE_S, job_key, jobs_of
 from .records import record_of
@@ -32,8 +32,8 @@ def wanted_settings(inputs: Inputs, profile: str) -> list[dict[str, Any]]:
     """Every setting, since one that is not wanted is put back."""
     known = yaml.load((ROLES / "windows_tuning/files/settings.yml").read_bytes(), SPEC_LOADER)
     names = inputs["windows_tuning_settings"]
-    for name in (name for name in names or () if not isinstance(name, str) or name not in known):
-        raise BenchError(f"windows_tuning_settings: {name!r} is unknown. {suggestion(name, known)}")
+    for name in names or ():
+        as_choice(name, "windows_tuning_settings", known)
     if names is None or profile == "none":
         names = {"benchmark": known, "production": ["power_plan"], "none": []}[profile]
     if "power_buttons" in names and "power_plan" not in names:
@@ -123,7 +123,7 @@ class WindowsHost:
             deadline_s=None if deadline_s is None else round(deadline_s),
         )
         lengths_s = [
-            step_length_s(step, target["drive"], PACE) + FILL_PIECE_S * (step["kind"] != "point")
+            step_length_s(step, target["drive"], PACE) + (0 if step["kind"] == "point" else FILL_PIECE_S)
             for target in whole["targets"]
             for step in whole["steps"]
             if may_run(step, target) and job_key(target["drive"], step) not in started["done"]
