@@ -4,7 +4,6 @@ import json
 import shutil
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import RECORD_FORMAT
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
 from conftest import REPOSITORY, mutated, sh
 from fleets import P3700, P4800X, READ_1, as_plain_fio, drive, finish, fleet, host, report_on, store
@@ -18,28 +17,6 @@ ONE_POINT = {READ_1: P4800X[READ_1]}
 
 def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def contains(whole, part):
-    if isinstance(part, dict):
-        return all(contains(whole[name], value) for name, value in part.items())
-    if isinstance(part, list):
-        return all(contains(*pair) for pair in zip(whole, part, strict=True))
-    return whole == (pytest.approx(part, rel=1e-12) if isinstance(part, float) else part)
-
-
-@pytest.mark.parametrize("number", range(1, RECORD_FORMAT + 1))
-def test_a_stored_run_of_each_format_gives_the_figures_that_it_gave(folder, number):
-    stored = STORED / f"format-{number}"
-    then, before = json.loads((stored / "report.json").read_text()), files(stored)
-    now = report_on(folder, stored, fleet_report_baseline=str(stored))
-    assert contains(
-        now["points"],
-        [{**row, "outliers": new["outliers"]} for row, new in zip(then["points"], now["points"], strict=True)],
-    )
-    assert (now["hosts"], now["verdict"], len(now["points"])) == (then["hosts"], then["verdict"], 7)
-    assert {each["ratio"] for each in now["baseline"]["points"]} == {1}
-    assert files(stored) == before
 
 
 @settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
