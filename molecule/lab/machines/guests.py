@@ -18,7 +18,8 @@ HERE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "nvmefleet-lab"
 KEY = CACHE / "id_ed25519"
 # Not KVM by default: inside some virtual machines /dev/kvm opens, and its guests then hang in the firmware.
-ACCELERATOR = os.environ.get("LAB_ACCEL")
+# One thread, because with several QEMU 7.2 can crash when a drive changes its driver.
+ACCELERATOR = os.environ.get("LAB_ACCEL", "tcg,thread=single")
 DRIVES = ("bench", "data", "spare")
 DRIVE_BYTES = 64 * 2**20 + 4096  # Not a multiple of the fill's block size, like real drives.
 
@@ -33,7 +34,6 @@ class Guest(NamedTuple):
     shared_spare: bool = False  # Its controller has a second namespace.
     iommu: bool = False
     drive_bytes: int = DRIVE_BYTES
-    threads: str = "multi"  # With those, QEMU 7.2 can crash when a drive changes its driver.
 
 
 GUESTS = {
@@ -43,8 +43,8 @@ GUESTS = {
     "bullseye": Guest("bullseye", "linux-image-amd64,initramfs-tools", failing_spare=True),
     "trixie": Guest("trixie", "linux-image-amd64,dracut"),
     "cloud": Guest(packages="linux-image-cloud-amd64,initramfs-tools", throttled_spare=True),
-    "uio": Guest(drive_bytes=4 * DRIVE_BYTES, threads="single"),
-    "vfio": Guest(multipath=True, shared_spare=True, iommu=True, drive_bytes=4 * DRIVE_BYTES, threads="single"),
+    "uio": Guest(drive_bytes=4 * DRIVE_BYTES),
+    "vfio": Guest(multipath=True, shared_spare=True, iommu=True, drive_bytes=4 * DRIVE_BYTES),
 }
 
 
@@ -81,7 +81,7 @@ def boot(name: str, folder: Path, image: Path) -> dict[str, object]:
     port = free_port()
     options = [
         ("-machine", "q35"),
-        ("-accel", ACCELERATOR or f"tcg,thread={guest.threads}"),
+        ("-accel", ACCELERATOR),
         ("-cpu", "Nehalem"),
         ("-smp", "2"),
         ("-m", "1G"),
