@@ -14,6 +14,8 @@ build_ignore:
   - ".*"
   - collections
   - results
+  - my-fleet
+  - "*.tar.gz"
   - molecule
   - tests
   - benchmarks

@@ -12,3 +12,8 @@ optane_hosts:
       drives_erase_signatures: ["PHKS0000000003"]
     # No consent: its idle drives are only read.
     db3.example.com:
+
+# A few of them to try things on first, with -l canaries.
+canaries:
+  hosts:
+    db1.example.com:

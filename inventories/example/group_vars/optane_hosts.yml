@@ -21,8 +21,8 @@ nvmefleet_deadline: 6h
 
 # quick: 4 points of 30 s. spec: 5 of 300 s. docs/suites.md has the others.
 fio_matrix_suites: [quick]
-fio_matrix_points:
-  - {rw: randread, bs: 16k, iodepth: 8, numjobs: 2, runtime: 120}
+# fio_matrix_points:
+#   - {rw: randread, bs: 16k, iodepth: 8, numjobs: 2, runtime: 120}
 
 # A nightly job should not fail for one host that is down.
 fleet_report_max_missing: 1
@@ -31,5 +31,5 @@ fleet_report_max_missing: 1
 # fleet_report_spec: p4800x
 # fleet_report_baseline: results/20260101T020000Z
 # fleet_report_group_by: [rack]
-fleet_report_limits:
-  - {point: randread-4k-qd1, metric: p99_ns, max: 30000}
+# fleet_report_limits:
+#   - {point: randread-4k-qd1, metric: p99_ns, max: 30000}
