@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import NormalDist
 
 import jsonschema
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import blank_drive
 from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import BINS, Histogram, bin_of, midpoint_ns
 from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import pack
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
@@ -43,6 +44,8 @@ P3700 = {
 SYSTEM = {"kernel": "6.1.0-28-amd64", "cpu_model": "Xeon Gold 6248", "poll_queues": 4, "cmdline": "ro quiet"}
 SMART = {"critical_warning": 0, "temperature_c": 38, "media_errors": 0, "over_temperature_minutes": 0, "throttled_s": 0}
 LINK = {"speed_gt_per_s": 8.0, "width": 4.0, "max_speed_gt_per_s": 8.0, "max_width": 4.0}
+CORES = [{"cpu": cpu, "node": 0} for cpu in range(8)]
+OPTANE = {**blank_drive("nvme", "/dev/nvme0n1", 375 * 10**9), "id": "A", "pci_id": "8086:2701", "link": LINK}
 NORMAL = NormalDist()
 
 

@@ -5,13 +5,17 @@ from itertools import pairwise
 
 import pytest
 import yaml
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.costs import estimate
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.criteria import check_matches, lines_of
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.drive_inputs import read_selectors
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import VARIABLES
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.rungs import read_rungs
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.planning import plan_work
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preconditioning import Preconditioning
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.rungs import ladder_matrix, read_repeats, read_rungs
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import read_matrix
-from builders import inputs
+from builders import inputs, plan, target
 from conftest import REPOSITORY
+from fleets import CORES, OPTANE
 
 EXAMPLE = REPOSITORY / "inventories/example"
 PAGES = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("roles/*/README.md")]
@@ -33,25 +37,49 @@ def examples(language):
     return [block for page in PAGES for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)]
 
 
+def extra_variables(command):
+    given = {}
+    for extra in (extra for option, extra in pairwise(shlex.split(command, comments=True)) if option == "-e"):
+        given |= json.loads(extra) if extra[0] == "{" else dict(each.split("=") for each in extra.split())
+    return given
+
+
 def example_variables():
-    """Those of each YAML example and of each command's -e."""
-    found = [given for given in map(yaml.safe_load, examples("yaml")) if isinstance(given, dict)]
-    for line in "".join(examples("sh")).splitlines():
-        words = shlex.split(line, comments=True)
-        for extra in (extra for option, extra in pairwise(words) if option == "-e"):
-            found.append(json.loads(extra) if extra[0] == "{" else dict(each.split("=") for each in extra.split()))
-    return found
+    """Those of each YAML example and of each command."""
+    found = [*map(yaml.safe_load, examples("yaml")), *map(extra_variables, "".join(examples("sh")).splitlines())]
+    return [given for given in found if given and isinstance(given, dict)]
+
+
+def on_example_inventory(given):
+    inventory = yaml.safe_load((EXAMPLE / "group_vars/optane_hosts.yml").read_text())
+    return inputs(**inventory | given | {"kernel_tuning_reboot": True})
 
 
 @pytest.mark.parametrize("given", example_variables(), ids=lambda given: next(iter(given)))
 def test_each_example_is_accepted_on_top_of_the_example_inventory(given):
     assert [name for name in given if name not in VARIABLES and not name.startswith(("ansible_", "awx_"))] == []
-    inventory = yaml.safe_load((EXAMPLE / "group_vars/optane_hosts.yml").read_text())
-    own = inputs(**inventory | given | {"kernel_tuning_reboot": True})
+    own = on_example_inventory(given)
     assert read_rungs(own) and read_selectors(own, lambda path, _where: path)
     steps = read_matrix(own).points
     for line in [] if "fleet_report_limits" in given else lines_of({"a": own}):
         check_matches(line, steps)
+
+
+@pytest.mark.parametrize("command", re.findall(r"ansible-playbook .*(?:site|ladder)\.yml.*", "".join(examples("sh"))))
+def test_each_command_stays_within_the_default_wear_of_a_p4800x(command):
+    own = on_example_inventory(extra_variables(command))
+    climbs = "ladder.yml" in command
+    rungs = [rung["name"] for rung in read_rungs(own)] if climbs else []
+    matrix = ladder_matrix(own) if climbs else read_matrix(own)
+    work = plan_work([target(OPTANE)], Preconditioning("auto"), matrix, read_repeats(own, climbs), rungs)
+    costs = estimate(plan([target(OPTANE)], []) | work, CORES, {}, 0)
+    assert costs["drive_writes"]["A"] <= float(own["nvmefleet_max_drive_writes"])
+
+
+def test_an_empty_extra_variable_sets_the_inventorys_limits_aside():
+    limit = {"fleet_report_limits": [{"point": "*", "metric": "iops", "min": 1}]}
+    aside = limit | extra_variables("-e fleet_report_limits=")
+    assert [len(lines_of({"a": inputs(**given)})) for given in (limit, aside)] == [1, 0]
 
 
 def test_each_command_names_a_playbook_and_a_group_that_exist():

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
+import yaml
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives import state
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import Ledger
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import blank_drive
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run import runner
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.searches import is_steady
@@ -16,13 +16,12 @@ from ansible_collections.nvmefleet.bench.plugins.plugin_utils.costs import check
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preconditioning import Preconditioning
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.table import render
 from builders import loop_target, matrix, plan, points, run, scratch_target, statuses, target
-from conftest import sh
-from fleets import LINK, report_of
+from conftest import REPOSITORY, sh
+from fleets import CORES, LINK, OPTANE, report_of
 
+SUITES = yaml.safe_load((REPOSITORY / "roles/fio_matrix/files/suites.yml").read_text())
 READ = {"rw": "randread", "runtime": 0.2}
-CORES = [{"cpu": cpu, "node": 0} for cpu in range(8)]
-P4800X = {**blank_drive("nvme", "/dev/nvme0n1", 375 * 10**9), "id": "A", "pci_id": "8086:2701", "link": LINK}
-FLASH = {**P4800X, "id": "B", "pci_id": "144d:a80a", "size_bytes": 960 * 10**9, "link": {**LINK, "speed_gt_per_s": 16}}
+FLASH = {**OPTANE, "id": "B", "pci_id": "144d:a80a", "size_bytes": 960 * 10**9, "link": {**LINK, "speed_gt_per_s": 16}}
 
 
 def blank_sectors(loop):
@@ -88,7 +87,7 @@ def test_going_on_after_a_later_fill_level_makes_the_earlier_state_again(store, 
 
 
 def test_auto_chooses_by_the_drive_and_leaves_out_a_state_that_still_holds():
-    the_plan = plan([target(P4800X), target(FLASH), target({**FLASH, "id": "C"}, state="steady")], points(READ), "auto")
+    the_plan = plan([target(OPTANE), target(FLASH), target({**FLASH, "id": "C"}, state="steady")], points(READ), "auto")
     assert (the_plan["methods"], the_plan["kept"]) == ({"A": "sequential", "B": "steady", "C": "steady"}, ["C"])
     assert [step["drives"] for step in the_plan["steps"]] == [["A", "B"]] * 3 + [["B"]] * 25 + [["A", "B", "C"]]
     assert plan([target(FLASH, state="steady")], points(READ), "steady")["kept"] == []
@@ -109,12 +108,16 @@ def test_a_state_holds_only_if_smart_and_the_drives_blocks_agree(store, loop, mo
 
 @pytest.mark.parametrize(
     ("suite", "drive", "allowed"),
-    [("spec", P4800X, True), ("spec", FLASH, True), ("saturation", P4800X, True), ("qd_sweep", P4800X, False)],
+    [
+        ("spec", FLASH, True),
+        *((suite, OPTANE, suite not in ("qd_ladder", "qd_sweep", "block_sizes")) for suite in SUITES),
+    ],
 )
-def test_the_default_limit_lets_the_default_suite_through_but_not_a_sweep(suite, drive, allowed):
+def test_the_default_limit_lets_every_suite_through_but_the_long_sweeps(suite, drive, allowed):
     the_plan = plan([target(drive)], matrix(fio_matrix_suites=[suite]), "auto", most_drive_writes=15)
     costs = estimate(the_plan, CORES, {}, 0)
-    assert (3 < costs["drive_writes"][drive["id"]] < 15) == allowed
+    assert (costs["drive_writes"][drive["id"]] < 15) == allowed
+    assert suite != "spec" or costs["drive_writes"][drive["id"]] > 3
     if not allowed:
         with pytest.raises(BenchError, match=r"all of A about \d+\.\d times, and nvmefleet_max_drive_writes is 15"):
             check_wear(the_plan, costs)
