@@ -223,18 +223,12 @@ def test_ansible_builder_accepts_the_execution_environment(tmp_path):
 
 @pytest.mark.parametrize("source", ["tarball", "git"])
 def test_the_installed_collection_runs_from_any_directory(play, tmp_path, source):
-    clone, environment = checkout(tmp_path / "clone"), CLEAN | {"ANSIBLE_COLLECTIONS_PATH": f"{tmp_path}/installed"}
+    clone, environment = checkout(tmp_path / "clone"), CLEAN | {"ANSIBLE_HOME": f"{tmp_path}/home"}
+    commands = re.search(r"```sh\n(ansible-galaxy.*?)```", (clone / "README.md").read_text(), re.DOTALL)[1]
     if source == "git":
-        sh(
-            "sh",
-            "-c",
-            "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm t",
-            cwd=clone,
-        )
-    else:
-        sh(BIN / "ansible-galaxy", "collection", "build", clone, cwd=tmp_path, env=environment)
-    name = f"git+file://{clone}" if source == "git" else next(tmp_path.glob("*.tar.gz"))
-    sh(BIN / "ansible-galaxy", "collection", "install", name, cwd=tmp_path, env=environment)
+        commit = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm t\n"
+        commands = commit + re.sub(r'"\$clone/\S+"', "git+file://$clone", commands)
+    sh("sh", "-ec", commands, cwd=clone, env=environment)
     shutil.rmtree(clone)
     played = play(playbook="nvmefleet.bench.site", environment=environment | {"ANSIBLE_CONFIG": os.devnull + ".cfg"})
     assert (played.code, played.output.count("FLEET LATENCY"), "DEPRECATION" in played.output) == (0, 1, False)
