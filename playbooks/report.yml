@@ -1,4 +1,7 @@
 ---
+- name: Require an inventory
+  ansible.builtin.import_playbook: parts/require_inventory.yml
+
 # No host is contacted. One is only lent to the task, for its variables.
 - name: Report on earlier runs and on other tools' files
   hosts: >-

@@ -171,6 +171,12 @@ def test_an_inventory_without_the_group_is_an_error(play):
     assert "no host in the group optane_hosts" in played.words
 
 
+@pytest.mark.parametrize("playbook", ["site.yml", "playbooks/report.yml"])
+def test_an_empty_inventory_is_an_error_with_a_limit_too(play, playbook):
+    played = play("-l", "optane_hosts", hosts=(), playbook=REPOSITORY / playbook)
+    assert (played.code != 0, "No host: check -i" in played.words) == (True, True)
+
+
 def test_a_selected_serial_that_no_host_has_makes_the_run_incomplete(play):
     played = play(drives_select=[{"serial": "DROPPED-OFF"}, {"file": "scratch", "size": "8M"}])
     assert (played.code, played.report["verdict"]) == (0, "incomplete")

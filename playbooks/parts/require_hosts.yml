@@ -1,4 +1,7 @@
 ---
+- name: Require an inventory
+  ansible.builtin.import_playbook: require_inventory.yml
+
 # Ansible would run on no host and exit with 0, and a nightly job would stay green.
 - name: Stop if there is no host to act on
   hosts: "{{ '!all' if ansible_limit is defined or groups['optane_hosts'] | default([]) else 'localhost' }}"
