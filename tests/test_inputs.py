@@ -135,12 +135,24 @@ def test_a_consent_that_yaml_did_not_read_as_text_is_refused(value):
         read_consent(inputs(drives_erase=value))
 
 
-def test_a_misspelt_variable_is_refused_and_a_strangers_is_not():
-    check_spelling(["drives_count", "kernel_tuning_sysctls", "nvmefleet_run_id"])
-    with refused("Did you mean fio_matrix_suites?"):
-        check_spelling(["fio_matrix_suite"])
-    with refused("fleet_report_anything is not a variable"):
-        check_spelling(["fleet_report_anything"])
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [
+        ("fio_matrix_suite", "Did you mean fio_matrix_suites?"),
+        ("fio_matrix_ramp_time", "Did you mean fio_matrix_"),
+        ("nvmefleet_tune", "Did you mean nvmefleet_tuning?"),
+        ("nvmfleet_tuning", "Did you mean nvmefleet_tuning?"),
+        ("drive_select", "Did you mean drives_select?"),
+        ("drives_selection", "Did you mean drives_select?"),
+        ("precondition_mode", "Did you mean precondition_method?"),
+        ("nvmefleet_timeout", "Each role's README"),
+        ("fleet_report_anything", "Each role's README"),
+    ],
+)
+def test_a_misspelt_variable_is_refused_and_a_strangers_is_not(name, hint):
+    accepted = ["drives_count", "kernel_tuning_sysctls", "fio_version", "nvmefleet", "nvmefleet_slice_1f", "spdk_tool"]
+    with refused(f"{name} is not a variable of nvmefleet.bench. {hint}"):
+        check_spelling([*accepted, name])
 
 
 def test_the_run_id():

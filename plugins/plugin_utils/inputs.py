@@ -26,6 +26,9 @@ TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no":
 SIZE = re.compile(r"(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?", re.IGNORECASE)
 SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600}
 UNSET = object()
+# Our other roles have names, such as kernel_tuning, that a site's own variables may begin with too.
+RESERVED = ("nvmefleet_", "precondition_", "fio_matrix_", "fleet_report_")
+SLICE_PREFIX = "nvmefleet_slice_"  # AWX passes these artifacts on as variables.
 
 
 def _read_options() -> dict[str, dict[str, Any]]:
@@ -35,6 +38,7 @@ def _read_options() -> dict[str, dict[str, Any]]:
 
 # Every variable of every role. Read on import, which is before Ansible forks for each host and task.
 VARIABLES = _read_options()
+BEGINNINGS = {name[:3] for name in VARIABLES}
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:
@@ -157,11 +161,11 @@ class Inputs:
 
 def check_spelling(names: Iterable[str]) -> None:
     """A misspelt variable would be ignored, and the run would not be the one that was asked for."""
-    prefixes = tuple({name.partition("_")[0] for name in VARIABLES})
     for name in names:
-        if name.startswith(prefixes) and name not in VARIABLES:
-            # A limit or a baseline that is ignored would turn into a pass, so the report takes no unknown name.
-            close = difflib.get_close_matches(name, VARIABLES, n=1, cutoff=0.9)
-            if close or name.startswith("fleet_report_"):
-                hint = f" Did you mean {close[0]}?" if close else ""
-                raise BenchError(f"{name} is not a variable of nvmefleet.bench.{hint}")
+        # Few names begin as ours do, and comparing the rest would cost more than the whole check.
+        if name[:3] in BEGINNINGS and name not in VARIABLES and not name.startswith(SLICE_PREFIX):
+            is_ours = name.startswith(RESERVED)
+            close = difflib.get_close_matches(name, VARIABLES, n=1, cutoff=0.85 if is_ours else 0.88)
+            if close or is_ours:
+                hint = f"Did you mean {close[0]}?" if close else "Each role's README lists its variables."
+                raise BenchError(f"{name} is not a variable of nvmefleet.bench. {hint}")

@@ -14,10 +14,9 @@ from ..module_utils.files import write_json
 from ..module_utils.packing import pack_json, unpack_json
 from ..module_utils.shapes import Record
 from .criteria import Criteria, Line, no_criteria
-from .inputs import as_int
+from .inputs import SLICE_PREFIX, as_int
 from .run_folder import RUN_ID, Manifest, RunFolder
 
-PREFIX = "nvmefleet_slice_"
 LARGEST_CHARACTERS = 500_000  # AWX blanks an event above 700,000.
 FILE = re.compile(r"run\.json|(hosts|lost)/[^/]+\.json")
 
@@ -38,7 +37,7 @@ def publish(folder: RunFolder) -> dict[str, dict[str, Any]]:
             files[folder.file_name("lost", host)] = loss
     packed = pack_json(files)
     about = {"run_id": manifest["run_id"], "folder": folder.path.name, "hosts": len(manifest["expected"])}
-    key = PREFIX + folder.path.name.rpartition("-")[2]
+    key = SLICE_PREFIX + folder.path.name.rpartition("-")[2]
     return {key: {**about, "files": packed if len(packed) <= LARGEST_CHARACTERS else None}}
 
 
@@ -52,7 +51,7 @@ def _without_series(record: Record) -> Record:
 
 def published(variables: Mapping[str, Any]) -> list[dict[str, Any]]:
     found = []
-    for key in sorted(key for key in variables if key.startswith(PREFIX)):
+    for key in sorted(key for key in variables if key.startswith(SLICE_PREFIX)):
         given = variables[key]
         if not (isinstance(given, Mapping) and _is_named_as_a_slice(given)):
             raise BenchError(f"{key} is not what a slice publishes.")
