@@ -46,7 +46,7 @@ def sh(*command, **options):
 
 
 def until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 240  # Only against a hang: a busy machine is slow.
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -210,6 +210,6 @@ def play(tmp_path):
         print(output)
         assert "Traceback" not in output
         assert "Failure using method" not in output
-        return Played(process.returncode, output, tmp_path / "results" / variables.get("nvmefleet_run_id", "r1"))
+        return Played(process.returncode, output, tmp_path / "results" / (variables.get("nvmefleet_run_id") or "r1"))
 
     return run

@@ -78,7 +78,8 @@ def test_report_yml_takes_groups_and_specs_from_the_inventory_and_contacts_nobod
         ({"fleet_report_baseline": "results/r1"}, "this run's own folder"),
         ({"fleet_report_baseline": "nowhere"}, "is not a run's folder"),
         ({"fleet_report_group_by": ["rcak"]}, "none of these hosts has a variable 'rcak'"),
-        ({"nvmefleet_run_id": "r2"}, "There is nothing to report"),
+        ({"nvmefleet_run_id": "r2"}, "has no run r2. It has r1."),
+        ({"nvmefleet_run_id": None}, "There is nothing to report"),
     ],
 )
 def test_report_yml_refuses_before_it_changes_a_run(play, tmp_path, variables, message):
@@ -107,6 +108,32 @@ def test_writing_a_report_again_keeps_what_the_run_was_judged_by(play, folder):
     finish(store(RunFolder(folder.path.parent / "results/r1"), *fleet(1)), fleet_report_limits=limits)
     played = play(playbook=REPORT)
     assert (played.code, played.report["verdict"], len(played.report["checks"])) == (2, "fail", 1)
+
+
+def test_each_criterion_is_replaced_or_taken_away_by_itself(play, folder):
+    limit = {"point": READ_1, "metric": "iops", "min": 10**7}
+    stored = store(RunFolder(folder.path.parent / "results/r1"), *fleet(1))
+    finish(stored, fleet_report_spec="p4800x", fleet_report_limits=[limit])
+    stored.note(max_missing=3)
+
+    def judged_by(extra):
+        play("-e", extra, playbook=REPORT)
+        manifest = stored.manifest()
+        lines = manifest["criteria"]["lines"]
+        own = [line["min"] for line in lines if not line["of_spec"]]
+        return len(lines) > len(own), own, manifest["max_missing"]
+
+    assert judged_by(json.dumps({"fleet_report_limits": [limit | {"min": 1}]})) == (True, [1], 3)
+    assert judged_by("fleet_report_spec= fleet_report_max_missing=0") == (False, [1], 0)
+    assert judged_by("fleet_report_limits=") == (False, [], 0)
+
+
+def test_stopping_keeps_what_the_run_is_judged_by(play):
+    assert play(fleet_report_limits=[{"point": "*", "metric": "mean_ns", "max": 1}]).code == 2
+    stop = REPOSITORY / "playbooks/stop.yml"
+    assert "nvmefleet_run_id=<its id>. They know r1." in play(playbook=stop, nvmefleet_run_id=None).words
+    played = play(playbook=stop)
+    assert (played.code, [check["result"] for check in played.report["checks"]]) == (2, ["fail"])
 
 
 def test_a_file_gets_the_limits_of_the_host_in_its_path_and_never_another_hosts(play, tmp_path):

@@ -10,7 +10,7 @@ from ansible.plugins.action import ActionBase
 from ..module_utils.errors import BenchError
 from ..plugin_utils import slices
 from ..plugin_utils.action import BenchAction
-from ..plugin_utils.judging import read_judging
+from ..plugin_utils.judging import read_judging, read_judging_again
 from ..plugin_utils.run_folder import RunFolder, choose_run_id, folder_of
 from ..plugin_utils.watcher import EVENT
 
@@ -36,7 +36,10 @@ class ActionModule(BenchAction, ActionBase):
             raise BenchError("fleet_report_sources is for report.yml. A run that measures reports on itself.")
         folder = RunFolder(run["folder"])
         # Stored now, because the callback reports if no host is left to run a task.
-        judging = read_judging(self, folder, {*hosts, *(folder.manifest()["expected"] if folder.exists() else ())})
+        if stopping and folder.exists():
+            judging = read_judging_again(self, folder, hosts)
+        else:
+            judging = read_judging(self, folder, {*hosts, *(folder.manifest()["expected"] if folder.exists() else ())})
         if self.check_mode:
             return run
         folder.begin(run["call"], hosts)

@@ -21,6 +21,12 @@ class ActionModule(BenchAction, ActionBase):
         lines = [f"{run_id} on {some(hosts)}" for run_id, hosts in stopped.items()]
         if len(stopped) > 1:
             lines.append("Collect each with: stop.yml -e nvmefleet_run_id=<its id>")
-        self.show("\n".join(section("Would stop" if self.check_mode else "Stopped", lines or ["Nothing was running."])))
+        if not stopped:
+            lines.append("Nothing was running.")
+            if known and not asked:
+                lines.append(
+                    f"Collect a finished run with: stop.yml -e nvmefleet_run_id=<its id>. They know {some(known)}."
+                )
+        self.show("\n".join(section("Would stop" if self.check_mode else "Stopped", lines)))
         run_id = next(iter(stopped)) if len(stopped) == 1 else asked
         return {"run_id": None if self.check_mode else run_id}

@@ -150,6 +150,10 @@ class BenchAction:
 
         return Inputs(lookup)
 
+    def is_given(self, name: str) -> bool:
+        """Whether -e or the inventory sets it, even to its default. hostvars has no defaults of roles."""
+        return self.variables["hostvars"].raw_get(self.variables["inventory_hostname"]).get(name) is not None
+
     def show(self, text: str) -> None:
         self._display.display(text)
 

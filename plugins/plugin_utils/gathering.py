@@ -15,6 +15,7 @@ from .criteria import PREVIOUS
 from .judging import judge_again, read_judging
 from .readers.sources import expand, read_sources
 from .run_folder import RunFolder, choose_run_id, folder_of
+from .text import some
 from .watcher import Watcher
 
 
@@ -95,6 +96,13 @@ def _gather_sources(action: BenchAction, folder: RunFolder, given: list[str]) ->
     paths, empty = expand(given, folder.path)
     own = [path for path in paths if path.resolve() == folder.path.resolve()]
     if not given or (own and len(paths) == 1 and not empty):
+        if not folder.exists() and action.inputs["nvmefleet_run_id"]:
+            known = some(
+                sorted((path.name for path in folder.path.parent.glob("*") if RunFolder(path).exists()), reverse=True)
+            )
+            raise BenchError(
+                f"nvmefleet_run_id: {folder.path.parent} has no run {folder.path.name}. It has {known or 'none'}."
+            )
         if not folder.exists():
             raise BenchError(
                 "There is nothing to report. Name run folders or fio's files in fleet_report_sources, "

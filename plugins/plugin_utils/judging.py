@@ -30,12 +30,29 @@ def read_judging(
     return {"criteria": criteria, "max_missing": action.inputs["fleet_report_max_missing"]}
 
 
-def judge_again(action: BenchAction, folder: RunFolder) -> None:
+def read_judging_again(action: BenchAction, folder: RunFolder, hosts: Iterable[str] = ()) -> dict[str, Any]:
     """What is not given anew still holds, so that writing a report again cannot turn a failure into a pass."""
     stored = folder.manifest()
-    judging = read_judging(action, folder, stored["expected"])
-    given = {name: value for name, value in judging["criteria"].items() if value}
-    folder.note(criteria={**stored["criteria"], **given}, max_missing=judging["max_missing"] or stored["max_missing"])
+    judging = read_judging(action, folder, {*hosts, *stored["expected"]})
+    old, new = stored["criteria"], judging["criteria"]
+
+    def newer(variable: str, given: Any, kept: Any) -> Any:
+        return given if given or action.is_given(variable) else kept
+
+    def lines(variable: str, of_spec: bool) -> Any:
+        return newer(variable, *([line for line in each["lines"] if line["of_spec"] == of_spec] for each in (new, old)))
+
+    criteria = {
+        "lines": lines("fleet_report_spec", of_spec=True) + lines("fleet_report_limits", of_spec=False),
+        "baseline": newer("fleet_report_baseline", new["baseline"], old["baseline"]),
+        "groups": newer("fleet_report_group_by", new["groups"], old["groups"]),
+    }
+    max_missing = newer("fleet_report_max_missing", judging["max_missing"], stored["max_missing"])
+    return {"criteria": criteria, "max_missing": max_missing}
+
+
+def judge_again(action: BenchAction, folder: RunFolder) -> None:
+    folder.note(**read_judging_again(action, folder))
 
 
 def check_archive(action: BenchAction) -> None:
