@@ -121,7 +121,12 @@ def fleet(count, seed=1, figures=P4800X, body=0.01, tails=0.05, slower=1, series
 
 
 def check_schema(report):
-    jsonschema.validate(report, json.loads((Path(__file__).parents[1] / "docs/report.schema.json").read_text()))
+    """Today's, and that of each release."""
+    tests = Path(__file__).parent
+    for text in {
+        path.read_text() for path in (tests.parent / "docs/report.schema.json", *tests.glob("stored/schema-*"))
+    }:
+        jsonschema.validate(report, json.loads(text))
     return report
 
 

@@ -15,8 +15,8 @@ from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet imp
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.report import build_report
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import VARIABLES
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import BUILT_IN
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.tuning_inputs import UNDONE
+from builders import points
 from conftest import REPOSITORY
 from fleets import report_on
 from trees import Tree
@@ -27,6 +27,10 @@ WORDING = {"reasons", "warnings", "intervals_assume", "finished"}
 
 def stored(name):
     return json.loads((STORED / name).read_text())
+
+
+def point_names(suite):
+    return " ".join(step["name"] for step in points(fio_matrix_suites=[suite]))
 
 
 def contains(whole, part):
@@ -43,7 +47,7 @@ def test_the_interface_of_each_release_is_still_there(release):
     assert [name for name in then["files"] if not (REPOSITORY / name).exists()] == []
     assert {name: VARIABLES[name].get("default") for name in then["defaults"]} == then["defaults"]
     assert all(set(choices) <= set(VARIABLES[name]["choices"]) for name, choices in then["choices"].items())
-    assert set(then["suites"]) <= BUILT_IN.keys()
+    assert {suite: point_names(suite) for suite in then["suites"]} == then["suites"]
 
 
 @pytest.mark.parametrize("number", range(1, RECORD_FORMAT + 1))

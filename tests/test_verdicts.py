@@ -276,7 +276,7 @@ def test_replaced_drives_and_dropped_points_do_not_fall_out_of_the_comparison(ag
     for record in now:
         del record["drives"][0]["steps"][1]
     report = against(varied(20, 1), now)
-    assert (report["verdict"], report["baseline"]["dropped"]) == ("fail", [READ_16])
+    assert (report["verdict"], report["baseline"]["rows_only_before"]) == ("fail", [READ_16])
 
 
 def test_a_fleets_limit_is_about_the_hosts_that_have_it_whatever_rows_they_are_in(folder):

@@ -49,12 +49,12 @@ class Preconditioning(NamedTuple):
 
 
 def read_preconditioning(inputs: Inputs) -> Preconditioning:
-    sector_bytes = inputs["precondition_format"]
+    sector_bytes = inputs["precondition_format_bytes"]
     if sector_bytes not in (None, "512", "4096", "4k"):
-        raise BenchError(f"precondition_format: {sector_bytes!r} is neither 512 nor 4096.")
+        raise BenchError(f"precondition_format_bytes: {sector_bytes!r} is neither 512 nor 4096.")
     return Preconditioning(
         inputs["precondition_method"],
-        as_int(inputs["precondition_fill"], "precondition_fill", 1, 100),
+        as_int(inputs["precondition_fill_percent"], "precondition_fill_percent", 1, 100),
         as_seconds(inputs["precondition_round"], "precondition_round", SHORTEST_S),
         sector_bytes and int(sector_bytes.replace("4k", "4096")),
     )

@@ -16,7 +16,7 @@ def kinds(run_id):
 
 
 def test_a_format_and_a_state_that_is_kept_until_someone_else_writes(play, report):
-    auto = {"precondition_method": "auto", "precondition_round": 3, "precondition_format": 4096, **ONE_READ}
+    auto = {"precondition_method": "auto", "precondition_round": 3, "precondition_format_bytes": 4096, **ONE_READ}
     slow = {"drives_select": [{"serial": "CLOUD-SPARE"}], "drives_erase": ["CLOUD-SPARE"]}  # Throttled, and so steady.
     assert play("benchmark", "-l", "cloud", nvmefleet_run_id="first", **auto, **slow)[0] == 0
     (drive,) = report("first")["drives"]

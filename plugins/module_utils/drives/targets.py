@@ -78,7 +78,7 @@ def refuse_unless_formattable(system: System, target: Target, sector_bytes: int)
         with system.path(drive["path"]).open("rb") as disk:
             find_format(disk.fileno(), sector_bytes)
     except BenchError as error:
-        raise BenchError(f"precondition_format: refusing to format {drive['id']}: {error}.") from error
+        raise BenchError(f"precondition_format_bytes: refusing to format {drive['id']}: {error}.") from error
 
 
 def refuse_unless_bindable(system: System, targets: list[Target]) -> None:

@@ -83,8 +83,8 @@ def compare(before: Fleet, now: Fleet) -> dict[str, Any]:
         "drives": sorted(drives, key=lambda change: (change["host"], change["drive"])),
         "host_changes": list(_host_changes([pair for found in pairs.values() for pair in found])),
         "not_compared": list(dict.fromkeys(point.title for point in new if point not in compared)),
-        "dropped": list(dict.fromkeys(point.title for point in old if point not in new)),
-        "only_before": sorted(
+        "rows_only_before": list(dict.fromkeys(point.title for point in old if point not in new)),
+        "drives_only_before": sorted(
             {each.name for point in common for _key, each in old[point] if (each.host, each.drive) not in paired}
         ),
     }

@@ -141,10 +141,10 @@ def _on_what_was_not_judged(report: dict[str, Any], manifest: Manifest, criteria
     comparison = report["baseline"]
     if comparison and comparison["points"] and comparison["not_compared"]:
         yield f"Not compared, since the baseline has nothing like them: {some(comparison['not_compared'])}."
-    if comparison and comparison["points"] and comparison["dropped"]:
-        yield f"Only the baseline has {some(comparison['dropped'])}."
-    if comparison and comparison["only_before"]:
-        yield f"In the baseline, and not measured at the same points now: {some(comparison['only_before'])}."
+    if comparison and comparison["points"] and comparison["rows_only_before"]:
+        yield f"Only the baseline has {some(comparison['rows_only_before'])}."
+    if comparison and comparison["drives_only_before"]:
+        yield f"In the baseline, and not measured at the same points now: {some(comparison['drives_only_before'])}."
     if manifest["is_slice"]:
         yield "This is one slice. The fleet's limits and the baseline are left to the report that merges them all."
     elif criteria["baseline"] == PREVIOUS:

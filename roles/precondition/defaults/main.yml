@@ -1,7 +1,7 @@
 ---
 # Described in meta/argument_specs.yml.
 precondition_method: auto
-precondition_fill: 90
+precondition_fill_percent: 90
 precondition_round: 60
-precondition_format: null
+precondition_format_bytes: null
 precondition_power_on: warn

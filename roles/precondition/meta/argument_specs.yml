@@ -9,7 +9,7 @@ argument_specs:
         type: str
         choices: [auto, sequential, random, fill, steady, none]
         default: auto
-      precondition_fill:
+      precondition_fill_percent:
         description: >-
           The percentage of the drive that `fill` writes.
         type: int
@@ -19,7 +19,7 @@ argument_specs:
           Seconds for each round of `steady`.
         type: raw
         default: 60
-      precondition_format:
+      precondition_format_bytes:
         description: >-
           512 or 4096: first format each consented NVMe drive that has sectors of another size.
         type: str

@@ -4,7 +4,7 @@
   ansible.builtin.set_fact:
     __precondition_given:
       precondition_method: "{{ precondition_method }}"
-      precondition_fill: "{{ precondition_fill }}"
+      precondition_fill_percent: "{{ precondition_fill_percent }}"
       precondition_round: "{{ precondition_round }}"
-      precondition_format: "{{ precondition_format }}"
+      precondition_format_bytes: "{{ precondition_format_bytes }}"
       precondition_power_on: "{{ precondition_power_on }}"
