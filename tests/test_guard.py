@@ -6,7 +6,7 @@ import random
 import stat
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,7 +15,7 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger impo
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.targets import Consent, find_targets
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import AbsentError, BenchError
 from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
-from conftest import sh
+from conftest import sh, until
 
 
 @pytest.fixture(autouse=True)
@@ -121,6 +121,27 @@ def test_a_disk_in_use_is_refused_whatever_the_consent_and_its_user_is_named(loo
         assert readable["in_use"]
         assert not readable["erase"]
         assert loop.checksum() == before
+
+
+def test_a_user_that_was_killed_and_cannot_end_is_called_stuck(loop, make_loop, tmp_path):
+    """A frozen filesystem holds it in the kernel, as a drive that has stopped answering holds fio."""
+    other, frozen = make_loop(), tmp_path / "mnt"
+    frozen.mkdir()
+    sh("mkfs.ext4", "-q", other.path)
+    with ExitStack() as undo:
+        sh("mount", other.path, frozen)
+        undo.callback(sh, "umount", frozen)
+        script = 'exec 3<"$0" && echo ready && read -r _ && echo >"$1/file"'
+        process = undo.enter_context(helper("sh", "-c", script, loop.path, frozen))
+        sh("fsfreeze", "--freeze", frozen)
+        undo.callback(sh, "fsfreeze", "--unfreeze", frozen)
+        os.write(process.stdin.fileno(), b"\n")
+        until(lambda: "(disk sleep)" in Path(f"/proc/{process.pid}/status").read_text())
+        with pytest.raises(BenchError, match=rf"\(pid {process.pid}\)(?!, which)"):
+            find({"path": loop.path}, [loop.path])
+        process.kill()
+        with pytest.raises(BenchError, match=rf"\(pid {process.pid}\), which is stuck in the kernel"):
+            find({"path": loop.path}, [loop.path])
 
 
 @pytest.mark.parametrize(

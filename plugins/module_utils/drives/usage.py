@@ -7,6 +7,7 @@ import errno
 import mmap
 import os
 import re
+import signal
 import stat
 import struct
 import uuid
@@ -199,7 +200,16 @@ def _openers(system: System, nodes: dict[tuple[int, str], str]) -> Iterator[str]
                 continue
             raise
         for name in names:
-            yield f"{name} is open in {_process_name(system, process.name)} (pid {process.name})"
+            stuck = (
+                ", which is stuck in the kernel though killed: see dmesg" if _was_killed(system, process.name) else ""
+            )
+            yield f"{name} is open in {_process_name(system, process.name)} (pid {process.name}){stuck}"
+
+
+def _was_killed(system: System, pid: str) -> bool:
+    """As our own fio is, on a drive that has stopped answering."""
+    pending = re.search(r"^ShdPnd:\s*(\w+)", system.read(f"/proc/{pid}/status"), re.MULTILINE)
+    return bool(pending and int(pending[1], 16) & 1 << signal.SIGKILL - 1)
 
 
 def _process_name(system: System, pid: str) -> str:
