@@ -127,7 +127,7 @@ def _why_missing(fleet: Fleet, host: str, loss: Loss | None) -> str:
     if loss:
         return loss["reason"]
     if host not in fleet.hosts:
-        return "no record arrived: the playbook ended before it collected this host. Repeat it with the same run id"
+        return "no record arrived: the run stopped before this host was measured or collected. The same run id goes on"
     steps = [step for drive in fleet.hosts[host].drives for step in drive["steps"]]
     return "; ".join(
         [
