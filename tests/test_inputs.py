@@ -150,7 +150,14 @@ def test_a_consent_that_yaml_did_not_read_as_text_is_refused(value):
     ],
 )
 def test_a_misspelt_variable_is_refused_and_a_strangers_is_not(name, hint):
-    accepted = ["drives_count", "kernel_tuning_sysctls", "fio_version", "nvmefleet", "nvmefleet_slice_1f", "spdk_tool"]
+    accepted = [
+        "drives_count",
+        "kernel_tuning_sysctls",
+        "fio_version",
+        "nvmefleet",
+        "nvmefleet_slice_1f",
+        "nvmefleet_run_id",
+    ]
     with refused(f"{name} is not a variable of nvmefleet.bench. {hint}"):
         check_spelling([*accepted, name])
 

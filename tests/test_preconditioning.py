@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import pytest
-import yaml
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives import state
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import Ledger
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
@@ -15,11 +14,11 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.reboot impo
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.costs import check_wear, estimate
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preconditioning import Preconditioning
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.table import render
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import BUILT_IN
 from builders import loop_target, matrix, plan, points, run, scratch_target, statuses, target
-from conftest import REPOSITORY, sh
+from conftest import sh
 from fleets import CORES, LINK, OPTANE, report_of
 
-SUITES = yaml.safe_load((REPOSITORY / "roles/fio_matrix/files/suites.yml").read_text())
 READ = {"rw": "randread", "runtime": 0.2}
 FLASH = {**OPTANE, "id": "B", "pci_id": "144d:a80a", "size_bytes": 960 * 10**9, "link": {**LINK, "speed_gt_per_s": 16}}
 
@@ -110,14 +109,14 @@ def test_a_state_holds_only_if_smart_and_the_drives_blocks_agree(store, loop, mo
     ("suite", "drive", "allowed"),
     [
         ("spec", FLASH, True),
-        *((suite, OPTANE, suite not in ("qd_ladder", "qd_sweep", "block_sizes")) for suite in SUITES),
+        *((suite, OPTANE, suite not in ("qd_ladder", "qd_sweep", "block_sizes")) for suite in BUILT_IN),
     ],
 )
 def test_the_default_limit_lets_every_suite_through_but_the_long_sweeps(suite, drive, allowed):
     the_plan = plan([target(drive)], matrix(fio_matrix_suites=[suite]), "auto", most_drive_writes=15)
     costs = estimate(the_plan, CORES, {}, 0)
     assert (costs["drive_writes"][drive["id"]] < 15) == allowed
-    assert suite != "spec" or costs["drive_writes"][drive["id"]] > 3
+    assert suite not in ("spec", "saturation") or costs["drive_writes"][drive["id"]] > 3
     if not allowed:
         with pytest.raises(BenchError, match=r"all of A about \d+\.\d times, and nvmefleet_max_drive_writes is 15"):
             check_wear(the_plan, costs)

@@ -97,9 +97,7 @@ def _gather_sources(action: BenchAction, folder: RunFolder, given: list[str]) ->
     own = [path for path in paths if path.resolve() == folder.path.resolve()]
     if not given or (own and len(paths) == 1 and not empty):
         if not folder.exists() and action.inputs["nvmefleet_run_id"]:
-            known = some(
-                sorted((path.name for path in folder.path.parent.glob("*") if RunFolder(path).exists()), reverse=True)
-            )
+            known = some(path.name for path in folder.path.parent.glob("*") if RunFolder(path).exists())
             raise BenchError(
                 f"nvmefleet_run_id: {folder.path.parent} has no run {folder.path.name}. It has {known or 'none'}."
             )
