@@ -210,14 +210,19 @@ def test_paging_jobs_alternate_between_the_nodes():
     assert (cpus, limited, waves(cores, [{"kind": "memory"}], 8)[0][0].cpu_limited) == ([3, 7, 2, 6], False, True)
 
 
-def test_fio_fills_the_memory_first_and_reports_only_the_accesses(tmp_path):
-    (step,) = points({**PAGING, "rw": "randread", "runtime": 0.2})
-    memory = {"kind": "memory", "size_bytes": 8 * 2**20}
+@pytest.mark.parametrize(
+    ("rw", "fill", "reported"),
+    [("randread", "write", "read"), ("randwrite", "read", "write")],
+    ids=["the fill", "the accesses, with the fill disarmed"],
+)
+def test_fio_reaches_every_page_and_reports_only_the_accesses(tmp_path, rw, fill, reported):
+    (step,) = points({**PAGING, "rw": rw, "runtime": 1})
+    memory = {"kind": "memory", "size_bytes": 2**18}
     (tmp_path / "pages").write_bytes(bytes(memory["size_bytes"]))
     jobs = job_file(step, memory, str(tmp_path / "pages"), Engine("mmap"), [min(os.sched_getaffinity(0))])
-    fio = Fio(["fio"], jobs, step, memory, tmp_path / "step")
+    fio = Fio(["fio"], jobs.replace("rw=write\n", f"rw={fill}\n"), step, memory, tmp_path / "step")
     run_together([fio])
-    assert (list(fio.findings().directions), bytes(4096) in (tmp_path / "pages").read_bytes()) == (["read"], False)
+    assert (list(fio.findings().directions), bytes(4096) in (tmp_path / "pages").read_bytes()) == ([reported], False)
 
 
 def test_paging_alone_leaves_the_drives_out_of_the_plan(tmp_path):
@@ -232,6 +237,7 @@ def test_paging_alone_leaves_the_drives_out_of_the_plan(tmp_path):
     [
         ({"bs": "8k"}, {}, "cannot have bs"),
         ({"rw": "write"}, {}, "is random"),
+        ({"numjobs": 33}, {}, "at most 32"),
         ({"rw": "randread"}, {"fio_matrix_pmbench": "pmbench"}, "only reads"),
         ({}, {"fio_matrix_paging_memory": "1M"}, "least size"),
         ({}, {"swap_tuning_memory_drive_technology": True}, "how much DRAM"),

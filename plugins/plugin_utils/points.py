@@ -21,6 +21,7 @@ OF_SPDK = {"ioengine", "name", "rw", "rwmixread", "bs", "iodepth", "runtime", "r
 READ_PERCENT = {"read": 100, "randread": 100, "write": 0, "randwrite": 0, "rw": 50, "readwrite": 50, "randrw": 50}
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 MOST_JOBS_FOR_A_DEPTH = 4
+MOST_MMAP_JOBS = 32  # Each maps it all, and its page tables take a 512th of that out of the limit.
 SHORTEST_S = 0.1
 MOST_BURST_IOS = 1_000_000
 LARGEST_BLOCK_BYTES = 64 * 2**20
@@ -59,6 +60,8 @@ def _page(workload: Workload, point: dict[str, Any], where: str, engine: str) ->
         raise BenchError(f"{where}: a paging point is random: randread, randwrite or randrw.")
     if engine == PMBENCH and workload["read_percent"] == 100:
         raise BenchError(f"{where}: pmbench cannot fill memory that it only reads. Use randwrite or randrw.")
+    if engine == MMAP and len(workload["depths"]) > MOST_MMAP_JOBS:
+        raise BenchError(f"{where}.numjobs: at most {MOST_MMAP_JOBS} of fio's jobs may page. pmbench can have more.")
     workload["engine"], workload["poll"] = engine, False
 
 

@@ -97,19 +97,25 @@ def _timed_jobs(step: Step, drive: Drive) -> list[dict[str, object]]:
 
 
 def _paging_jobs(step: Step, drive: Drive) -> list[dict[str, object]]:
-    """Each job first fills its region from its own core, so that the pages are its node's and count to our limit."""
-    regions = _jobs_over(step, drive, step["workload"]["depths"])
+    """Each job first fills a region from its own core, so that the pages lie on every node and count to our limit."""
+    depths = step["workload"]["depths"]
     fill = {"ioengine": "psync", "rw": "write", "bs": 4096, "stats": 0}
-    timed = [{**region, **_timed(step)} for region in regions]
+    fills = [{**job, **fill} for job in _jobs_in_regions(step, drive, depths, len(depths))]
+    # The accesses cannot keep to regions: fio's mmap engine maps the file's start, whatever the offset.
+    timed = [{**job, **_timed(step)} for job in _jobs_over(step, drive, depths)]
     timed[0]["stonewall"] = 1
-    return [{**region, **fill} for region in regions] + timed
+    return fills + timed
 
 
 def _jobs_over(step: Step, drive: Drive, depths: list[int]) -> list[dict[str, object]]:
     """Random jobs share the whole span. Sequential ones each get a region, or they would read each other's cache."""
-    workload = step["workload"]
-    regions = 1 if workload["rw"].startswith("rand") and not pages(step) else max(len(depths), 1)
-    region_bytes = span_bytes(step, drive) // regions // workload["bs_bytes"] * workload["bs_bytes"]
+    regions = 1 if step["workload"]["rw"].startswith("rand") else max(len(depths), 1)
+    return _jobs_in_regions(step, drive, depths, regions)
+
+
+def _jobs_in_regions(step: Step, drive: Drive, depths: list[int], regions: int) -> list[dict[str, object]]:
+    block_bytes = step["workload"]["bs_bytes"]
+    region_bytes = span_bytes(step, drive) // regions // block_bytes * block_bytes
     return [
         {"iodepth": depth, "offset": index % regions * region_bytes, "size": region_bytes}
         for index, depth in enumerate(depths)
