@@ -20,11 +20,16 @@ READ_AND_WRITE = {
     "fio_matrix_suites": [],
     "fio_matrix_points": [{"rw": ["randread", "randwrite"], "ioengine": ["libaio", "spdk"]}],
 }
-BORROWED = """cat /proc/sys/vm/nr_hugepages /sys/bus/pci/devices/*/driver_override; ls /sys/bus/pci/drivers/nvme
-for irq in $(awk -F: '/ttyS|i8042/ {print $1}' /proc/interrupts); do cat /proc/irq/$irq/smp_affinity_list; done"""
+AFFINITIES = """for irq in $(awk -F: '/ttyS|i8042/ {print $1}' /proc/interrupts)
+do cat /proc/irq/$irq/smp_affinity_list; done"""
+BORROWED = (
+    f"cat /proc/sys/vm/nr_hugepages /sys/bus/pci/devices/*/driver_override; ls /sys/bus/pci/drivers/nvme; {AFFINITIES}"
+)
 # A disk's sequence number changes whenever the kernel makes it anew.
 NEIGHBOURS = "for disk in {}; do cat /sys/block/$(basename $(readlink $disk))/diskseq; done"
 AT_WORK = "cat /proc/[0-9]*/cmdline | tr '\\0' ' ' | grep -o -- '-t 4[0] -LL' || true"
+# systemd starts the watcher again.
+KILL_RUNNER_AND_WATCHER = "kill -9 $(grep -ls 'nvmefleet/run[s]/.*pyz' /proc/[0-9]*/cmdline | cut -d/ -f3)"
 
 
 def state(guest):
@@ -33,9 +38,10 @@ def state(guest):
 
 def until(condition):
     deadline = time.monotonic() + 300
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline
         time.sleep(1)
+    return found
 
 
 @pytest.fixture(scope="module")
@@ -70,15 +76,18 @@ def test_fios_engine(play, report, before):
 def test_a_runner_that_is_killed_half_way_still_returns_the_drive(play, report, before):
     long = {"fio_matrix_suites": [], "fio_matrix_points": [{"rw": "randwrite", "ioengine": "spdk"}]}
     variables = SPDK | long | {"fio_matrix_runtime": 40, "precondition_method": "none", "nvmefleet_run_id": "killed"}
+
+    def kill_at_work(guest):
+        # Seen and killed in one command: the point may be over before a slow guest answers a second.
+        command = f"""[ -n "$({AT_WORK})" ] || exit 0
+        ls -d /sys/bus/pci/drivers/{DRIVERS[guest]}/0000* | wc -l; {AFFINITIES}; {KILL_RUNNER_AND_WATCHER}"""
+        bound, *affinities = until(lambda: on(guest, command) or (played.done() and "never-at-work")).split()
+        assert (bound, set(affinities)) == ("1", {"0"})
+        until(lambda: on(guest, BORROWED) == before[guest][0])
+
     with ThreadPoolExecutor() as pool:
         played = pool.submit(play, "spdk", **variables)
-        for guest, driver in DRIVERS.items():
-            until(lambda guest=guest: played.done() or on(guest, AT_WORK))
-            assert on(guest, f"ls -d /sys/bus/pci/drivers/{driver}/0000*").count("0000:") == 1
-            assert set(on(guest, BORROWED.partition("\n")[2]).split()) == {"0"}
-            # The watcher too, which systemd starts again.
-            on(guest, "kill -9 $(grep -ls 'nvmefleet/run[s]/.*pyz' /proc/[0-9]*/cmdline | cut -d/ -f3)")
-            until(lambda guest=guest: on(guest, BORROWED) == before[guest][0])
+        list(pool.map(kill_at_work, DRIVERS))
         assert played.result()[0] == 2
     assert {guest: state(guest) for guest in DRIVERS} == before
     assert "the runner died" in report("killed")["hosts"]["missing"][0]["reason"]
