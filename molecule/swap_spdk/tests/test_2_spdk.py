@@ -38,10 +38,9 @@ def state(guest):
 
 def until(condition):
     deadline = time.monotonic() + 300
-    while not (found := condition()):
+    while not condition():
         assert time.monotonic() < deadline
         time.sleep(1)
-    return found
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +80,10 @@ def test_a_runner_that_is_killed_half_way_still_returns_the_drive(play, report, 
         # Seen and killed in one command: the point may be over before a slow guest answers a second.
         command = f"""[ -n "$({AT_WORK})" ] || exit 0
         ls -d /sys/bus/pci/drivers/{DRIVERS[guest]}/0000* | wc -l; {AFFINITIES}; {KILL_RUNNER_AND_WATCHER}"""
-        bound, *affinities = until(lambda: on(guest, command) or (played.done() and "never-at-work")).split()
+        while not (seen := on(guest, command)):
+            assert not played.done()
+            time.sleep(5)
+        bound, *affinities = seen.split()
         assert (bound, set(affinities)) == ("1", {"0"})
         until(lambda: on(guest, BORROWED) == before[guest][0])
 
