@@ -254,7 +254,7 @@ def test_restore_puts_everything_back_and_leaves_an_administrators_change(play):
 
 
 def test_a_canary_that_is_lost_or_loses_a_drive_stops_the_others(play, report):
-    canary, other = GUESTS
+    canary, other = sorted(GUESTS)  # Hosts reboot in the order of their names.
     mishap, said = ("never_return", "imed out") if canary == "bullseye" else ("lose_a_drive", "Lost at the reboot")
     boot = on(other, BOOT_ID)
     variables = {
