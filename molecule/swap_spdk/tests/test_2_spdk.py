@@ -27,7 +27,7 @@ BORROWED = (
 )
 # A disk's sequence number changes whenever the kernel makes it anew.
 NEIGHBOURS = "for disk in {}; do cat /sys/block/$(basename $(readlink $disk))/diskseq; done"
-AT_WORK = "cat /proc/[0-9]*/cmdline | tr '\\0' ' ' | grep -o -- '-t 4[0] -LL' || true"
+AT_WORK = "cat /proc/[0-9]*/cmdline | tr '\\0' ' ' | grep -o -- '-t 4[0] -LL'"
 # systemd starts the watcher again.
 KILL_RUNNER_AND_WATCHER = "kill -9 $(grep -ls 'nvmefleet/run[s]/.*pyz' /proc/[0-9]*/cmdline | cut -d/ -f3)"
 
