@@ -1,6 +1,9 @@
 """Swap and paging. mkswap and the guard are real, on loop devices. swapon is a stand-in: the lab has the real one."""
 
 import os
+import re
+import shlex
+import subprocess
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives import guard
@@ -130,6 +133,22 @@ def test_a_header_that_outlives_a_new_partition_table_is_not_our_swap(system, ed
     outcomes, editor = edit(remove_swap)
     assert (outcomes, areas(system), loop.checksum(), files(system)) == ([], {}, theirs, ["system", "systemd"])
     assert "is so no longer" in editor.warnings[0]
+
+
+def test_the_boot_check_passes_only_while_the_drive_shows_swap_alone(system, edit, loop):
+    edit(make_swap, [loop_target(loop)], 10)
+    units = system.path("/etc/systemd/system")
+    (swap,) = units.glob("*.swap")
+    check = (units / re.search("Requires=(.*)", swap.read_text())[1]).read_text()
+    command = re.search("ExecStart=(.*)", check)[1].replace("$$", "$")
+
+    def passes(path):
+        arguments = shlex.split(re.sub("/dev/disk/by-uuid/[0-9a-f-]+", path, command))
+        return subprocess.run(arguments, check=False).returncode == 0
+
+    assert (passes(loop.path), passes(str(units / "absent"))) == (True, False)
+    sh("sfdisk", "--wipe=never", "--no-reread", loop.path, input="label: dos\n,")
+    assert not passes(loop.path)
 
 
 def test_restoring_finds_our_swap_without_the_state_folder(system, edit, loop, store):

@@ -80,6 +80,18 @@ def test_a_point_that_does_not_page_fails(play):
     assert (code, "it did not page" in output) == (2, True)
 
 
+def test_the_boot_leaves_swap_off_on_a_drive_that_was_partitioned_since():
+    spare = by_id("uio", "SPARE")
+    on("uio", f"swapoff {spare}; printf 'label: dos\\n,' | sfdisk --wipe=never {spare}")
+    ansible("uio", "reboot")
+    assert on("uio", "systemctl is-system-running --wait || true") == "degraded"
+    assert on("uio", f"wipefs --noheadings --output TYPE {spare} | sort").split() == ["dos", "swap"]
+    assert on("uio", SWAPS) == "partition 10 nvmefleet"
+    on("uio", f"dd if=/dev/zero of={spare} bs=512 count=1 conv=fsync; udevadm settle; blockdev --rereadpt {spare}")
+    on("uio", "udevadm settle; systemctl reset-failed; systemctl start swap.target")
+    assert on("uio", SWAPS).split("\n") == ["partition 10 nvmefleet"] * 2
+
+
 def test_restore_removes_it_all(play, before):
     assert play("restore")[0] == 0
     assert {guest: (on(guest, FILES), on(guest, SWAPS), settings(guest)) for guest in GUESTS} == before

@@ -26,6 +26,16 @@ UNIT_FOLDER = "/etc/systemd/system"
 # initramfs-tools would choose the largest swap to resume from, and every boot would wait for ours once it is gone.
 RESUME_FILE = "/etc/initramfs-tools/conf.d/zzz-nvmefleet"
 NO_RESUME = HEADER + '[ "${RESUME:-auto}" != auto ] || RESUME=none\n'
+# A header can outlive a new partition table, and paging would then overwrite the partitions.
+BOOT_CHECK = """[Unit]
+Description=Check that {device} holds swap and nothing else
+DefaultDependencies=no
+After={stem}.device
+
+[Service]
+Type=oneshot
+ExecStart=/bin/sh -c 'test "$$(wipefs --no-act --noheadings --output TYPE {device})" = swap'
+"""
 SPARE_SHARE = 0.1  # Of all memory, which must stay available when swap goes off.
 
 
@@ -151,9 +161,16 @@ def _put_unit(editor: Editor, name: str, priority: int | None) -> None:
     system, device = editor.system, f"/dev/disk/by-uuid/{name}"
     if not system.has_systemd:
         return
-    unit = device[1:].replace("-", "\\x2d").replace("/", "-") + ".swap"
-    text = f"{HEADER}[Swap]\nWhat={device}\nPriority={priority}\n"
-    changed = editor.put_file(UNITS, f"{UNIT_FOLDER}/{unit}", None if priority is None else text)
+    stem = device[1:].replace("-", "\\x2d").replace("/", "-")
+    unit, check = f"{stem}.swap", f"nvmefleet-swap-{name}.service"
+    texts = {
+        check: BOOT_CHECK.format(device=device, stem=stem),
+        unit: f"[Swap]\nWhat={device}\nPriority={priority}\n\n[Unit]\nRequires={check}\nAfter={check}\n",
+    }
+    changed = [
+        editor.put_file(UNITS, f"{UNIT_FOLDER}/{file}", None if priority is None else HEADER + text)
+        for file, text in texts.items()
+    ]
     link = system.path(f"{UNIT_FOLDER}/swap.target.wants/{unit}")
     if priority is None and link.is_symlink() and editor.changing(unit, "enabled", "disabled"):
         link.unlink()
@@ -162,7 +179,7 @@ def _put_unit(editor: Editor, name: str, priority: int | None) -> None:
     elif priority is not None and not link.is_symlink() and editor.changing(unit, "disabled", "enabled"):
         link.parent.mkdir(exist_ok=True)
         os.symlink(f"{UNIT_FOLDER}/{unit}", link)
-    if changed and not editor.check:
+    if any(changed) and not editor.check:
         system.run("systemctl", "daemon-reload")
 
 
