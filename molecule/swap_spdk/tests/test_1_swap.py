@@ -80,16 +80,18 @@ def test_a_point_that_does_not_page_fails(play):
     assert (code, "it did not page" in output) == (2, True)
 
 
-def test_the_boot_leaves_swap_off_on_a_drive_that_was_partitioned_since():
+def test_the_boot_leaves_swap_off_on_a_drive_that_was_partitioned_since(play):
     spare = by_id("uio", "SPARE")
     on("uio", f"swapoff {spare}; printf 'label: dos\\n,' | sfdisk --wipe=never {spare}")
     ansible("uio", "reboot")
     assert on("uio", "systemctl is-system-running --wait || true") == "degraded"
-    assert on("uio", f"wipefs --noheadings --output TYPE {spare} | sort").split() == ["dos", "swap"]
     assert on("uio", SWAPS) == "partition 10 nvmefleet"
-    on("uio", f"dd if=/dev/zero of={spare} bs=512 count=1 conv=fsync; udevadm settle; blockdev --rereadpt {spare}")
-    on("uio", "udevadm settle; systemctl reset-failed; systemctl start swap.target")
-    assert on("uio", SWAPS).split("\n") == ["partition 10 nvmefleet"] * 2
+    assert "It holds swap dos" in on("uio", "journalctl --boot --unit 'nvmefleet-swap-*'")
+    code, output, _changed = play("swap", "-l", "uio", **EVERYTHING)
+    assert (code, "UIO-SPARE was our swap, and is so no longer" in output) == (0, True)
+    assert on("uio", "systemctl is-system-running") == "running"
+    assert on("uio", f"wipefs --noheadings --output TYPE {spare}").split() == ["swap", "dos"]
+    on("uio", f"dd if=/dev/zero of={spare} bs=4k count=1 conv=fsync; udevadm settle; blockdev --rereadpt {spare}")
 
 
 def test_restore_removes_it_all(play, before):

@@ -30,11 +30,13 @@ NO_RESUME = HEADER + '[ "${RESUME:-auto}" != auto ] || RESUME=none\n'
 BOOT_CHECK = """[Unit]
 Description=Check that {device} holds swap and nothing else
 DefaultDependencies=no
+Requires={stem}.device
 After={stem}.device
 
 [Service]
 Type=oneshot
-ExecStart=/bin/sh -c 'test "$$(wipefs --no-act --noheadings --output TYPE {device})" = swap'
+TimeoutStartSec=90
+ExecStart=/bin/sh -c 'held=$$(wipefs --no-act --noheadings -O TYPE {device}); echo It holds $$held; [ "$$held" = swap ]'
 """
 SPARE_SHARE = 0.1  # Of all memory, which must stay available when swap goes off.
 
@@ -165,6 +167,7 @@ def _put_unit(editor: Editor, name: str, priority: int | None) -> None:
     unit, check = f"{stem}.swap", f"nvmefleet-swap-{name}.service"
     texts = {
         check: BOOT_CHECK.format(device=device, stem=stem),
+        # [Swap] comes first, where _known looks for it.
         unit: f"[Swap]\nWhat={device}\nPriority={priority}\n\n[Unit]\nRequires={check}\nAfter={check}\n",
     }
     changed = [
@@ -181,6 +184,9 @@ def _put_unit(editor: Editor, name: str, priority: int | None) -> None:
         os.symlink(f"{UNIT_FOLDER}/{unit}", link)
     if any(changed) and not editor.check:
         system.run("systemctl", "daemon-reload")
+        if priority is None:
+            with suppress(BenchError):  # systemd remembers the check only if it failed.
+                system.run("systemctl", "reset-failed", check)
 
 
 def _warnings(editor: Editor, drives: dict[str, Drive], priority: int) -> list[str]:
