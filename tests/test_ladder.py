@@ -160,7 +160,20 @@ def test_a_step_that_changes_the_completion_mode_is_still_compared(folder):
     assert found == {("poll", metric, "better") for metric in ("mean_ns", "p99.999_ns", "iops")}
     text = " ".join(render(report, folder.path).split())
     assert re.search(r"poll polled 8\.\d\d us -2\d\.\d% better", text)
-    assert "turbo: turbo is unsupported on a" in text
+    assert ("turbo: turbo is unsupported on a" in text, "could be compared" in text) == (True, False)
+
+
+def test_an_effect_that_covers_fewer_drives_says_so(folder):
+    noise, rungs = random.Random(1), ["stock", "turbo", "stock-again"]
+    steps = [repeated(f"p@{rung}", noise) for rung in rungs]
+    ladder = [{"name": rung, "settings": []} for rung in rungs]
+    whole = with_steps([*steps[0], *steps[1], *steps[2]], ladder=ladder)
+    cut_short = with_steps([*steps[0], *steps[1]], ladder=ladder, host="b")
+    text = " ".join(render(report_of(folder, whole, cut_short), folder.path).split())
+    assert re.findall(r"\S+ \d of \d drives could be compared", text) == [
+        "stock-again: 1 of 2 drives could be compared"
+    ]
+    assert "compared, for p IOPS, p mean, p p99.999" in text
 
 
 @pytest.mark.parametrize(("spread", "result"), [(0.005, "worse"), (0.06, "no change")])

@@ -48,7 +48,9 @@ def test_a_ladder_with_a_reboot_leaves_the_guests_as_they_were(play, report):
             (True, "polled"),
             (False, "interrupt"),
         ]
-    assert {each["drives"] for each in report("ladder")["ladder"]["effects"]} == {2}
+    # Not the tail: a slow guest's run may lack the samples for it.
+    compared = [each["drives"] for each in report("ladder")["ladder"]["effects"] if each["metric"] == "mean_ns"]
+    assert compared == [2, 2, 2]
 
 
 def test_each_engine_runs_only_in_the_modes_that_this_kernel_has(play, report):

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ...module_utils import units
 from ..analysis.figures import label, microseconds, shown
 from ..analysis.ladder import NO_EFFECT
 from ..analysis.wording import name_of
-from ..text import some
+from ..text import by_text, some
 
 LADDER_KEY = "Each rung is set against the one before, and the last against stock. ~ is no measurable effect."
 OVERHEAD_KEY = (
@@ -75,7 +75,20 @@ def ladder_tables(ladder: Mapping[str, Any]) -> dict[str, list[list[str]]]:
 
 
 def ladder_remarks(ladder: Mapping[str, Any]) -> list[str]:
-    return [f"{rung['name']}: {remark}" for rung in ladder["rungs"] for remark in rung["remarks"]]
+    remarks = [f"{rung['name']}: {remark}" for rung in ladder["rungs"] for remark in rung["remarks"]]
+    return [*remarks, *_partial_effects(ladder["effects"])]
+
+
+def _partial_effects(effects: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    """Their percentages do not follow from the figures beside them."""
+    most = {each["point"]: each["drives"] for each in sorted(effects, key=lambda each: each["drives"])}
+    partial = by_text(
+        (f"{each['point']} {label(each['metric'])}", f"{each['rung']}: {each['drives']:,} of {drives:,} drives")
+        for each in effects
+        if each["drives"] < (drives := most[each["point"]])
+    )
+    for text, figures in partial.items():
+        yield f"{text} could be compared, for {some(figures)}"
 
 
 def _effect(effect: Mapping[str, Any] | None) -> str:
