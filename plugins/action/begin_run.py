@@ -16,7 +16,7 @@ from ..plugin_utils.watcher import EVENT
 
 
 class ActionModule(BenchAction, ActionBase):
-    _VALID_ARGS = frozenset({"report", "run_id"})
+    _VALID_ARGS = frozenset({"run_id"})
 
     def act(self) -> dict[str, Any]:
         hosts, stopping = self.variables["ansible_play_hosts_all"], self._task.args.get("run_id")
@@ -46,4 +46,4 @@ class ActionModule(BenchAction, ActionBase):
         folder.note(**judging, run_id=run["run_id"], is_slice=self.sliced)
         if any(result.get("run_id") for (result,) in stopped.values()):
             folder.note(measured=True)
-        return {**run, EVENT: "begun"} if self._task.args.get("report", True) else run
+        return {**run, EVENT: "begun"} if self.measures_points else run

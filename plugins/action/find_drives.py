@@ -16,7 +16,8 @@ from ..plugin_utils.run_folder import choose_run_id
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
         purpose = self.inputs.other("__drives_for")
-        needs = self.variables["__nvmefleet_checked"]["needs"] if purpose == "points" else read_needs(self.inputs, [])
+        for_points = purpose == "plan" and self.measures_points
+        needs = self.variables["__nvmefleet_checked"]["needs"] if for_points else read_needs(self.inputs, [])
         if purpose == "swap" and self.inputs["swap_tuning_memory_drive_technology"]:
             return {"targets": []}
         selectors = read_selectors(self.inputs, self.host_path) if needs["drives"] else []

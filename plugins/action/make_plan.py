@@ -41,8 +41,6 @@ def _digest(meaning: object) -> str:
 
 
 class ActionModule(BenchAction, ActionBase):
-    _VALID_ARGS = frozenset({"points"})
-
     def act(self) -> dict[str, Any]:
         found = self.variables["__drives_found"]
         refuse_shared(found["targets"], self.variables["__drives_compared"]["shared"])
@@ -62,7 +60,7 @@ class ActionModule(BenchAction, ActionBase):
         if rungs and tunes and found["boot_is_tuned"] and not self.inputs["kernel_tuning_reboot"]:
             raise BenchError("This host's boot is tuned, so stock needs a reboot. Set kernel_tuning_reboot to true.")
         matrix, repeats = Matrix(), read_repeats(self.inputs, bool(rungs))
-        if self._task.args["points"]:
+        if self.measures_points:
             matrix = ladder_matrix(self.inputs) if rungs else read_matrix(self.inputs)
             if not matrix.points:
                 raise BenchError("Nothing to measure: fio_matrix_suites and fio_matrix_points are both empty.")

@@ -10,10 +10,6 @@ description:
   - A second call in one playbook returns the same run.
   - Runs on the controller, as a step of the C(nvmefleet) role, and reads the roles' variables.
 options:
-  report:
-    description: Whether the run ends with a fleet table.
-    type: bool
-    default: true
   run_id:
     description: The id of a run that is known already.
     type: str

@@ -9,18 +9,12 @@ short_description: Make a host's plan
 description:
   - Expands the preconditioning method and the points into steps for each drive.
   - Runs on the controller, as a step of the C(nvmefleet) role, and reads the roles' variables.
-options:
-  points:
-    description: Whether the points of the C(fio_matrix) role are part of the plan.
-    type: bool
-    required: true
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """
 - name: Make the plan
   nvmefleet.bench.make_plan:
-    points: true
 """
 
 RETURN = """

@@ -79,6 +79,10 @@ class BenchAction:
         return "__precondition_given" in self.variables
 
     @property
+    def measures_points(self) -> bool:
+        return "__precondition_alone" not in self.variables
+
+    @property
     def sliced(self) -> bool:
         return bool(self.inputs["fleet_report_slices"] > 1)
 

@@ -4,7 +4,6 @@
 
 - name: Begin the run  # noqa: run-once[task]
   nvmefleet.bench.begin_run:
-    report: "{{ __nvmefleet_points }}"
   run_once: true
   register: __nvmefleet_run
 
@@ -13,11 +12,10 @@
     name: nvmefleet.bench.drives
     rolespec_validate: false
   vars:
-    __drives_for: "{{ 'points' if __nvmefleet_points else 'preconditioning' }}"
+    __drives_for: plan
 
 - name: Make each host's plan
   nvmefleet.bench.make_plan:
-    points: "{{ __nvmefleet_points }}"
   register: __nvmefleet_planned
 
 - name: Show the plan  # noqa: run-once[task]
