@@ -11,8 +11,7 @@ from statistics import median
 from measuring import PLAYBOOK, REPOSITORY, Line, cost_of, write_inventory
 from sshds import sshds
 
-HOSTS = 20
-LOOPED_HOSTS = 4
+HOSTS = 20  # For every playbook: Ansible spins while hosts wait for a fork, so fewer than the forks cost less.
 LOOPED = "fio --name=p --filename={{ scratch }} --size=1M --direct=1 --rw=randread --ioengine=libaio"
 LOOPED += " --iodepth={{ item }} --time_based --runtime=100ms --output-format=json+"
 
@@ -30,9 +29,9 @@ def measure(folder: Path) -> Iterator[Line]:
             PLAYBOOK, "-i", inventory, playbook, "-f", 10, "-l", limit, "-e", json.dumps(own), folder=folder
         ).cpu_s
 
-    def a_host_s(playbook: Path, hosts: int, points: int = 0, turns: int = 3) -> float:
+    def a_host_s(playbook: Path, points: int = 0) -> float:
         """Without what a playbook costs once, however many hosts there are."""
-        return median((cpu_s(playbook, hosts, points) - cpu_s(playbook, 1, points)) / (hosts - 1) for _ in range(turns))
+        return (cpu_s(playbook, HOSTS, points) - cpu_s(playbook, 1, points)) / (HOSTS - 1)
 
     def playbook_of(name: str, task: dict[str, object]) -> Path:
         (folder / name).write_text(json.dumps([{"hosts": "all", "gather_facts": False, "tasks": [task]}]))
@@ -50,11 +49,16 @@ def measure(folder: Path) -> Iterator[Line]:
             fio_matrix_runtime=0.1,
             precondition_method="none",
         )
-        ping = a_host_s(playbook_of("ping.yml", {"ansible.builtin.ping": {}}), HOSTS)
-        one = a_host_s(REPOSITORY / "playbooks/benchmark.yml", HOSTS, 1)
-        fifty = a_host_s(REPOSITORY / "playbooks/benchmark.yml", HOSTS, 50, turns=1)
+        pinging, ours = playbook_of("ping.yml", {"ansible.builtin.ping": {}}), REPOSITORY / "playbooks/benchmark.yml"
+
+        def short_turns() -> list[tuple[float, float]]:
+            return [(a_host_s(pinging), a_host_s(ours, 1)) for _turn in range(2)]
+
+        # On both sides of the long one, because a shared machine's speed drifts.
+        before, fifty, after = short_turns(), a_host_s(ours, 50), short_turns()
+        ping, one = map(median, zip(*before, *after, strict=True))
         task: dict[str, object] = {"ansible.builtin.command": LOOPED, "loop": list(range(1, 51)), "register": "results"}
-        looped = a_host_s(playbook_of("looped.yml", task), LOOPED_HOSTS, turns=1)
+        looped = a_host_s(playbook_of("looped.yml", task))
     what, found = "Controller CPU a host, 50 points", f"{1000 * fifty:.0f} ms"
     yield Line(what, f"{found}, {fifty / ping:.1f} times a ping's {1000 * ping:.0f} ms", "6 times", fifty <= 6 * ping)
     yield Line(what, f"{fifty / one:.2f} times that of 1 point", "1.3 times", fifty <= 1.3 * one)

@@ -8,7 +8,9 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import mean
 
 from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import pack
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
@@ -70,10 +72,15 @@ def measure(folder: Path) -> Iterator[Line]:
     yield Line("1,000 json+ files, CPU", f"{ours.cpu_s:.1f} s, {ratio:.2f} times json.loads", "3 times", ratio <= 3)
     yield Line("1,000 json+ files, memory", f"{ours.peak_mb:.0f} MB", "400 MB", ours.peak_mb <= 400)
     shutil.rmtree(folder / "files")
-    costs = []
-    for count in (1000, 10_000):
-        make_records(RunFolder(folder / "results/files"), RunFolder(folder / f"run{count}"), count)
-        costs.append(report_on(folder, f"run{count}", f"records{count}"))
-    ratio = costs[1].cpu_s / costs[0].cpu_s
-    yield Line("10,000 records, CPU", f"{costs[1].cpu_s:.0f} s, {ratio:.1f} times 1,000", "11 times", ratio <= 11)
-    yield Line("10,000 records, memory", f"{costs[1].peak_mb:.0f} MB", "1,000 MB", costs[1].peak_mb <= 1000)
+    few, many = folder / "few", folder / "many"
+    for own, count in ((few, 1000), (many, 10_000)):
+        make_records(RunFolder(folder / "results/files"), RunFolder(own / "run"), count)
+    # At the same time, because a shared machine's speed drifts by more than the target allows.
+    with ThreadPoolExecutor() as pool:
+        large, small_s = pool.submit(report_on, many, "run", "records"), list[float]()
+        while not (small_s and large.done()):
+            small_s.append(report_on(few, "run", f"records{len(small_s)}").cpu_s)
+    cost = large.result()
+    ratio = cost.cpu_s / mean(small_s)
+    yield Line("10,000 records, CPU", f"{cost.cpu_s:.0f} s, {ratio:.1f} times 1,000", "11 times", ratio <= 11)
+    yield Line("10,000 records, memory", f"{cost.peak_mb:.0f} MB", "1,000 MB", cost.peak_mb <= 1000)
