@@ -11,7 +11,8 @@ from statistics import median
 from measuring import PLAYBOOK, REPOSITORY, Line, cost_of, write_inventory
 from sshds import sshds
 
-HOSTS = 20  # For every playbook: Ansible spins while hosts wait for a fork, so fewer than the forks cost less.
+HOSTS = 20
+FORKS = 10
 LOOPED = "fio --name=p --filename={{ scratch }} --size=1M --direct=1 --rw=randread --ioengine=libaio"
 LOOPED += " --iodepth={{ item }} --time_based --runtime=100ms --output-format=json+"
 
@@ -26,12 +27,12 @@ def measure(folder: Path) -> Iterator[Line]:
         }
         limit = ",".join(list(members)[:hosts])
         return cost_of(
-            PLAYBOOK, "-i", inventory, playbook, "-f", 10, "-l", limit, "-e", json.dumps(own), folder=folder
+            PLAYBOOK, "-i", inventory, playbook, "-f", FORKS, "-l", limit, "-e", json.dumps(own), folder=folder
         ).cpu_s
 
-    def a_host_s(playbook: Path, points: int = 0) -> float:
+    def a_host_s(playbook: Path, points: int = 0, hosts: int = HOSTS) -> float:
         """Without what a playbook costs once, however many hosts there are."""
-        return (cpu_s(playbook, HOSTS, points) - cpu_s(playbook, 1, points)) / (HOSTS - 1)
+        return (cpu_s(playbook, hosts, points) - cpu_s(playbook, 1, points)) / (hosts - 1)
 
     def playbook_of(name: str, task: dict[str, object]) -> Path:
         (folder / name).write_text(json.dumps([{"hosts": "all", "gather_facts": False, "tasks": [task]}]))
@@ -58,8 +59,15 @@ def measure(folder: Path) -> Iterator[Line]:
         before, fifty, after = short_turns(), a_host_s(ours, 50), short_turns()
         ping, one = map(median, zip(*before, *after, strict=True))
         task: dict[str, object] = {"ansible.builtin.command": LOOPED, "loop": list(range(1, 51)), "register": "results"}
-        looped = a_host_s(playbook_of("looped.yml", task))
+        looping = playbook_of("looped.yml", task)
+        # Ansible spins while a host waits for a fork, and a loop holds its fork for long. So both cases are given.
+        pairs = {
+            HOSTS: (fifty, a_host_s(looping)),
+            FORKS: (a_host_s(ours, 50, FORKS), a_host_s(looping, hosts=FORKS)),
+        }
     what, found = "Controller CPU a host, 50 points", f"{1000 * fifty:.0f} ms"
     yield Line(what, f"{found}, {fifty / ping:.1f} times a ping's {1000 * ping:.0f} ms", "6 times", fifty <= 6 * ping)
     yield Line(what, f"{fifty / one:.2f} times that of 1 point", "1.3 times", fifty <= 1.3 * one)
-    yield Line(what, f"{looped / fifty:.1f} times less than a looped task", "4 times", looped >= 4 * fifty)
+    for hosts, (own, looped) in pairs.items():
+        found = f"{1000 * own:.0f} ms, {looped / own:.1f} times less than a looped task's {1000 * looped:.0f} ms"
+        yield Line(f"The same, {hosts} hosts on {FORKS} forks", found, "4 times", looped >= 4 * own)

@@ -149,7 +149,7 @@ def test_fio_matrix_alone_does_not_precondition(play, tmp_path):
 def test_precondition_alone_fills_and_a_later_call_can_add_the_points(play, tmp_path, loop):
     drive = {"drives_select": [{"path": loop.path}], "drives_erase": [loop.path]}
     played = play(playbook=own_playbook(tmp_path, "precondition"), **drive)
-    assert played.code == 0
+    assert (played.code, "FLEET LATENCY" in played.output) == (0, False)
     filled = json.loads((played.folder / "hosts/a.json").read_text())["drives"][0]["steps"]
     assert [step["status"] for step in filled] == ["done"] * 3
     played = play(playbook=REPOSITORY / "playbooks/benchmark.yml", **drive)
