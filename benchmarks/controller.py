@@ -13,7 +13,8 @@ from sshds import sshds
 
 HOSTS = 20
 FORKS = 10
-LOOPED = "fio --name=p --filename={{ scratch }} --size=1M --direct=1 --rw=randread --ioengine=libaio"
+# A file of its own: bare fio leaves it behind, and the guard refuses a scratch file that exists.
+LOOPED = "fio --name=p --filename={{ scratch }}.looped --size=1M --direct=1 --rw=randread --ioengine=libaio"
 LOOPED += " --iodepth={{ item }} --time_based --runtime=100ms --output-format=json+"
 
 
