@@ -1,8 +1,10 @@
 """On real loop devices and files."""
 
+import ctypes
 import errno
 import os
 import random
+import select
 import stat
 import subprocess
 import sys
@@ -14,7 +16,11 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.drives import guar
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import Ledger
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.targets import Consent, find_targets
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import AbsentError, BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.fio_process import DriveFio
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.jobfile import Engine
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.process import run_together
 from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
+from builders import points
 from conftest import sh, until
 
 
@@ -249,6 +255,36 @@ def test_a_claim_keeps_others_out_and_notices_an_opener_before_the_next_write(lo
             claim.admit(writing=True)
     finally:
         claim.release()
+
+
+@contextmanager
+def watched_as_by_udev(device):
+    libc, in_close_write = ctypes.CDLL(None), 8
+    with open(libc.inotify_init(), "rb", buffering=0) as events:
+        assert libc.inotify_add_watch(events.fileno(), os.fsencode(device), in_close_write) > 0
+        yield lambda: bool(select.select([events], [], [], 0)[0])
+
+
+@pytest.mark.parametrize("may_make_nodes", [True, False])
+def test_udev_is_not_woken_by_fio_but_by_the_end_of_the_claim(loop, tmp_path, monkeypatch, may_make_nodes):
+    def refuse(*_arguments):
+        raise PermissionError
+
+    if not may_make_nodes:
+        monkeypatch.setattr(os, "mknod", refuse)
+    (step,) = points({"rw": "write", "runtime": 0.3})
+    claim = claim_of(find({"path": loop.path}, [loop.path])[0], writing=True)
+    with watched_as_by_udev(loop.path) as woken:
+        try:
+            fio = DriveFio("fio", claim, step, Engine("psync"), [min(os.sched_getaffinity(0))], tmp_path / "fio")
+            run_together([fio])
+            assert fio.written_bytes() > 0
+            assert any(Path(loop.path).read_bytes()[:4096])
+            assert woken() != may_make_nodes
+            assert os.fstat(claim.for_fio()).st_nlink == (0 if may_make_nodes else 1)
+        finally:
+            claim.release()
+        assert woken()
 
 
 def test_a_loop_device_with_another_file_behind_it_is_another_drive(loop, tmp_path):

@@ -50,7 +50,8 @@ def test_depth_1_is_polled_and_depth_16_is_not(report):
     for rw in ("randread", "randwrite"):
         shallow, deep = rows[f"{rw}-4k-qd1"], rows[f"{rw}-4k-qd16"]
         assert (shallow["completion"], shallow["engine"]) == ("polled", "io_uring")
-        assert shallow["max_interrupts_per_io"] < 0.05 < deep["max_interrupts_per_io"]
+        assert shallow["max_interrupts_per_io"] == 0  # Not even for udev's reads.
+        assert deep["max_interrupts_per_io"] > 0.05
         assert deep["completion"] == "interrupt"
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import stat
+import tempfile
 import time
 from contextlib import suppress
 
@@ -69,8 +71,22 @@ def _check_idle(system: System, drive: Drive, claimed: bool) -> None:
         raise BenchError(f"it is in use: {'; '.join(found)}")
 
 
+def _open_unwatched(system: System, descriptor: int) -> int:
+    """The same device by a node that has no name, if we may make one.
+
+    fio opens and closes a drive just before it starts. udev watches the node in /dev, and answers the close of a
+    writer by reading the drive, which would land in the point's tail.
+    """
+    held = os.fstat(descriptor)
+    if stat.S_ISBLK(held.st_mode):
+        with suppress(OSError), tempfile.TemporaryDirectory(prefix=".nvmefleet-", dir=system.path("/dev")) as folder:
+            os.mknod(f"{folder}/drive", stat.S_IFBLK | 0o600, held.st_rdev)
+            return os.open(f"{folder}/drive", os.O_RDONLY)
+    return os.dup(descriptor)
+
+
 class Claim:
-    """An open drive. fio is given this descriptor and never a name, so it cannot reach another drive."""
+    """An open drive. fio is given a descriptor and never a name, so it cannot reach another drive."""
 
     def __init__(
         self, system: System, ledger: Ledger, target: Target, drive: Drive, descriptor: int, writable: bool
@@ -83,6 +99,14 @@ class Claim:
         self.writable = writable
         self.written = False
         self.is_held = True
+        self._unwatched: int | None = None
+
+    def for_fio(self) -> int:
+        if not self.writable:
+            return self.descriptor
+        if self._unwatched is None:
+            self._unwatched = _open_unwatched(self.system, self.descriptor)
+        return self._unwatched
 
     def admit(self, writing: bool) -> None:
         """Called just before each fio: an exclusive claim keeps out mounts, but not plain openers."""
@@ -98,7 +122,7 @@ class Claim:
     def suspend(self, writing: bool) -> None:
         """Let go, just before a driver in user space takes the drive."""
         self.admit(writing)
-        os.close(self.descriptor)
+        self._close()
         self.is_held = False
 
     def resume(self) -> None:
@@ -115,7 +139,13 @@ class Claim:
                     self._check_alone()
                     self._zero_ends(ZEROED)
         finally:
-            os.close(self.descriptor)
+            self._close()
+
+    def _close(self) -> None:
+        if self._unwatched is not None:
+            os.close(self._unwatched)
+            self._unwatched = None
+        os.close(self.descriptor)  # udev now looks at what we left.
 
     def _check_alone(self) -> None:
         try:

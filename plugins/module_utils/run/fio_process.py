@@ -63,8 +63,9 @@ class Fio(Process):
 
 class DriveFio(Fio):
     def __init__(self, program: str, claim: Claim, step: Step, engine: Engine, cpus: list[int], folder: Path) -> None:
-        jobs = job_file(step, claim.drive, descriptor_name(claim.descriptor), engine, cpus)
-        super().__init__([claim.system.which(program) or program], jobs, step, claim.drive, folder, [claim.descriptor])
+        jobs = job_file(step, claim.drive, descriptor_name(claim.for_fio()), engine, cpus)
+        descriptors = [claim.for_fio(), claim.descriptor]  # The second keeps the claim if fio outlives us.
+        super().__init__([claim.system.which(program) or program], jobs, step, claim.drive, folder, descriptors)
         self._system = claim.system
         self._engine = engine
         claim.admit(writing=writes(step))
