@@ -262,7 +262,7 @@ def watched_as_by_udev(device):
     libc, in_close_write = ctypes.CDLL(None), 8
     with open(libc.inotify_init(), "rb", buffering=0) as events:
         assert libc.inotify_add_watch(events.fileno(), os.fsencode(device), in_close_write) > 0
-        yield lambda: bool(select.select([events], [], [], 0)[0])
+        yield lambda: bool(select.select([events], [], [], 0)[0] and events.read(4096))
 
 
 @pytest.mark.parametrize("may_make_nodes", [True, False])
@@ -280,11 +280,30 @@ def test_udev_is_not_woken_by_fio_but_by_the_end_of_the_claim(loop, tmp_path, mo
             run_together([fio])
             assert fio.written_bytes() > 0
             assert any(Path(loop.path).read_bytes()[:4096])
-            assert woken() != may_make_nodes
+            assert woken() == claim.fio_wakes_udev != may_make_nodes
             assert os.fstat(claim.for_fio()).st_nlink == (0 if may_make_nodes else 1)
         finally:
             claim.release()
         assert woken()
+
+
+def descriptors_of(device):
+    links = [link for link in Path("/proc/self/fd").iterdir() if link.exists()]
+    return {int(link.name) for link in links if link.stat().st_rdev == os.stat(device).st_rdev}
+
+
+def test_a_suspended_claim_has_no_descriptor_and_a_resumed_one_has_new_ones(loop):
+    claim = claim_of(find({"path": loop.path}, [loop.path])[0], writing=True)
+    assert {claim.for_fio(), claim.descriptor} == descriptors_of(loop.path)
+    claim.suspend(writing=False)
+    assert not descriptors_of(loop.path)
+    with open(os.devnull), open(os.devnull), open(os.devnull):  # They take the numbers that became free.
+        with pytest.raises(OSError, match="Bad file descriptor"):
+            claim.for_fio()
+        claim.resume()
+        assert {claim.for_fio(), claim.descriptor} == descriptors_of(loop.path)
+    claim.release()
+    assert not descriptors_of(loop.path)
 
 
 def test_a_loop_device_with_another_file_behind_it_is_another_drive(loop, tmp_path):

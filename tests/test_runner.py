@@ -15,7 +15,7 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import unp
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run import process as processes
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run import store as store_module
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.completion import completion
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.drive_run import DriveRun
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.drive_run import PROBED, DriveRun
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.fio_program import (
     check_engines,
     cpus_that_fio_accepts,
@@ -320,6 +320,25 @@ def test_a_fill_that_makes_no_progress_is_ended_long_before_its_limit(store, mak
     drive.close()
     assert process.limit_s > 3000
     assert "fio hung" in drive.error
+
+
+@pytest.mark.parametrize(
+    ("point", "noted"), [({"rw": "write"}, True), ({"rw": "write", "ramp_time": 1}, False), ({"rw": "read"}, False)]
+)
+def test_a_point_that_udev_may_have_disturbed_says_so(store, loop, monkeypatch, point, noted):
+    def refuse(*_arguments):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "mknod", refuse)
+    the_plan = plan([loop_target(loop)], points({**point, "runtime": 0.3}), "sequential")
+    drive, cpu = DriveRun(System(), store, the_plan, the_plan["targets"][0]), min(os.sched_getaffinity(0))
+    drive.open(cpu)
+    (process,), finish = drive.prepare(the_plan["steps"][-1], Placement(drive.drive, [cpu], False))
+    processes.run_together([process])
+    finish()
+    drive.close()
+    result = store.run("r1").results(the_plan, the_plan["targets"][0])[the_plan["steps"][-1]["name"]]
+    assert (result["status"], PROBED in json.dumps(result)) == ("done", noted)
 
 
 def test_a_slow_fill_is_left_to_work(store, loop, fio_wrapper, monkeypatch):

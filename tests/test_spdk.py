@@ -77,6 +77,14 @@ def test_only_that_controller_is_bound_and_another_process_can_return_it_all(ker
     assert (give_back(kernel, tmp_path), kernel.snapshot()) == (({}, {}), before)
 
 
+def test_udev_is_waited_for_once_the_drive_is_back_and_may_fail(kernel, tmp_path):
+    kernel.program("udevadm", f'echo "$1" $(readlink "$ROOT/sys/bus/pci/devices/{OURS}/driver") >"$ROOT/asked"; exit 1')
+    borrow(kernel, tmp_path)
+    assert give_back(kernel, tmp_path) == ({}, {})
+    verb, driver = kernel.read("/asked").split()
+    assert (verb, driver.rpartition("/")[2]) == ("settle", "nvme")
+
+
 def test_a_drive_that_does_not_return_stays_on_record_with_its_huge_pages(kernel, tmp_path):
     before = kernel.snapshot()
     borrow(kernel, tmp_path)

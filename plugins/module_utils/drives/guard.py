@@ -108,6 +108,10 @@ class Claim:
             self._unwatched = _open_unwatched(self.system, self.descriptor)
         return self._unwatched
 
+    @property
+    def fio_wakes_udev(self) -> bool:
+        return self.writable and self.drive["kind"] != "file" and os.path.sameopenfile(self.for_fio(), self.descriptor)
+
     def admit(self, writing: bool) -> None:
         """Called just before each fio: an exclusive claim keeps out mounts, but not plain openers."""
         if writing and not self.writable:
@@ -146,6 +150,7 @@ class Claim:
             os.close(self._unwatched)
             self._unwatched = None
         os.close(self.descriptor)  # udev now looks at what we left.
+        self.descriptor = -1  # Its number may go to another drive.
 
     def _check_alone(self) -> None:
         try:

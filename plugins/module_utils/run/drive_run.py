@@ -27,6 +27,7 @@ from .trial import Trial, names_its_mode
 
 NOT_STEADY = "the steady state was not reached"
 REFRESHING = "points were measured within three hours of the last boot, while Optane may still be refreshing its media"
+PROBED = "no device node could be made in /dev, so udev may have read the drive as points began to write"
 
 
 class DriveRun(TargetRun):
@@ -67,6 +68,8 @@ class DriveRun(TargetRun):
             tool = self.start_spdk(step, cpus, folder)
         else:
             tool = DriveFio(self._plan["fio"], self._claim, step, engine, cpus, folder)
+            if writes(step) and not step["ramp_s"] and self._claim.fio_wakes_udev:
+                self._notes.append(PROBED)
         return Work([tool], partial(self._finish, step, tool))
 
     def _finish(self, step: Step, tool: Fio | Perf) -> None:

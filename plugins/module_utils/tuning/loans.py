@@ -21,6 +21,7 @@ from .setting import write_attributes
 CONTROLLERS, HUGE_PAGES, INTERRUPTS = "spdk_controllers", "spdk_huge_pages", "spdk_interrupts"
 LOANS = (CONTROLLERS, HUGE_PAGES, INTERRUPTS)
 BYTES_A_DRIVE = 128 * 2**20
+UDEV_WAIT_S = 10
 
 
 def huge_page_kb(system: System) -> int:
@@ -117,7 +118,9 @@ def _wait_for(system: System, drives: list[Drive], wait_s: float) -> None:
     while True:
         with suppress(BenchError):
             if all(system.exists(find_again(system, drive)["path"]) for drive in drives):
-                return
+                break
         if time.monotonic() > deadline:
             raise BenchError(f"its namespaces did not appear in {wait_s:g} s")
         time.sleep(0.2)
+    with suppress(BenchError):  # udev reads a new disk, which should not overlap the next point.
+        system.run("udevadm", "settle", timeout_s=UDEV_WAIT_S)
