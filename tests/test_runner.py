@@ -16,6 +16,7 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.run import process
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run import store as store_module
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.completion import completion
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.drive_run import PROBED, DriveRun
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.fio_process import RESET
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.fio_program import (
     check_engines,
     cpus_that_fio_accepts,
@@ -48,6 +49,20 @@ def step_folder(store, name):
 
 def fio_job(store, name):
     return json.loads((step_folder(store, name) / "fio.json").read_text())["jobs"][0]
+
+
+def run_last_step(system, store, the_plan, meanwhile=lambda: None, **facts):
+    """In this process, so that stand-ins apply."""
+    target, step = the_plan["targets"][0], the_plan["steps"][-1]
+    drive, cpu = DriveRun(system, store, the_plan, target), min(os.sched_getaffinity(0))
+    drive.open(cpu)
+    drive.drive.update(facts)
+    (process,), finish = drive.prepare(step, Placement(drive.drive, [cpu], False))
+    processes.run_together([process])
+    meanwhile()
+    finish()
+    drive.close()
+    return store.run("r1").results(the_plan, target)[step["name"]]
 
 
 def test_for_one_host_every_percentile_is_fios_own_apart_from_the_clamp(store, tmp_path):
@@ -331,14 +346,36 @@ def test_a_point_that_udev_may_have_disturbed_says_so(store, loop, monkeypatch, 
 
     monkeypatch.setattr(os, "mknod", refuse)
     the_plan = plan([loop_target(loop)], points({**point, "runtime": 0.3}), "sequential")
-    drive, cpu = DriveRun(System(), store, the_plan, the_plan["targets"][0]), min(os.sched_getaffinity(0))
-    drive.open(cpu)
-    (process,), finish = drive.prepare(the_plan["steps"][-1], Placement(drive.drive, [cpu], False))
-    processes.run_together([process])
-    finish()
-    drive.close()
-    result = store.run("r1").results(the_plan, the_plan["targets"][0])[the_plan["steps"][-1]["name"]]
+    result = run_last_step(System(), store, the_plan)
     assert (result["status"], PROBED in json.dumps(result)) == ("done", noted)
+
+
+@pytest.mark.parametrize(
+    ("later", "raised"),
+    [
+        ({24: 50, 25: 900}, 0),
+        ({24: 50, 25: 1200}, 300),
+        ({24: 12, 25: 30}, None),
+        ({24: 12, 25: 938}, None),  # The sum has not moved, as if it had polled.
+        ({34: 60, 35: 990}, None),
+        ({}, None),
+    ],
+)
+def test_a_controller_reset_leaves_a_note_and_no_interrupt_figure(store, loop, tree, later, raised):
+    def count(totals):
+        lines = [f"{line}: {total} PCI-MSI nvme0q{queue}" for queue, (line, total) in enumerate(totals.items())]
+        tree.put("/proc/interrupts", "\n".join(["CPU0", *lines]))
+
+    class WithInterrupts(System):
+        def path(self, name):
+            return tree.path(name) if name == "/proc/interrupts" else super().path(name)
+
+    count({24: 50, 25: 900})
+    the_plan = plan([loop_target(loop)], points({"rw": "read", "runtime": 0.3}))
+    result = run_last_step(WithInterrupts(), store, the_plan, lambda: count(later), controllers=["nvme0"])
+    ios = fio_job(store, result["name"])["read"]["total_ios"]
+    assert result["measurement"]["interrupts_per_io"] == (None if raised is None else raised / ios)
+    assert (result["status"], RESET in result["note"]) == ("done", raised is None)
 
 
 def test_a_slow_fill_is_left_to_work(store, loop, fio_wrapper, monkeypatch):

@@ -27,8 +27,27 @@ def read_interrupts(system: System) -> list[Interrupt]:
     return interrupts
 
 
-def nvme_interrupts(system: System, controllers: Iterable[str]) -> int | None:
-    """How many interrupts these controllers have raised; None if they have no line."""
-    wanted = set(controllers)
-    totals = [line.total for line in read_interrupts(system) if wanted.intersection(line.nvme_controllers)]
-    return sum(totals) if totals else None
+class InterruptCounter:
+    """Counts the interrupts of some NVMe controllers, from the moment it is made."""
+
+    def __init__(self, system: System, controllers: Iterable[str]) -> None:
+        self._system, self._controllers = system, set(controllers)
+        self._at_start = self._totals()
+
+    def restarted(self) -> bool:
+        """A controller's reset frees its lines, and the kernel counts the new ones from 0."""
+        return self._lost_in(self._totals())
+
+    def raised(self) -> int | None:
+        """None if they have no line, or if a count was lost."""
+        totals = self._totals()
+        if not self._at_start or self._lost_in(totals):
+            return None
+        return sum(totals.values()) - sum(self._at_start.values())
+
+    def _lost_in(self, totals: dict[int, int]) -> bool:
+        return totals.keys() != self._at_start.keys() or any(totals[line] < self._at_start[line] for line in totals)
+
+    def _totals(self) -> dict[int, int]:
+        lines = read_interrupts(self._system)
+        return {line.number: line.total for line in lines if self._controllers.intersection(line.nvme_controllers)}

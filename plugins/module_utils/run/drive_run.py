@@ -78,11 +78,13 @@ class DriveRun(TargetRun):
             if step["runtime_s"]:
                 done = {name for name, result in self._results.items() if result["status"] == "done"}
                 holds = self._conditioning.holds_for(step, done | unneeded(self._plan, self._results))
-                measured = self._measurement(step, tool.findings(), holds)
+                found = tool.findings()
+                measured = self._measurement(step, found, holds)
                 if step["kind"] == "point":
-                    notes = [*self._notes, self._conditioning.remark if holds else ""]
+                    notes = [*self._notes, found.note, self._conditioning.remark if holds else ""]
             if measured and step["strict"] and names_its_mode(step["workload"]) and not self._ran_as(step, measured):
-                self._save(step, "unsupported", f"its completion mode came out as {measured['completion']}")
+                reason = f"its completion mode came out as {measured['completion']}"
+                self._save(step, "unsupported", ", because ".join(filter(None, [reason, found.note])))
                 return
             unsteady = bool(measured) and step["kind"] == "round" and self._ends_unsteady(step, measured)
             self._save(

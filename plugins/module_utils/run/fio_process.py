@@ -7,7 +7,7 @@ from typing import Any, Mapping, Sequence
 
 from ..drives.guard import Claim
 from ..drives.sysfs import block_folder
-from ..interrupts import nvme_interrupts
+from ..interrupts import InterruptCounter
 from ..shapes import Drive, Step, with_ramp, writes
 from ..tuning.hybrid import delay_files
 from .completion import completion, sleeps_per_io
@@ -17,6 +17,7 @@ from .measurement import Findings
 from .process import Process, empty_folder, watchdog_limit_s
 
 WRITES_AND_DISCARDS = (4, 11)  # Fields of /sys/block/*/stat.
+RESET = "the drive's interrupt counts started again during the point, as after a controller reset: see the kernel's log"
 
 
 class Fio(Process):
@@ -69,7 +70,7 @@ class DriveFio(Fio):
         self._system = claim.system
         self._engine = engine
         claim.admit(writing=writes(step))
-        self._interrupts_before = self._interrupts()
+        self._interrupts = InterruptCounter(claim.system, claim.drive["controllers"])
 
     def progress(self) -> list[str]:
         """For a step without a time limit of its own, if the kernel counts its I/Os."""
@@ -88,6 +89,7 @@ class DriveFio(Fio):
         # Some kernels read a hybrid setting back without obeying it, so it leaves the mode unknown.
         may_sleep = any(self._system.read_int(name) not in (None, -1) for name in delay_files(self._drive))
         found.completion = completion(self._engine, found.interrupts_per_io, may_sleep, sleeps_per_io(job))
+        found.note = RESET if self._interrupts.restarted() else ""
         if "writers" in workload:
             found.more["writers_bytes_per_s"] = bytes_per_s(job["write"])
         if "bursts" in workload:
@@ -95,11 +97,8 @@ class DriveFio(Fio):
         return found
 
     def interrupts_per_io(self) -> float | None:
-        after = self._interrupts()
-        if after is None or self._interrupts_before is None:
+        raised = self._interrupts.raised()
+        if raised is None:
             return None
         ios: float = sum(self.job()[direction]["total_ios"] for direction in DIRECTIONS) * with_ramp(self.step)
-        return (after - self._interrupts_before) / ios
-
-    def _interrupts(self) -> int | None:
-        return nvme_interrupts(self._system, self._drive["controllers"])
+        return raised / ios

@@ -18,6 +18,7 @@ class Findings:
     cpu_percent: float
     completion: str = "unknown"
     interrupts_per_io: float | None = None
+    note: str = ""
     more: dict[str, Any] = field(default_factory=dict)  # Fields that only some measurements have.
 
 
