@@ -84,6 +84,14 @@ def test_a_governor_that_was_set_back_is_noticed(folder):
     assert report["warnings"] == ["The governor changed during the run on a."]
 
 
+@pytest.mark.parametrize(("noted", "where"), [("A", "1 drive (a A)"), ("AB", "2 drives")])
+def test_a_note_names_its_drives_unless_all_have_it(folder, noted, where):
+    drives = {serial: drive_record(serial, [9000]) for serial in "AB"}
+    for serial in noted:
+        drives[serial]["steps"][0]["note"] = "something happened"
+    assert f"On {where}, something happened." in report_of(folder, record("a", *drives.values()))["warnings"]
+
+
 def test_odd_names_stay_text(folder):
     report = report_of(folder, record("../x", drive_record("\x1b[2J", [9000])))
     assert [path.name for path in (folder.path / "hosts").iterdir()] == ["..%2Fx.json"]

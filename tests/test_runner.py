@@ -26,6 +26,7 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import 
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.record import collect
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.schedule import Placement
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.store import Store
+from ansible_collections.nvmefleet.bench.plugins.module_utils.run.trial import Trial
 from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import PERCENT, label
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
@@ -350,6 +351,26 @@ def test_a_point_that_udev_may_have_disturbed_says_so(store, loop, monkeypatch, 
     assert (result["status"], PROBED in json.dumps(result)) == ("done", noted)
 
 
+@pytest.fixture
+def with_interrupts(store, loop, tree):
+    """Runs a point on a loop device that has a controller's interrupt lines, which change to `later` meanwhile."""
+
+    def count(totals):
+        lines = [f"{line}: {total} PCI-MSI nvme0q{queue}" for queue, (line, total) in enumerate(totals.items())]
+        tree.put("/proc/interrupts", "\n".join(["CPU0", *lines]))
+
+    class WithInterrupts(System):
+        def path(self, name):
+            return tree.path(name) if name == "/proc/interrupts" else super().path(name)
+
+    def run_point(point, later):
+        count({24: 50, 25: 900})
+        the_plan = plan([loop_target(loop)], points({**point, "rw": "write", "runtime": 0.3}))
+        return run_last_step(WithInterrupts(), store, the_plan, lambda: count(later), controllers=["nvme0"])
+
+    return run_point
+
+
 @pytest.mark.parametrize(
     ("later", "raised"),
     [
@@ -361,21 +382,25 @@ def test_a_point_that_udev_may_have_disturbed_says_so(store, loop, monkeypatch, 
         ({}, None),
     ],
 )
-def test_a_controller_reset_leaves_a_note_and_no_interrupt_figure(store, loop, tree, later, raised):
-    def count(totals):
-        lines = [f"{line}: {total} PCI-MSI nvme0q{queue}" for queue, (line, total) in enumerate(totals.items())]
-        tree.put("/proc/interrupts", "\n".join(["CPU0", *lines]))
-
-    class WithInterrupts(System):
-        def path(self, name):
-            return tree.path(name) if name == "/proc/interrupts" else super().path(name)
-
-    count({24: 50, 25: 900})
-    the_plan = plan([loop_target(loop)], points({"rw": "read", "runtime": 0.3}))
-    result = run_last_step(WithInterrupts(), store, the_plan, lambda: count(later), controllers=["nvme0"])
-    ios = fio_job(store, result["name"])["read"]["total_ios"]
+def test_a_controller_reset_leaves_a_note_and_no_interrupt_figure(store, with_interrupts, later, raised):
+    result = with_interrupts({"name": "p"}, later)
+    ios = fio_job(store, "p")["write"]["total_ios"]
     assert result["measurement"]["interrupts_per_io"] == (None if raised is None else raised / ios)
-    assert (result["status"], RESET in result["note"]) == ("done", raised is None)
+    assert (result["status"], RESET.format(point="p") in result["note"]) == ("done", raised is None)
+
+
+@pytest.mark.parametrize(
+    ("later", "status", "note"),
+    [({24: 50, 25: 10**9}, "unsupported", "came out as interrupt"), ({24: 12, 25: 30}, "failed", "controller reset")],
+)
+def test_a_strict_point_that_a_reset_crossed_is_not_called_unsupported(
+    with_interrupts, monkeypatch, later, status, note
+):
+    monkeypatch.setattr(Trial, "engine_for", lambda *_arguments: (Engine("pvsync2", hipri=True), ""))
+    result = with_interrupts({"ioengine": "pvsync2", "hipri": True, "strict": True}, later)
+    assert (result["status"], result["measurement"]) == (status, None)
+    assert note in result["note"]
+    assert result["written_bytes"] > 0
 
 
 def test_a_slow_fill_is_left_to_work(store, loop, fio_wrapper, monkeypatch):

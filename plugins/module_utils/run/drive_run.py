@@ -81,10 +81,10 @@ class DriveRun(TargetRun):
                 found = tool.findings()
                 measured = self._measurement(step, found, holds)
                 if step["kind"] == "point":
-                    notes = [*self._notes, found.note, self._conditioning.remark if holds else ""]
+                    notes = [*self._notes, found.reset, self._conditioning.remark if holds else ""]
             if measured and step["strict"] and names_its_mode(step["workload"]) and not self._ran_as(step, measured):
-                reason = f"its completion mode came out as {measured['completion']}"
-                self._save(step, "unsupported", ", because ".join(filter(None, [reason, found.note])))
+                reason = found.reset or f"its completion mode came out as {measured['completion']}"
+                self._save(step, "failed" if found.reset else "unsupported", reason, None, written_bytes)
                 return
             unsteady = bool(measured) and step["kind"] == "round" and self._ends_unsteady(step, measured)
             self._save(

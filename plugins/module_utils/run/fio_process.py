@@ -17,7 +17,7 @@ from .measurement import Findings
 from .process import Process, empty_folder, watchdog_limit_s
 
 WRITES_AND_DISCARDS = (4, 11)  # Fields of /sys/block/*/stat.
-RESET = "the drive's interrupt counts started again during the point, as after a controller reset: see the kernel's log"
+RESET = "the drive's interrupt counts started again during {point}, as after a controller reset: see dmesg"
 
 
 class Fio(Process):
@@ -89,7 +89,7 @@ class DriveFio(Fio):
         # Some kernels read a hybrid setting back without obeying it, so it leaves the mode unknown.
         may_sleep = any(self._system.read_int(name) not in (None, -1) for name in delay_files(self._drive))
         found.completion = completion(self._engine, found.interrupts_per_io, may_sleep, sleeps_per_io(job))
-        found.note = RESET if self._interrupts.restarted() else ""
+        found.reset = RESET.format(point=self.step["name"]) if self._interrupts.restarted() else ""
         if "writers" in workload:
             found.more["writers_bytes_per_s"] = bytes_per_s(job["write"])
         if "bursts" in workload:

@@ -18,7 +18,7 @@ class Findings:
     cpu_percent: float
     completion: str = "unknown"
     interrupts_per_io: float | None = None
-    note: str = ""
+    reset: str = ""  # A note, if the controller seems to have been reset meanwhile.
     more: dict[str, Any] = field(default_factory=dict)  # Fields that only some measurements have.
 
 

@@ -87,7 +87,9 @@ def _from_the_steps(drives: list[dict[str, Any]]) -> Iterator[str]:
         if note
     )
     for note, names in notes.items():
-        yield f"On {units.counted(len(set(names)), 'drive')}, {note}."
+        count = len(set(names))
+        which = f" ({some(names)})" if count < len(drives) else ""
+        yield f"On {units.counted(count, 'drive')}{which}, {note}."
     lacking = by_text(
         (step["name"], step["note"]) for drive in drives for step in drive["steps"] if step["status"] == "unsupported"
     )
