@@ -66,6 +66,12 @@ def test_a_later_call_covers_every_host_ever_expected_and_says_that_it_measured_
         lambda text: text.replace('"count": 2000', '"count": 2001'),
         lambda text: text.replace('"bins": "', '"bins": "AAAA'),
         lambda text: text.replace('"steps"', '"stops"'),
+        lambda text: text.replace('"status": "done"', '"status": ""'),
+        lambda text: text.replace('"kind": "nvme"', '"kind": "tape"'),
+        lambda text: text.replace('"completion": "polled"', '"completion": "pulled"'),
+        lambda text: text.replace('"latency_kind": "total"', '"latency_kind": "x"'),
+        lambda text: text.replace('"read": {', '"reed": {'),
+        lambda text: text.replace('"settings": []', f'"settings": [{json.dumps(outcome("turbo", "off", "x"))}]'),
         lambda text: "[]",
     ],
 )

@@ -14,7 +14,7 @@ from .drives.sysfs import list_disks
 from .drives.usage import ends_are_blank
 from .errors import BenchError, describe
 from .run.host_state import describe_host
-from .shapes import Drive, Outcome
+from .shapes import Drive, Outcome, SettingState
 from .system import System
 from .topology import CPUS, drives_by_socket
 from .tuning.editor import Editor
@@ -22,7 +22,7 @@ from .tuning.kernel import tune_kernel
 from .tuning.outcome import PENDING_REBOOT, WOULD_CHANGE
 from .tuning.runtime import apply_settings
 
-NOT_SET = "not set"
+NOT_SET: SettingState = "not set"
 LEAST_CLOCK_GHZ = 3.0
 PCI_EXPRESS_CAPABILITY = 0x10
 

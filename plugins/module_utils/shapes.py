@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 PLAN_FORMAT = 1
 RECORD_FORMAT = 1
@@ -20,6 +20,13 @@ SPDK, DISKSPD, PMBENCH, MMAP = "spdk", "diskspd", "pmbench", "mmap"  # Engines. 
 FOREIGN_MODEL = "unknown model"  # Other tools' files do not say.
 FINISHED = ("done", "unsupported")  # A step with one of these statuses is not run again.
 
+DriveKind = Literal["nvme", "block", "file", "memory", "foreign"]  # Paging points measure memory.
+SettingState = Literal["active", "pending reboot", "unsupported", "failed", "would change", "not set"]
+Status = Literal["done", "failed", "skipped", "unsupported"]
+Completion = Literal["polled", "hybrid", "interrupt", "unknown"]
+LatencyKind = Literal["total", "completion", "access", "none"]
+DirectionName = Literal["read", "write", "trim", "all"]
+
 
 class Core(TypedDict):
     cpu: int
@@ -28,7 +35,7 @@ class Core(TypedDict):
 
 class _Drive(TypedDict):
     id: str  # The serial; else the WWID; else the path: the first that is unique on the host.
-    kind: str  # nvme, block, file; or memory, which paging points measure
+    kind: DriveKind
     path: str
     serial: str
     wwid: str
@@ -125,7 +132,7 @@ class Outcome(TypedDict):
 
     name: str
     wanted: str
-    state: str
+    state: SettingState
     detail: str
 
 
@@ -208,8 +215,8 @@ class Direction(_Direction, total=False):
 class _Measurement(TypedDict):
     workload: Workload
     engine: str
-    completion: str
-    latency_kind: str
+    completion: Completion
+    latency_kind: LatencyKind
     preconditioned: bool
     runtime_s: float
     cpus: list[int]
@@ -217,7 +224,7 @@ class _Measurement(TypedDict):
     cpu_percent: float
     interrupts_per_io: float | None
     governor: list[str]  # Before and after.
-    directions: dict[str, Direction]
+    directions: dict[DirectionName, Direction]
 
 
 class Measurement(_Measurement, total=False):
@@ -229,7 +236,7 @@ class Measurement(_Measurement, total=False):
 class _StepResult(TypedDict):
     name: str
     kind: str
-    status: str  # done, failed, skipped or unsupported
+    status: Status
     note: str
     finished: str | None
     measurement: Measurement | None
@@ -298,7 +305,7 @@ def runner_died(cause: str | None) -> str:
     return f"the runner died ({cause or 'it was killed, or the host went down'})"
 
 
-def new_result(step: Step, status: str, note: str, finished: str | None = None) -> StepResult:
+def new_result(step: Step, status: Status, note: str, finished: str | None = None) -> StepResult:
     name, kind = without_repeat(step), step["kind"]
     return {"name": name, "kind": kind, "status": status, "note": note, "finished": finished, "measurement": None}
 

@@ -7,7 +7,7 @@ import json
 import types
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 from ..module_utils.errors import BenchError
 from .readers.content import TOO_DEEP, check_depth, read_text
@@ -44,8 +44,10 @@ def _checker(shape: Any) -> Check:
     if origin in (Union, types.UnionType):  # Always something or None.
         check = _checker(parts[0])
         return lambda value: None if value is None else check(value)
+    if origin is Literal:
+        return functools.partial(_check_choice, parts)
     if origin:
-        return _members_checker(origin, _checker(parts[-1]))
+        return _members_checker(origin, _checker(parts[0]), _checker(parts[-1]))
     allowed = (int, float) if shape is float else (shape,)
 
     def check_scalar(value: Any) -> None:
@@ -60,12 +62,19 @@ def _check_anything(value: Any) -> None:
     json.dumps(value, allow_nan=False)
 
 
-def _members_checker(container: Any, check: Check) -> Check:
+def _check_choice(choices: tuple[str, ...], value: Any) -> None:
+    if value not in choices:
+        raise ValueError(f"{str(value)[:40]!r} is none of {', '.join(choices)}")
+
+
+def _members_checker(container: Any, check_member: Check, check_value: Check) -> Check:
     def check_members(value: Any) -> None:
         if container is not type(value):
             raise TypeError(f"{str(value)[:40]!r} is no {container.__name__}")
-        for member in value.values() if container is dict else value:
-            check(member)
+        for member in value:  # A dict's members are its keys.
+            check_member(member)
+            if container is dict:
+                check_value(value[member])
 
     return check_members
 

@@ -7,7 +7,7 @@ from collections import Counter
 from os.path import basename
 
 from ..errors import BenchError
-from ..shapes import Drive
+from ..shapes import Drive, DriveKind
 from ..system import System
 
 PCI_ADDRESS = re.compile(r"[0-9a-f]{4,}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
@@ -16,7 +16,7 @@ NETWORKS = {"iscsi": r"/session\d+/", "fc": r"/rport-", "network": r"/(rbd|nbd|d
 POLL_QUEUES = "/sys/module/nvme/parameters/poll_queues"
 
 
-def blank_drive(kind: str, path: str, size_bytes: int) -> Drive:
+def blank_drive(kind: DriveKind, path: str, size_bytes: int) -> Drive:
     return {
         "id": path,
         "kind": kind,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..shapes import Completion
 from .fio_output import DIRECTIONS
 from .jobfile import Engine
 
@@ -16,7 +17,7 @@ def sleeps_per_io(job: dict[str, Any]) -> float:
     return float(job["ctx"] / sum(job[direction]["total_ios"] for direction in DIRECTIONS))
 
 
-def completion(engine: Engine, interrupts_per_io: float | None, may_sleep: bool, sleeps: float = 0) -> str:
+def completion(engine: Engine, interrupts_per_io: float | None, may_sleep: bool, sleeps: float = 0) -> Completion:
     """Asking proves nothing: a point is polled only if the interrupts stayed away, and hybrid if it also slept."""
     if not engine.hipri or (interrupts_per_io is not None and interrupts_per_io >= INTERRUPT_FROM):
         return "interrupt"

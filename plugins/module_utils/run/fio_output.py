@@ -11,11 +11,11 @@ from typing import Any
 from ..errors import BenchError
 from ..histogram import Histogram, bin_of
 from ..packing import pack
-from ..shapes import Direction, Drive, Step, Workload, burst_blocks, span_bytes
+from ..shapes import Direction, DirectionName, Drive, Step, Workload, burst_blocks, span_bytes
 from ..system import last_lines
 from .jobfile import SERIES_PREFIX
 
-DIRECTIONS = ("read", "write", "trim")  # In the order of the numbers in fio's logs.
+DIRECTIONS: tuple[DirectionName, ...] = ("read", "write", "trim")  # In the order of the numbers in fio's logs.
 SHORTEST_SHARE = 0.9
 
 
@@ -56,7 +56,7 @@ def bytes_per_s(side: dict[str, Any]) -> int:
     return int(side.get("bw_bytes", side["bw"] * 1024))
 
 
-def read_directions(job: dict[str, Any], folder: Path, workload: Workload) -> dict[str, Direction]:
+def read_directions(job: dict[str, Any], folder: Path, workload: Workload) -> dict[DirectionName, Direction]:
     return {
         direction: {
             "iops": job[direction]["iops"],

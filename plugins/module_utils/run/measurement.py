@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, cast
 
-from ..shapes import Direction, Measurement, Step, pages
+from ..shapes import Completion, Direction, DirectionName, Measurement, Step, pages
 from .schedule import Placement
 
 
@@ -14,9 +14,9 @@ class Findings:
     """The part that depends on the tool."""
 
     engine: str
-    directions: dict[str, Direction]
+    directions: dict[DirectionName, Direction]
     cpu_percent: float
-    completion: str = "unknown"
+    completion: Completion = "unknown"
     interrupts_per_io: float | None = None
     reset: str = ""  # A note, if the controller seems to have been reset meanwhile.
     more: dict[str, Any] = field(default_factory=dict)  # Fields that only some measurements have.

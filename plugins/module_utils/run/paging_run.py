@@ -6,13 +6,13 @@ import math
 import os
 from functools import partial
 from pathlib import Path
-from typing import Callable, Sequence
+from typing import Callable, Sequence, cast
 
 from ..drives.memory import check_can_page, limit_bytes
 from ..errors import BenchError
 from ..meminfo import swap_ins
 from ..outputs.pmbench import read_pmbench
-from ..shapes import MMAP, PMBENCH, Direction, Paging, Step
+from ..shapes import MMAP, PMBENCH, Direction, DirectionName, Paging, Step
 from ..topology import physical_cores
 from .fio_process import Fio
 from .jobfile import Engine, descriptor_name, job_file
@@ -96,7 +96,7 @@ class PagingRun(TargetRun):
 
 
 def _pmbench_findings(processes: Sequence[Process], jobs: int) -> Findings:
-    directions: dict[str, Direction] = {}
+    directions: dict[DirectionName, Direction] = {}
     for process in processes:
         try:
             (report,) = read_pmbench(process.printed())
@@ -106,7 +106,7 @@ def _pmbench_findings(processes: Sequence[Process], jobs: int) -> Findings:
             raise BenchError(f"pmbench: {report.error}")
         for name, side in report.sides.items():
             total = directions.setdefault(
-                name, {"iops": 0, "bytes_per_s": 0, "latency": None, "series": {}, "summaries": []}
+                cast(DirectionName, name), {"iops": 0, "bytes_per_s": 0, "latency": None, "series": {}, "summaries": []}
             )
             total["iops"] += side.iops
             total["bytes_per_s"] += side.bytes_per_s

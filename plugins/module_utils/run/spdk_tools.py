@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..errors import BenchError
 from ..outputs.binned import binned_summary
 from ..outputs.spdk_perf import PERF, Worker, read_perf
-from ..shapes import SPDK, Direction, Drive, Spdk, Step, with_ramp
+from ..shapes import SPDK, Direction, DirectionName, Drive, Spdk, Step, with_ramp
 from ..system import System
 from .fio_process import Fio
 from .jobfile import Engine, job_file
@@ -78,7 +78,8 @@ class Perf(Process):
             "series": {},
             "summaries": [binned_summary(worker.bins, worker.mean_ns, (worker.min_ns, worker.max_ns))],
         }
-        direction = {100: "read", 0: "write"}.get(self._step["workload"]["read_percent"], "all")
+        unmixed: dict[int, DirectionName] = {100: "read", 0: "write"}
+        direction = unmixed.get(self._step["workload"]["read_percent"], "all")
         return Findings(PERF, {direction: side}, 100 * self.cpu_s / self.wall_s, "polled")
 
     def _worker(self) -> Worker:

@@ -10,7 +10,7 @@ from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 from .. import units
 from ..errors import BenchError, describe
 from ..files import write_json
-from ..shapes import Measurement, Plan, Step, Target, new_result
+from ..shapes import Measurement, Plan, Status, Step, Target, new_result
 from ..system import System
 from ..tuning.cpu import Governor
 from .measurement import Findings, measurement_of
@@ -85,7 +85,7 @@ class TargetRun(ABC):
         return measurement_of(step, found, self._placement, governors, preconditioned)
 
     def _save(
-        self, step: Step, status: str, note: str, measured: Measurement | None = None, written_bytes: int = 0
+        self, step: Step, status: Status, note: str, measured: Measurement | None = None, written_bytes: int = 0
     ) -> None:
         result = new_result(step, status, note, units.now())
         result["measurement"], result["written_bytes"] = measured, written_bytes

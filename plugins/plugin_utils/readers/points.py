@@ -7,14 +7,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
+from typing import cast
 
 from ...module_utils.errors import BenchError
 from ...module_utils.histogram import Histogram
-from ...module_utils.shapes import Direction, Measurement, StepResult, Workload
+from ...module_utils.shapes import Direction, DirectionName, LatencyKind, Measurement, StepResult, Workload
 from ..inputs import as_seconds
 from ..text import printable
 from .jobs import SHORTEST_SHARE, Job, Run, Side
-from .workloads import UNKNOWN, Kind, kind_of, options_of, workload_of
+from .workloads import Kind, kind_of, options_of, workload_of
 
 LONGEST_NAME = 200
 LAST_TIME = 4e9
@@ -133,31 +134,33 @@ def _problem(job: Job, run: Run, last_group: int, ends_together: bool) -> str:
     return ""
 
 
-def _latency_kind(sides: Sequence[Side], notes: list[str]) -> str:
+def _latency_kind(sides: Sequence[Side], notes: list[str]) -> LatencyKind:
     """Total latency, unless only completion latency has percentiles."""
-    usable = [kind for kind in ("total", "completion", "access") if all(kind in side.latencies for side in sides)]
+    kinds: tuple[LatencyKind, ...] = ("total", "completion", "access")
+    usable = [kind for kind in kinds if all(kind in side.latencies for side in sides)]
     if len(usable) == 2 and any(
         side.latencies["completion"].mean_ns > 1.02 * side.latencies["total"].mean_ns + 1000 for side in sides
     ):
         notes.append("its completion latency is above its total latency, which is impossible, and was discarded")
         return "total"
     with_percentiles = [kind for kind in usable if all(side.latencies[kind].has_percentiles for side in sides)]
-    return (with_percentiles or usable or ["none"])[0]
+    return next(iter(with_percentiles or usable), "none")
 
 
 def _measurement(jobs: Sequence[Job], kind: Kind, workload: Workload, notes: list[str]) -> Measurement:
-    sides: dict[str, list[Side]] = {}
+    sides: dict[DirectionName, list[Side]] = {}
     only = kind.rw.removeprefix("rand")
     for job in jobs:
         for direction, side in job.sides.items():
-            sides.setdefault(only if only in ("read", "write", "trim") else direction, []).append(side)
+            name = cast(DirectionName, only if only in ("read", "write", "trim") else direction)
+            sides.setdefault(name, []).append(side)
     if "all" in sides:
         sides = {"all": [side for members in sides.values() for side in members]}
     latency_kind = _latency_kind([side for members in sides.values() for side in members], notes)
     return {
         "workload": workload,
         "engine": short(kind.engine),
-        "completion": UNKNOWN,  # Only a count of interrupts could tell.
+        "completion": "unknown",  # Only a count of interrupts could tell.
         "latency_kind": latency_kind,
         "preconditioned": False,
         "runtime_s": max(job.runtime_s for job in jobs) or 1,

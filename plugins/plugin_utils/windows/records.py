@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from ...module_utils.run.measurement import Findings, measurement_of
 from ...module_utils.run.schedule import Placement
@@ -11,6 +11,7 @@ from ...module_utils.shapes import (
     DISKSPD,
     NO_CONSENT,
     RECORD_FORMAT,
+    DirectionName,
     DriveRecord,
     Plan,
     Record,
@@ -77,7 +78,7 @@ def _step_result(step: Step, target: Target, result: Mapping[str, Any], filled_a
     problems = [*reading.damage, *(job.error for job in jobs if job.error)]
     if problems or len(jobs) != 1 or not jobs[0].sides or not all(side.latencies for side in jobs[0].sides.values()):
         return {**found, "status": "failed", "note": (problems or ["DiskSpd measured no latency"])[0]}
-    directions = {name: direction_of([side], "total") for name, side in jobs[0].sides.items()}
+    directions = {cast(DirectionName, name): direction_of([side], "total") for name, side in jobs[0].sides.items()}
     placement = Placement(target["drive"], [], cpu_limited=len(step["workload"]["depths"]) > cpus)
     # Consent may have come after the reads were done.
     preconditioned = filled_at is not None and filled_at <= result["finished"]
