@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
-from conftest import REPOSITORY, mutated, sh
+from conftest import REPOSITORY, mutated, said, sh
 from fleets import P3700, P4800X, READ_1, as_plain_fio, drive, finish, fleet, host, report_on, store
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -27,6 +27,25 @@ def test_a_mutated_run_gives_a_valid_report(folder, tmp_path, file, noise):
     (copy / file).write_text(mutated((copy / file).read_text(), noise, values, most_changes=3))
     report = report_on(folder, copy, fleet_report_spec="p4800x")
     assert report["hosts"]["reported"] == 2 or report["verdict"] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("file", "whole", "damaged", "cause"),
+    [
+        ("run.json", '"started": "2026-', '"started": "', "is no time"),
+        ("run.json", '"metric": "iops"', '"metric": "x"', "'x' is none of iops, "),
+        ("run.json", '"scope": "drive"', '"scope": "x"', "'x' is none of drive, fleet"),
+        ("run.json", '"direction": null', '"direction": "x"', "'x' is none of read, "),
+        ("hosts/demo1.json", '"y": [', '"y": ["x", ', "'x' is none of iops, "),
+        ("hosts/demo1.json", '"xs": [', '"xs": [7, ', "a curve has not one x for each point"),
+    ],
+)
+def test_a_damaged_run_is_named_with_its_cause(folder, tmp_path, file, whole, damaged, cause):
+    copy = shutil.copytree(STORED / "format-1", tmp_path / "copy")
+    (copy / file).write_text((copy / file).read_text().replace(whole, damaged))
+    report = report_on(folder, copy)
+    assert report["verdict"] == "fail"
+    assert cause in said(report)
 
 
 def test_two_runs_of_one_drive_add_their_samples_and_not_their_rates(folder, tmp_path):

@@ -26,6 +26,9 @@ Status = Literal["done", "failed", "skipped", "unsupported"]
 Completion = Literal["polled", "hybrid", "interrupt", "unknown"]
 LatencyKind = Literal["total", "completion", "access", "none"]
 DirectionName = Literal["read", "write", "trim", "all"]
+Percentile = Literal["p50_ns", "p90_ns", "p99_ns", "p99.9_ns", "p99.99_ns", "p99.999_ns", "p99.9999_ns", "p99.99999_ns"]
+Metric = Literal["iops", "bytes_per_s", "mean_ns", "max_ns", Percentile]
+Charted = Literal[Metric, "cpu_percent"]
 
 
 class Core(TypedDict):
@@ -122,7 +125,7 @@ class Curve(TypedDict):
 class Suite(TypedDict):
     name: str
     x: str
-    y: list[str]
+    y: list[Charted]
     stop_early: bool
     curves: list[Curve]
 

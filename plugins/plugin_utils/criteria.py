@@ -9,22 +9,22 @@ import reprlib
 from collections.abc import Hashable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict, get_args
 
 import yaml
 
 from ..module_utils.errors import BenchError, describe
-from ..module_utils.shapes import Step, without_repeat
-from .analysis.figures import METRICS
+from ..module_utils.shapes import DirectionName, Metric, Step, without_repeat
 from .inputs import ROLES, UNSET, Inputs, as_bool, as_choice, check_keys, suggestion
 from .readers.content import read_text
 from .text import by_text
 
 SPECS = ROLES / "fleet_report" / "files" / "specs"
 KEYS = ("point", "metric", "min", "max", "direction", "scope", "needs_polling")
-DIRECTIONS = ("all", "read", "write", "trim")
 PREVIOUS = "previous"  # As a baseline: the latest run on the archive host.
 LARGEST_SPEC_BYTES = 100_000
+
+Scope = Literal["drive", "fleet"]
 
 
 class Line(TypedDict):
@@ -32,11 +32,11 @@ class Line(TypedDict):
     of_spec: bool
     hosts: list[str]
     point: str
-    metric: str
+    metric: Metric
     min: float | None
     max: float | None
-    direction: str | None
-    scope: str
+    direction: DirectionName | None
+    scope: Scope
     needs_polling: bool
 
 
@@ -118,7 +118,7 @@ def _line(given: object, where: str, hosts: list[str]) -> Line:
     for key in ("point", "metric"):
         if not given.get(key):
             raise BenchError(f"{where}: a line needs a {key}.")
-    metric, direction = as_choice(given["metric"], f"{where}.metric", METRICS), given.get("direction")
+    metric, direction = as_choice(given["metric"], f"{where}.metric", get_args(Metric)), given.get("direction")
     least, most = (_number(given.get(end), f"{where}.{end}") for end in ("min", "max"))
     if (least is None and most is None) or (least is not None and most is not None and least > most):
         raise BenchError(f"{where}: a line needs a min, a max, or both with min below max.")
@@ -130,8 +130,8 @@ def _line(given: object, where: str, hosts: list[str]) -> Line:
         "metric": metric,
         "min": least,
         "max": most,
-        "direction": None if direction is None else as_choice(direction, f"{where}.direction", DIRECTIONS),
-        "scope": as_choice(given.get("scope", "drive"), f"{where}.scope", ("drive", "fleet")),
+        "direction": None if direction is None else as_choice(direction, f"{where}.direction", get_args(DirectionName)),
+        "scope": as_choice(given.get("scope", "drive"), f"{where}.scope", get_args(Scope)),
         "needs_polling": as_bool(given.get("needs_polling", False), f"{where}.needs_polling"),
     }
 

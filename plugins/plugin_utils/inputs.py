@@ -14,12 +14,13 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
 from ..module_utils.errors import BenchError
 
+Word = TypeVar("Word", bound=str)
 ROLES = Path(__file__).resolve().parents[2] / "roles"
 SPEC_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -47,11 +48,11 @@ def suggestion(word: object, known: Iterable[str]) -> str:
     return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(choices)}."
 
 
-def as_choice(value: object, where: str, choices: Iterable[str]) -> str:
+def as_choice(value: object, where: str, choices: Iterable[Word]) -> Word:
     known = list(choices)
     if value not in known:
         raise BenchError(f"{where}: {value!r} is unknown. {suggestion(value, known)}")
-    return str(value)
+    return known[known.index(value)]
 
 
 def check_keys(given: Iterable[str], where: str, known: Collection[str], what: str) -> None:

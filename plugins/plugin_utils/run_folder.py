@@ -17,7 +17,7 @@ from ..module_utils.files import write_json
 from ..module_utils.shapes import RECORD_FORMAT, Record
 from .criteria import Criteria, no_criteria
 from .inputs import Inputs
-from .stored import read_stored
+from .stored import Time, read_stored
 
 MANIFEST_FORMAT = 1
 LONGEST_FILE_NAME = 240
@@ -27,7 +27,7 @@ RUN_ID = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,99}")
 class Manifest(TypedDict):
     format: int
     run_id: str
-    started: str
+    started: Time
     expected: list[str]
     call: str  # Tells the latest ansible-playbook from earlier ones under this run id.
     measured: bool  # Whether that call found anything to do.
@@ -139,7 +139,7 @@ class RunFolder:
         return {
             "format": MANIFEST_FORMAT,
             "run_id": self.path.name,
-            "started": units.now(),
+            "started": Time(units.now()),
             "expected": [],
             "call": "",
             "measured": False,

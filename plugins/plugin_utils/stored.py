@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import functools
 import json
+import re
 import types
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Literal, NewType, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 from ..module_utils.errors import BenchError
 from .readers.content import TOO_DEEP, check_depth, read_text
 
 Check = Callable[[Any], None]
+Time = NewType("Time", str)
 LARGEST_NUMBER = 1e30
 
 
@@ -38,6 +40,8 @@ def read_stored(path: Path, shape: type, known_format: int | None = None) -> Any
 def _checker(shape: Any) -> Check:
     if shape is Any:
         return _check_anything
+    if shape is Time:
+        return _check_time
     origin, parts = get_origin(shape), get_args(shape)
     if is_typeddict(shape):
         return _fields_checker(shape)
@@ -60,6 +64,11 @@ def _checker(shape: Any) -> Check:
 def _check_anything(value: Any) -> None:
     check_depth(value)
     json.dumps(value, allow_nan=False)
+
+
+def _check_time(value: Any) -> None:
+    if not re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", str(value), re.ASCII):
+        raise ValueError(f"{str(value)[:40]!r} is no time")
 
 
 def _check_choice(choices: tuple[str, ...], value: Any) -> None:

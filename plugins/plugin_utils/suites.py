@@ -7,13 +7,12 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import yaml
 
 from ..module_utils.errors import BenchError
-from ..module_utils.shapes import MMAP, PMBENCH, Curve, Search, Step, Suite, Workload
-from .analysis.figures import METRICS
+from ..module_utils.shapes import MMAP, PMBENCH, Charted, Curve, Search, Step, Suite, Workload
 from .inputs import ROLES, SPEC_LOADER, Inputs, as_bool, as_choice, as_int, as_list, as_seconds, check_keys
 from .points import NAME, SHORTEST_S, read_point
 
@@ -136,7 +135,7 @@ def _suite(name: str, given: object, where: str) -> Suite:
     check_keys(given, where, KEYS, "a key of a suite")
     x = as_choice(given.get("x", "point"), f"{where}.x", AXES)
     charted = as_list(given.get("y", "iops, p99_ns"), f"{where}.y")
-    y = [as_choice(each, f"{where}.y", [*METRICS, "cpu_percent"]) for each in charted]
+    y = [as_choice(each, f"{where}.y", get_args(Charted)) for each in charted]
     stop_early = as_bool(given.get("stop_early", False), f"{where}.stop_early")
     if stop_early and not AXES[x].rule:
         raise BenchError(f"{where}: stop_early needs x to be depth or writers.")

@@ -6,9 +6,10 @@ import math
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from ...module_utils.histogram import PERCENTILES, rank_of
+from ...module_utils.shapes import Percentile
 from .distribution import MIDPOINTS_NS, Distribution, Range
 from .intervals import sampling_intervals, widened_for_hosts
 
@@ -16,8 +17,7 @@ FEWEST_BEYOND = 10  # Fewer samples beyond a percentile say little about it.
 UNBOUNDED = 2**53
 CLOSE = 1.1  # Bounds within this ratio may stand in for a figure.
 
-PERCENT = {f"p{percent:.10g}_ns": percent for percent in PERCENTILES}
-METRICS = ("iops", "bytes_per_s", "mean_ns", "max_ns", *PERCENT)
+PERCENT: dict[str, float] = dict(zip(get_args(Percentile), PERCENTILES, strict=True))
 TAILS = ("p99_ns", "p99.9_ns", "p99.99_ns", "p99.999_ns")
 _OFFSET = {metric: 4 * index for index, metric in enumerate(PERCENT)}
 

@@ -104,7 +104,7 @@ class Fleet:
 
     def add(self, record: Record) -> None:
         """All of a record or, if it is malformed, none of it."""
-        host, system = record["host"], record["system"]
+        host, system, suites = record["host"], record["system"], record.get("suites", ())
         drives = [_summary(host, drive) for drive in record["drives"]]
         parts = [
             (
@@ -117,8 +117,10 @@ class Fleet:
             for traits in [traits_of(summary, system)]
             for place, (position, step, repeats) in _places(host, drive).items()
         ]
+        if any(len(curve["xs"]) != len(curve["points"]) for suite in suites for curve in suite["curves"]):
+            raise ValueError("a curve has not one x for each point")
         self.hosts[host] = HostSummary(system, drives, record["settings"], record["left_out"], record.get("ladder", []))
-        for suite in record.get("suites", ()):
+        for suite in suites:
             if suite not in self.suites:
                 self.suites.append(suite)
         for place, position, step, share, latencies, series in parts:
