@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import hashlib
+import itertools
 import json
 import os
 import select
@@ -19,7 +20,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "nvmefl
 KEY = CACHE / "id_ed25519"
 # Not KVM by default: inside some virtual machines /dev/kvm opens, and its guests then hang in the firmware.
 # One thread, because with several QEMU 7.2 can crash when a drive changes its driver.
-ACCELERATOR = os.environ.get("LAB_ACCEL", "tcg,thread=single")
+ONE_THREAD = "tcg,thread=single"
+ACCELERATOR = os.environ.get("LAB_ACCEL", ONE_THREAD)
 DRIVES = ("bench", "data", "spare")
 DRIVE_BYTES = 64 * 2**20 + 4096  # Not a multiple of the fill's block size, like real drives.
 
@@ -72,7 +74,7 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def boot(name: str, folder: Path, image: Path) -> dict[str, object]:
+def boot(name: str, folder: Path, image: Path, core: int) -> dict[str, object]:
     """Boot one guest and return its inventory variables."""
     guest = GUESTS[name]
     folder.mkdir(parents=True, exist_ok=True)
@@ -124,7 +126,9 @@ def boot(name: str, folder: Path, image: Path) -> dict[str, object]:
             ("-drive", f"id=second,if=none,cache=unsafe,format=raw,file={folder}/second.raw"),
             ("-device", f"nvme-ns,bus=nvme{len(DRIVES)},drive=second,shared=on"),
         ]
-    run("qemu-system-x86_64", "-daemonize", *(word for option in options for word in option))
+    # On one thread QEMU 7.2 drops the guest's memory barriers, so its devices, from another core, miss NVMe doorbells.
+    pinned = ["taskset", "--cpu-list", core] if ACCELERATOR == ONE_THREAD else []
+    run(*pinned, "qemu-system-x86_64", "-daemonize", *(word for option in options for word in option))
     return {"ansible_port": port}
 
 
@@ -133,7 +137,8 @@ def up(directory: Path, names: list[str]) -> None:
     for leftover in (*GUESTS, "inventory", "results"):
         shutil.rmtree(directory / leftover, ignore_errors=True)
     images = {name: base_image(GUESTS[name]) for name in names}
-    hosts = {name: boot(name, directory / name, images[name]) for name in names}
+    cores = itertools.cycle(sorted(os.sched_getaffinity(0)))
+    hosts = {name: boot(name, directory / name, images[name], next(cores)) for name in names}
     connection = {
         "ansible_host": "127.0.0.1",
         "ansible_user": "lab",
