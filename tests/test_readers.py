@@ -11,7 +11,10 @@ import time
 from pathlib import Path
 
 import pytest
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.distribution import Distribution
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.readers import content
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.readers.fio_text import read_fio_text
+from builders import histogram
 from conftest import CORPUS, mutated, published, said, sh, until
 from fleets import report_on
 from hypothesis import HealthCheck, given, settings
@@ -214,6 +217,27 @@ def test_completion_and_total_latency_are_never_pooled(fio, read):
     rows.sort(key=lambda row: row["latency_kind"])
     assert [(row["latency_kind"], row["drives"]) for row in rows] == [("completion", 1), ("none", 1), ("total", 1)]
     assert (set(rows[1]["latency_ns"].values()), rows[1]["iops"] > 0) == ({None}, True)
+
+
+@pytest.mark.parametrize(
+    ("unit", "printed", "true_ns"),
+    [
+        ("nsec", ("831", "8282.5k"), (831, 8_282_459)),
+        ("nsec", ("831", "8282.5k"), (831, 8_282_549)),
+        ("usec", ("41", "1195.4K"), (41_000, 1_195_310_000)),  # fio 2 rounds the decimal up.
+        ("nsec", ("8282.5k", "8282.5k"), (8_282_451, 8_282_549)),
+        ("nsec", ("9999.9k", "10000k"), (9_999_860, 9_999_970)),
+        ("usec", ("41", "1195.4k"), (41_999, 1_195_351_000)),
+    ],
+)
+def test_bounds_allow_for_the_rounding_of_a_figure_in_thousands(clean, unit, printed, true_ns):
+    line = f" clat ({unit}): min={printed[0]}, max={printed[1]},"
+    without_percentiles = re.sub(r".*th=\[.*\n", "", clean["text"])
+    (run,) = read_fio_text(re.sub(r" clat \(.sec\): min=.*?, max=.*?,", line, without_percentiles)).runs
+    alone = Distribution(summaries=(run.jobs[0].sides["read"].latencies["completion"].summary,))
+    exact = Distribution(histogram(true_ns))
+    for (low, high), (true, _same) in zip(alone.at_ranks([1, alone.count]), exact.at_ranks([1, 2]), strict=True):
+        assert low <= true <= high
 
 
 def test_sources_with_and_without_histograms_give_bounds_around_the_exact_merge(fio, read):

@@ -181,8 +181,15 @@ def _latency(extent: re.Match[str], count: int, figures: dict[float, tuple[float
     min_ns, max_ns, mean_ns = (unit_ns * _scaled(text) for text in extent.groups()[2:])
     if min_ns > max_ns:
         raise ValueError("a minimum is above its maximum")
-    rounding_ns = round(unit_ns * _last_digit(extent[4]))
+    min_ns -= unit_ns * _rounded_up_by(extent[3])
+    max_ns = max(max_ns - unit_ns * _rounded_up_by(extent[4]), min_ns)
+    rounding_ns = round(unit_ns * (_rounded_up_by(extent[4]) + _last_digit(extent[4])))
     return Latency(mean_ns, None, summary_of(count, round(min_ns), mean_ns, round(max_ns), figures, rounding_ns))
+
+
+def _rounded_up_by(text: str) -> float:
+    """At most. fio cuts a latency down to its unit, but rounds one that it shortens, as in 8282.5k."""
+    return min(_last_digit(text), _scaled(text)) if text[-1].isalpha() else 0
 
 
 def _scaled(text: str, thousand: int = 1000) -> float:
