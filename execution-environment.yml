@@ -12,6 +12,6 @@ dependencies:
     package_pip: ansible-core>=2.16,<2.20  # Later ones need Python 3.9 on the hosts.
   ansible_runner:
     package_pip: ansible-runner
-  galaxy: requirements.yml
+  galaxy: meta/ee-collections.yml
   python: meta/ee-requirements.txt
   system: meta/ee-bindep.txt

@@ -7,12 +7,15 @@
     __name: "{{ awx_setup_name | default('NVMe fleet') }}"
     __organization: "{{ awx_setup_organization | default('Default') }}"
     __slices: "{{ awx_setup_slices | default(1) }}"
-    __variables: "{{ awx_setup_variables | default({}) | combine({'fleet_report_slices': __slices | int}) }}"
+    __merging: {fleet_report_slices: "{{ __slices | int }}"}
+    __known: [project, inventory, credential, organization, name, execution_environment, slices, variables, rrule, enabled]
+    __unknown: "{{ query('ansible.builtin.varnames', '^awx_setup_') | map('replace', 'awx_setup_', '') | difference(__known) }}"
+    # A required question would keep AWX from making the schedule, and a default would override the inventory.
     __survey:
       name: NVMe fleet
-      description: Answers override the inventory.
+      description: An answer overrides the inventory. Leave it empty to use the inventory's value.
       spec:
-        - {variable: fio_matrix_suites, question_name: "Suites, with commas", type: text, required: true, default: spec}
+        - {variable: fio_matrix_suites, question_name: "Suites, with commas", type: text, required: false}
         - {variable: fio_matrix_runtime, question_name: Seconds for each point, type: text, required: false}
         - {variable: nvmefleet_run_id, question_name: The id of a run to attach to, type: text, required: false}
   tasks:
@@ -24,6 +27,11 @@
         fail_msg: Give awx_setup_project, awx_setup_inventory and awx_setup_credential, and at least one slice.
         quiet: true
 
+    - name: Refuse a misspelt variable
+      ansible.builtin.fail:
+        msg: "awx_setup_{{ __unknown[0] }} is not a variable of this playbook. docs/awx.md lists them."
+      when: __unknown | length > 0
+
     - name: Create the job templates
       awx.awx.job_template:
         name: "{{ __name }}: {{ item.title }}"
@@ -33,12 +41,21 @@
         credentials: ["{{ awx_setup_credential }}"]
         execution_environment: "{{ awx_setup_execution_environment | default(omit) }}"
         playbook: "{{ item.playbook }}"
-        job_slice_count: "{{ item.slices }}"
+        job_slice_count: "{{ item.slices | default(1) }}"
         forks: 50
-        extra_vars: "{{ __variables }}"
+        extra_vars: "{{ awx_setup_variables | default({}) | combine(item.variables | default({})) }}"
+        ask_limit_on_launch: true
+        ask_job_type_on_launch: true
+        ask_variables_on_launch: true
       loop:
-        - {title: measure, playbook: site.yml, slices: "{{ __slices }}"}
-        - {title: report, playbook: playbooks/report.yml, slices: 1}
+        - {title: measure, playbook: site.yml, slices: "{{ __slices }}", variables: "{{ __merging }}"}
+        - {title: report, playbook: playbooks/report.yml, variables: "{{ __merging }}"}
+        - {title: audit, playbook: playbooks/audit.yml}
+        - {title: tune, playbook: playbooks/tune.yml}
+        - {title: stop, playbook: playbooks/stop.yml}
+        - {title: restore, playbook: playbooks/restore.yml}
+      loop_control:
+        label: "{{ item.title }}"
 
     - name: Create the workflow, with its survey
       awx.awx.workflow_job_template:
@@ -46,6 +63,8 @@
         organization: "{{ __organization }}"
         survey_enabled: true
         survey_spec: "{{ __survey }}"
+        ask_limit_on_launch: true
+        ask_variables_on_launch: true
 
     - name: Add the node that merges the slices
       awx.awx.workflow_job_template_node:
@@ -63,10 +82,20 @@
         unified_job_template: "{{ __name }}: measure"
         always_nodes: "{{ ['report'] if __slices | int > 1 else [] }}"
 
-    - name: Create the schedule
+    - name: Create the schedule, if there is none
       awx.awx.schedule:
         name: "{{ __name }}"
         organization: "{{ __organization }}"
         unified_job_template: "{{ __name }}"
         rrule: "{{ awx_setup_rrule | default('DTSTART:20260101T020000Z RRULE:FREQ=DAILY;INTERVAL=1') }}"
         enabled: "{{ awx_setup_enabled | default(false) }}"
+        state: exists
+
+    - name: Change only what was asked of the schedule
+      awx.awx.schedule:
+        name: "{{ __name }}"
+        organization: "{{ __organization }}"
+        unified_job_template: "{{ __name }}"
+        rrule: "{{ awx_setup_rrule | default(omit) }}"
+        enabled: "{{ awx_setup_enabled | default(omit) }}"
+      when: awx_setup_rrule is defined or awx_setup_enabled is defined

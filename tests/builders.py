@@ -3,10 +3,12 @@
 from collections import Counter
 from dataclasses import replace
 
+from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.smart import parse_health_log
 from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import blank_drive, list_disks
 from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import Histogram, bin_of
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import launch
 from ansible_collections.nvmefleet.bench.plugins.module_utils.run.record import collect
+from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import PLAN_FORMAT, RECORD_FORMAT
 from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import UNSET, Inputs
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.planning import plan_work
@@ -14,6 +16,7 @@ from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preconditioning im
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import Matrix, read_matrix
 
 KEEP = 20
+SMART = parse_health_log(bytes([0, 55, 1, 100, 10, 3]).ljust(512, b"\0"))  # 38 C, all spare left, 3% used.
 
 
 def inputs(**variables):
@@ -40,7 +43,7 @@ def scratch_target(path, size_bytes=8 * 2**20):
 def plan(targets, steps, method="none", repeats=1, **more):
     how = Preconditioning(method) if isinstance(method, str) else method
     return {
-        "format": 1,
+        "format": PLAN_FORMAT,
         "run_id": "r1",
         "inputs": {},
         "fio": "fio",
@@ -88,19 +91,20 @@ def drive_record(serial, latencies_ns, model="P4800X", in_use=(), **measurement)
         "directions": {"read": side},
         **measurement,
     }
-    step = {"name": point["name"], "kind": "point", "status": "done", "note": "", "finished": "2026-01-02T03:04:05Z"}
+    step = {"name": point["name"], "kind": "point", "status": "done", "code": "done", "note": ""}
+    step["finished"] = "2026-01-02T03:04:05Z"
     return {
         "drive": {**blank_drive("nvme", "/dev/nvme0n1", 2**30), "id": serial, "serial": serial, "model": model},
         "in_use": list(in_use),
-        "smart_before": None,
-        "smart_after": None,
+        "smart_before": dict(SMART),
+        "smart_after": dict(SMART),
         "steps": [{**step, "measurement": measured}],
     }
 
 
 def record(host, *drives, settings=()):
     return {
-        "format": 1,
+        "format": RECORD_FORMAT,
         "host": host,
         "run_id": "r1",
         "system": {},

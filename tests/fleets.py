@@ -42,7 +42,6 @@ P3700 = {
     MIX_16: (136_300, 115.5, 79, 1672, 5536),
 }
 SYSTEM = {"kernel": "6.1.0-28-amd64", "cpu_model": "Xeon Gold 6248", "poll_queues": 4, "cmdline": "ro quiet"}
-SMART = {"critical_warning": 0, "temperature_c": 38, "media_errors": 0, "over_temperature_minutes": 0, "throttled_s": 0}
 LINK = {"speed_gt_per_s": 8.0, "width": 4.0, "max_speed_gt_per_s": 8.0, "max_width": 4.0}
 CORES = [{"cpu": cpu, "node": 0} for cpu in range(8)]
 OPTANE = {**blank_drive("nvme", "/dev/nvme0n1", 375 * 10**9), "id": "A", "pci_id": "8086:2701", "link": LINK}
@@ -69,7 +68,6 @@ def drive(serial, figures=P4800X, *, slower=1, tail=1, stalls=0, runtime_s=300, 
     """`stalls` is the share of its I/Os that take 5 ms. With `noise`, it has series too."""
     result = drive_record(serial, [1], model="INTEL SSDPED1K375GA")
     result["drive"].update(firmware="E2010475", link=dict(LINK), numa_node=0, pci_address="0000:3b:00.0")
-    result.update(smart_before=dict(SMART), smart_after=dict(SMART))
     (template,) = result["steps"]
     result["steps"] = []
     for name, (iops, mean_us, p50_us, p99_us, top_us) in figures.items():
@@ -136,7 +134,7 @@ def finish(folder, host_variables=None, merged=None, **variables):
         name: inputs(**variables, **(host_variables or {}).get(name, {})) for name in folder.manifest()["expected"]
     }
     folder.note(criteria=read_criteria(inputs(**variables), hosts, {}))
-    write_report(folder, build_report(folder, merged or Fleet()))
+    write_report(folder, build_report(folder, merged or Fleet()), str(folder.path))
     return json.loads(folder.report_file.read_text())
 
 

@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import NO_CONSENT
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.outcome import outcome
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import microseconds
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
@@ -33,7 +32,7 @@ def with_step(status, note):
         (good("b"), {"c": DOWN}, 1, "incomplete", "1 host is missing"),
         (good("b"), {"c": {"reason": "failed: guard", "absent": False}}, 1, "fail", "c failed"),
         (with_step("failed", "fio hung"), {}, 9, "fail", "b b1: randwrite-4k-qd1 failed: fio hung"),
-        (with_step("skipped", NO_CONSENT), {}, 0, "incomplete", "drives_erase"),
+        (with_step("skipped", "no consent to write"), {}, 0, "incomplete", "drives_erase"),
         (good("b", settings=[outcome("rcu_nocbs", 1, "pending reboot")]), {}, 0, "incomplete", "reboot on b"),
         ({**good("b"), "left_out": [{"drive": "X", "reason": "in use"}]}, {}, 0, "incomplete", "b X was left out"),
     ],

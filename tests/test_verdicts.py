@@ -4,7 +4,6 @@ import random
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import NO_CONSENT
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.baseline import compare, describe_change
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.criteria import check_matches, lines_of
@@ -100,7 +99,7 @@ def test_limits(folder, limit, expected):
 
 def test_a_limit_on_a_skipped_point_is_undecided_and_one_on_no_point_fails(folder):
     skipped = drive("A")
-    skipped["steps"][1].update(status="skipped", note=NO_CONSENT, measurement=None)
+    skipped["steps"][1].update(status="skipped", code="no_consent", measurement=None)
     limit = {"point": WRITE_1, "metric": "iops", "min": 1}
     report = report_of(folder, host("a", skipped), fleet_report_limits=[limit])
     assert (report["verdict"], results(report, "undecided")) == ("incomplete", [(WRITE_1, "iops")])

@@ -7,3 +7,6 @@
       ansible.builtin.import_role:
         name: nvmefleet.bench.fleet_report
         tasks_from: whole_fleet
+
+- name: Set the exit code
+  ansible.builtin.import_playbook: verdict.yml

@@ -18,6 +18,7 @@ from ..plugin_utils.run_folder import RunFolder
 
 class ActionModule(BenchAction, ActionBase):
     _VALID_ARGS = frozenset({"do"})
+    loses_its_host = False
 
     def act(self) -> dict[str, Any]:
         with tempfile.TemporaryDirectory() as scratch:
@@ -29,11 +30,12 @@ class ActionModule(BenchAction, ActionBase):
         remote = self._remote_file()
         self._transfer_file(str(local), remote)
         self._fixup_perms2([self._connection._shell.tmpdir, remote])
-        return self._run_module(do="store", zip_file=remote)
+        return self._run_module(do="store", zip_file=remote, in_workflow="awx_workflow_job_id" in self.variables)
 
     def _fetch(self, local: Path) -> dict[str, Any]:
         folder, names = report_folder(self), [each["folder"] for each in published_slices(self)]
-        wants_previous = self.inputs["fleet_report_baseline"] == PREVIOUS and not (self.sliced and own_run(self))
+        baselines = self.inputs["fleet_report_baseline"], folder.exists() and folder.manifest()["criteria"]["baseline"]
+        wants_previous = PREVIOUS in baselines and not (self.sliced and own_run(self))
         if not (names or wants_previous):
             return {}
         remote = self._remote_file()
@@ -49,6 +51,7 @@ class ActionModule(BenchAction, ActionBase):
             "run_id": folder.path.name,
             "started": units.now(),
             "hosts": sum(each["hosts"] for each in published_slices(self)),
+            "names": self.variables["ansible_play_hosts_all"],
         }
         if folder.exists():
             about.update(started=folder.manifest()["started"], hosts=len(folder.manifest()["expected"]))

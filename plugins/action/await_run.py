@@ -26,9 +26,12 @@ class ActionModule(BenchAction, ActionBase):
         began = time.monotonic()
         # Arriving early costs a whole point, and arriving late only the margin.
         length_s = max(max(ends) - began, 0) * 1.01 + 2
-        self.show(
-            f"The hosts now work alone. If this stops, repeat the command with -e nvmefleet_run_id={run['run_id']}"
+        advice = (
+            "Cancelling this job does not stop them; the stop template does. To attach, launch it again with"
+            if self.under_awx
+            else "If this stops, repeat the command with -e"
         )
+        self.show(f"The hosts now work alone. {advice} nvmefleet_run_id={run['run_id']}")
         for at_s, line in [*progress(length_s), (length_s, "Collecting. A host that is late is waited for.")]:
             time.sleep(max(began + at_s - time.monotonic(), 0))
             self.show(line)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import uuid
+from contextlib import suppress
 from typing import Any
 
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import BenchError
-from ..plugin_utils import slices
+from ..plugin_utils import awx, controller_claim, losses, slices
 from ..plugin_utils.action import BenchAction
+from ..plugin_utils.expecting import scope_of
 from ..plugin_utils.judging import read_judging, read_judging_again
 from ..plugin_utils.run_folder import RunFolder, choose_run_id, folder_of
 from ..plugin_utils.watcher import EVENT
@@ -25,25 +27,54 @@ class ActionModule(BenchAction, ActionBase):
             hosts = [host for host, (result,) in stopped.items() if stopping in result.get("known", [stopping])]
         if len(self.variables["ansible_play_batch"]) < len(self.variables["ansible_play_hosts"]):
             raise BenchError("All hosts measure together, so this play cannot have `serial`.")
-        earlier = self.variables.get("__nvmefleet_run")
-        if earlier and self.inputs["nvmefleet_run_id"] in (None, earlier["run_id"]):
-            run = {name: earlier[name] for name in ("run_id", "folder", "call")}
-        else:
-            run_id = stopping or choose_run_id(self.inputs, self.variables)
-            name = slices.folder_name(run_id, self.variables["ansible_play_hosts_all"]) if self.sliced else run_id
-            run = {"run_id": run_id, "folder": str(folder_of(self.inputs, name)), "call": uuid.uuid4().hex}
         if self.inputs["fleet_report_sources"]:
             raise BenchError("fleet_report_sources is for report.yml. A run that measures reports on itself.")
+        if not (self.sliced or stopping):
+            awx.refuse_unexpected_slice(self.variables)
+        run = self._name_the_run(stopping)
         folder = RunFolder(run["folder"])
-        # Stored now, because the callback reports if no host is left to run a task.
-        if stopping and folder.exists():
-            judging = read_judging_again(self, folder, hosts)
-        else:
-            judging = read_judging(self, folder, {*hosts, *(folder.manifest()["expected"] if folder.exists() else ())})
+        try:
+            # Read now, because the callback reports if no host is left to run a task.
+            fields = self._fields(folder, hosts, run["run_id"])
+        except BenchError:
+            with suppress(OSError):
+                folder.path.rmdir()  # It was only reserved.
+            raise
+        run |= {"folder_is_new": not folder.exists(), "is_partial": fields["is_partial"]}
         if self.check_mode:
             return run
-        folder.begin(run["call"], hosts)
-        folder.note(**judging, run_id=run["run_id"], is_slice=self.sliced)
+        with controller_claim.claiming(folder.path) as other:
+            if other and not stopping:
+                self._refuse_to_mix(folder, other, hosts, fields)
+            folder.begin(run["call"], hosts)
+            folder.note(**fields)
+        for host in self.variables["ansible_play_hosts"]:
+            losses.noted().forget_loss(host)
         if any(result.get("run_id") for (result,) in stopped.values()):
             folder.note(measured=True)
-        return {**run, EVENT: "begun"} if self.measures_points else run
+        return {**run, EVENT: "begun", "files_last": not self.under_awx} if self.measures_points else run
+
+    def _name_the_run(self, stopping: str | None) -> dict[str, Any]:
+        earlier = self.variables.get("__nvmefleet_run")
+        if earlier and self.inputs["nvmefleet_run_id"] in (None, earlier["run_id"]):
+            return {name: earlier[name] for name in ("run_id", "folder", "call")}
+        run_id = stopping or choose_run_id(self.inputs, self.variables, reserve=not (self.check_mode or self.sliced))
+        name = slices.folder_name(run_id, self.variables["ansible_play_hosts_all"]) if self.sliced else run_id
+        return {"run_id": run_id, "folder": str(folder_of(self.inputs, name)), "call": uuid.uuid4().hex}
+
+    def _fields(self, folder: RunFolder, hosts: list[str], run_id: str) -> dict[str, Any]:
+        """Of the manifest."""
+        judging = (read_judging_again if folder.exists() else read_judging)(self, folder, hosts)
+        scope = scope_of(self.variables, folder.manifest()["expected"] if folder.exists() else ())
+        scope["is_partial"] |= self.sliced
+        return {**judging, **scope, "run_id": run_id, "is_slice": self.sliced}
+
+    def _refuse_to_mix(self, folder: RunFolder, other: str, hosts: list[str], fields: dict[str, Any]) -> None:
+        """Attaching beside the first controller does no harm, as long as it is to the same run."""
+        stored: dict[str, Any] = dict(folder.manifest())
+        judged_alike = all(stored[name] == fields[name] for name in ("criteria", "max_missing", "fail_on"))
+        if not (judged_alike and set(hosts) <= set(stored["expected"])):
+            raise BenchError(
+                f"Another ansible-playbook ({other}) is using {folder.path}, with other hosts or limits. Choose "
+                f"another nvmefleet_run_id. If that one has ended, remove the file {controller_claim.FILE_NAME} there."
+            )

@@ -9,7 +9,7 @@ from ansible.plugins.action import ActionBase
 from ..plugin_utils import tuning_inputs
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.drive_inputs import read_consent, read_selectors
-from ..plugin_utils.inputs import VARIABLES, as_amount, as_seconds, check_spelling
+from ..plugin_utils.inputs import VARIABLES, as_amount, as_seconds
 from ..plugin_utils.needs import read_needs
 from ..plugin_utils.preconditioning import read_preconditioning
 from ..plugin_utils.run_folder import choose_run_id
@@ -20,7 +20,8 @@ from ..plugin_utils.windows.host import wanted_settings
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        check_spelling(self.variables)
+        self.check_strategy()
+        self.check_playbook()
         values = {name: self.inputs[name] for name in VARIABLES}
         choose_run_id(self.inputs, self.variables)
         if self.is_windows:

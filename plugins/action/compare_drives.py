@@ -9,8 +9,8 @@ from ansible.plugins.action import ActionBase
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.preview import drive_lines
 from ..plugin_utils.run_folder import RunFolder
-from ..plugin_utils.survey import shared_drives
-from ..plugin_utils.text import some
+from ..plugin_utils.survey import same_machines, shared_drives
+from ..plugin_utils.text import by_text, some
 
 
 class ActionModule(BenchAction, ActionBase):
@@ -20,7 +20,12 @@ class ActionModule(BenchAction, ActionBase):
         # One list of serials often serves a whole fleet, so only a name that fits no host at all is suspect.
         known = {name for host_disks in disks.values() for disk in host_disks for name in disk.values()}
         selected, consented = (
-            {name for result in found.values() for name in result.get(key, []) if not name.startswith("/")} - known
+            by_text(
+                (host, name)
+                for host, result in found.items()
+                for name in result.get(key, [])
+                if name not in known and not name.startswith("/")
+            )
             for key in ("selected_names", "consented_names")
         )
         if selected | consented:
@@ -32,5 +37,13 @@ class ActionModule(BenchAction, ActionBase):
             targets = {host: result["targets"] for host, result in found.items() if "targets" in result}
             self.show("\n".join(drive_lines(targets, every_drive=True)))
         elif not self.check_mode:
-            RunFolder(run["folder"]).note(not_found=sorted(selected))
-        return {"shared": shared_drives(disks)}
+            self._note(RunFolder(run["folder"]), selected, consented.keys() - selected.keys())
+        return {"shared": shared_drives(disks), "same_machines": same_machines(found)}
+
+    def _note(self, folder: RunFolder, selected: dict[str, list[str]], consented: set[str]) -> None:
+        """What an earlier call found on other hosts still holds."""
+        manifest, asked = folder.manifest(), set(self.variables["ansible_play_batch"])
+        earlier = {name: hosts for name, hosts in manifest["not_found"].items() if not asked.issuperset(hosts)}
+        is_whole = not manifest["is_partial"] and asked.issuperset(manifest["expected"])
+        note = f"drives_erase names drives that no host has, so they are dead, removed or misspelt: {some(consented)}."
+        folder.note(not_found=selected | earlier, notes=[note] if consented and is_whole else [])

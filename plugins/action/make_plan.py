@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
+import functools
 import time
 from typing import Any
 
@@ -11,67 +10,55 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import BenchError
 from ..module_utils.packing import pack_json
-from ..module_utils.run.launch import check_same_inputs
 from ..module_utils.shapes import PLAN_FORMAT, Plan, may_run
-from ..plugin_utils import tuning_inputs
+from ..plugin_utils import attaching, tuning_inputs
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.costs import check_wear, estimate
-from ..plugin_utils.inputs import VARIABLES, as_amount, as_seconds
+from ..plugin_utils.drive_inputs import read_selectors
+from ..plugin_utils.inputs import Inputs, as_amount, as_seconds
+from ..plugin_utils.judging import judged_by
 from ..plugin_utils.needs import read_needs
 from ..plugin_utils.planning import plan_work
-from ..plugin_utils.preconditioning import read_preconditioning
+from ..plugin_utils.preconditioning import Preconditioning, read_preconditioning
 from ..plugin_utils.run_folder import RunFolder
 from ..plugin_utils.rungs import ladder_matrix, read_repeats, read_rungs
 from ..plugin_utils.suites import Matrix, read_matrix
 from ..plugin_utils.survey import refuse_shared
+from ..plugin_utils.text import some
 from ..plugin_utils.windows.commands import fit_to_diskspd, windows_preconditioning
-
-NOT_IN_A_PLAN = (
-    "precondition_power_on",
-    "drives_erase",
-    "drives_read",
-    "kernel_tuning_reboot",
-    "kernel_tuning_return",
-    "kernel_tuning_drain",
-)
-
-
-def _digest(meaning: object) -> str:
-    return hashlib.sha256(json.dumps(meaning, sort_keys=True).encode()).hexdigest()
 
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        found = self.variables["__drives_found"]
-        refuse_shared(found["targets"], self.variables["__drives_compared"]["shared"])
+        found, compared = self.variables["__drives_found"], self.variables["__drives_compared"]
+        if twins := compared["same_machines"].get(self.variables["inventory_hostname"]):
+            raise BenchError(
+                f"{some(twins)} are one machine, with the same drives or the same nvmefleet_state_dir, and would be "
+                "counted more than once. Keep one of these names in the inventory."
+            )
+        refuse_shared(found["targets"], compared["shared"])
         if not found["has_fio"] and self.inputs["nvmefleet_fio"] != "fio":
             raise BenchError(f"nvmefleet_fio: this host has no program {self.inputs['nvmefleet_fio']}.")
         if not found["attached"]:
             self._check_it_can_begin()
-        meanings: dict[str, Any] = {role: tuning_inputs.wanted_by(role, self.inputs) for role in tuning_inputs.ROLES}
-        meanings["drives"] = found["selectors"]
-        preconditioning = read_preconditioning(self.inputs) if self.preconditions else None
-        if preconditioning and self.is_windows:
-            preconditioning = windows_preconditioning(preconditioning)
-        if preconditioning:
-            meanings["precondition"] = list(preconditioning)
         rungs = read_rungs(self.inputs) if self.variables.get("__ladder_climbing") else []
         tunes = self.inputs["nvmefleet_tuning"] != "none"
         if rungs and tunes and found["boot_is_tuned"] and not self.inputs["kernel_tuning_reboot"]:
             raise BenchError("This host's boot is tuned, so stock needs a reboot. Set kernel_tuning_reboot to true.")
-        matrix, repeats = Matrix(), read_repeats(self.inputs, bool(rungs))
-        if self.measures_points:
-            matrix = ladder_matrix(self.inputs) if rungs else read_matrix(self.inputs)
-            if not matrix.points:
-                raise BenchError("Nothing to measure: fio_matrix_suites and fio_matrix_points are both empty.")
-            meanings["fio_matrix"], meanings["ladder"] = [matrix.points, repeats], rungs
-        names, needs = [rung["name"] for rung in rungs], read_needs(self.inputs, matrix.points)
-        if needs["paging"]:
-            meanings["fio_matrix"].append(needs["paging"])
+        names, matrix = [rung["name"] for rung in rungs], self._matrix(self.inputs)
+        if self.measures_points and not matrix.points:
+            raise BenchError("Nothing to measure: fio_matrix_suites and fio_matrix_points are both empty.")
+        preconditioning = self._preconditioning(self.inputs) if self.preconditions else None
+        repeats, needs = read_repeats(self.inputs, bool(rungs)), read_needs(self.inputs, matrix.points)
+        run_id = self.variables["__nvmefleet_run"]["run_id"]
+        earlier = found["asked_earlier"] or {"inputs": {}, "judged_by": {}}
+        if self.measures_points and "ladder" in earlier["inputs"] and earlier["rungs"] != names:
+            attaching.refuse(run_id, ["ladder"], {"rungs": earlier["rungs"]})
         plan: Plan = {
             "format": PLAN_FORMAT,
-            "run_id": self.variables["__nvmefleet_run"]["run_id"],
-            "inputs": {role: {"means": _digest(means), "given": self._given(role)} for role, means in meanings.items()},
+            "run_id": run_id,
+            "inputs": attaching.plan_inputs(self._meanings(bool(rungs)), self.inputs, earlier["inputs"], run_id),
+            "judged_by": earlier["judged_by"] | judged_by(self),
             "fio": self.inputs["nvmefleet_fio"],
             "paging": needs["paging"],
             "spdk": needs["spdk"],
@@ -87,9 +74,9 @@ class ActionModule(BenchAction, ActionBase):
         }
         if self.is_windows:
             fit_to_diskspd(plan)
-        check_same_inputs(found["earlier_inputs"], plan)
         costs = estimate(plan, found["cores"], found["finished_steps"], found["powered_s"])
-        check_wear(plan, costs)
+        if not self.check_mode:  # There, show_plan refuses once it has shown what is too much.
+            check_wear(plan, costs)
         waiting = {
             step["rung"]
             for target in plan["targets"]
@@ -102,15 +89,38 @@ class ActionModule(BenchAction, ActionBase):
         return {
             "plan": pack_json(plan),
             "estimate": costs,
+            "own_points": sorted(matrix.own),
             "rungs": rungs,
             "rungs_left": [name for name in names[first:] if name in waiting or name == found["running_rung"]],
         }
 
-    def _given(self, role: str) -> dict[str, Any]:
-        names = [name for name in VARIABLES if name.startswith(role) and not name.startswith(NOT_IN_A_PLAN)]
-        if role.endswith("_tuning"):
-            names.append("nvmefleet_tuning")
-        return {name: self.inputs.raw(name) for name in names}
+    def _matrix(self, inputs: Inputs) -> Matrix:
+        if not self.measures_points:
+            return Matrix()
+        return ladder_matrix(inputs) if self.variables.get("__ladder_climbing") else read_matrix(inputs)
+
+    def _preconditioning(self, inputs: Inputs) -> Preconditioning:
+        wanted = read_preconditioning(inputs)
+        return windows_preconditioning(wanted) if self.is_windows else wanted
+
+    def _meanings(self, climbs: bool) -> attaching.Meanings:
+        def points(inputs: Inputs) -> object:
+            steps = self._matrix(inputs).points
+            return steps, read_repeats(inputs, climbs), read_needs(inputs, steps)["paging"]
+
+        def drives(inputs: Inputs) -> object:
+            return self.variables["__drives_found"]["selectors"] and read_selectors(inputs, self.host_path)
+
+        return {
+            **{role: functools.partial(tuning_inputs.wanted_by, role) for role in tuning_inputs.ROLES},
+            "drives": drives,
+            **({"precondition": self._preconditioning} if self.preconditions else {}),
+            **(
+                {"fio_matrix": points, "ladder": read_rungs if climbs else lambda _inputs: None}
+                if self.measures_points
+                else {}
+            ),
+        }
 
     def _check_it_can_begin(self) -> None:
         run = self.variables["__nvmefleet_run"]

@@ -9,8 +9,12 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils.packing import unpack_json
 from ..plugin_utils.action import BenchAction
+from ..plugin_utils.costs import check_wear
 from ..plugin_utils.criteria import check_matches, lines_of
+from ..plugin_utils.expecting import expect_plans
+from ..plugin_utils.judging import read_judging_from_hosts
 from ..plugin_utils.preview import plan_text
+from ..plugin_utils.run_folder import RunFolder
 from ..plugin_utils.survey import check_point_names
 
 
@@ -21,9 +25,20 @@ class ActionModule(BenchAction, ActionBase):
         plans = {host: unpack_json(result["plan"]) for host, result in planned.items()}
         estimates = {host: result["estimate"] for host, result in planned.items()}
         check_point_names(plans)
+        run = self.variables["__nvmefleet_run"]
         for line in lines_of({host: self.inputs_of(host) for host in plans}):
-            check_matches(line, [step for host in line["hosts"] for step in plans[host]["steps"]])
+            is_whole_fleet = not run["is_partial"] and plans.keys() >= set(self.variables["ansible_play_hosts_all"])
+            check_matches(line, [plans[host] for host in line["hosts"]], is_whole_fleet)
         self.show(plan_text(plans, estimates, found, every_drive=self.check_mode))
+        for host, plan in plans.items():
+            check_wear(plan, estimates[host])
         if self.deadline and max(each["length_s"] for each in estimates.values()) > self.deadline - time.time():
             self._display.warning("The plan is longer than nvmefleet_deadline allows. The rest will be skipped.")
+        if self.check_mode:
+            return {}
+        folder = RunFolder(run["folder"])
+        if run["folder_is_new"] and any(found[host]["attached"] for host in plans):
+            stored = {host: plan["judged_by"] for host, plan in plans.items()}
+            folder.note(**read_judging_from_hosts(self, folder, stored))
+        expect_plans(folder, plans, {host: result["own_points"] for host, result in planned.items()})
         return {}

@@ -22,6 +22,8 @@ class ActionModule(BenchAction, ActionBase):
     _VALID_ARGS = frozenset({"role", "about_to_reboot", "after_reboot"})
 
     def act(self) -> dict[str, Any]:
+        if "__nvmefleet_checked" not in self.variables:  # The role runs alone.
+            self.check_playbook()
         arguments = dict(self._task.args)
         role, restoring = arguments.pop("role"), bool(self.variables.get("__nvmefleet_restoring"))
         if self.is_windows:

@@ -9,8 +9,9 @@ from ansible.plugins.action import ActionBase
 from ..module_utils.files import write_bytes, write_json
 from ..module_utils.units import counted
 from ..plugin_utils.action import BenchAction
-from ..plugin_utils.fleet_audit import build_audit, consent_file, erasable, render_audit
+from ..plugin_utils.fleet_audit import audit_artifact, build_audit, consent_file, erasable, render_audit
 from ..plugin_utils.run_folder import choose_run_id, folder_of
+from ..plugin_utils.spelling import AUDIT_ARTIFACT
 
 
 class ActionModule(BenchAction, ActionBase):
@@ -21,11 +22,18 @@ class ActionModule(BenchAction, ActionBase):
             hosts, missing, "benchmark" if self.inputs["nvmefleet_tuning"] == "benchmark" else "production"
         )
         self.show(render_audit(audit))
+        drives = counted(sum(map(len, erasable(audit).values())), "drive")
+        published = {
+            "ansible_stats": {"data": {AUDIT_ARTIFACT: audit_artifact(audit)}, "per_host": False, "aggregate": False}
+        }
+        if self.under_awx:  # The files go with the job's container.
+            self.show(f"\nConsent to review, for {drives}. It is also in the artifact {AUDIT_ARTIFACT}.")
+            self.show(consent_file(audit))
         if self.check_mode:
-            return {}
-        folder = folder_of(self.inputs, choose_run_id(self.inputs, self.variables))
+            return published
+        folder = folder_of(self.inputs, choose_run_id(self.inputs, self.variables, reserve=True))
         write_json(folder / "audit.json", audit)
         write_bytes(folder / "consent.yml", consent_file(audit).encode())
-        drives = counted(sum(map(len, erasable(audit).values())), "drive")
-        self.show(f"\nAudit: {folder / 'audit.json'}\nConsent to review, for {drives}: {folder / 'consent.yml'}")
-        return {"path": str(folder / "audit.json")}
+        if not self.under_awx:
+            self.show(f"\nAudit: {folder / 'audit.json'}\nConsent to review, for {drives}: {folder / 'consent.yml'}")
+        return {**published, "path": str(folder / "audit.json")}

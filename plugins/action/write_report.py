@@ -8,40 +8,54 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.shapes import FOREIGN_MODEL
-from ..plugin_utils import slices
+from ..plugin_utils import controller_claim, slices
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.analysis.report import build_report
-from ..plugin_utils.gathering import gather
-from ..plugin_utils.inputs import check_spelling
+from ..plugin_utils.failed_hosts import job_outcome
+from ..plugin_utils.gathering import gather, own_run
 from ..plugin_utils.render.artifact import artifact
 from ..plugin_utils.render.files import write_report
-from ..plugin_utils.text import printable
+from ..plugin_utils.run_folder import RunFolder
 from ..plugin_utils.watcher import EVENT, Watcher
 
 
 class ActionModule(BenchAction, ActionBase):
+    loses_its_host = False
+
     def act(self) -> dict[str, Any]:
         gc.disable()  # This process ends with the task, and looking for cycles among a fleet's figures is slow.
-        check_spelling(self.variables)
+        self.check_playbook()
         folder, fleet = gather(self)
+        published = self._publish_slice(folder) if folder.manifest()["is_slice"] else {}
         report = build_report(folder, fleet)
         ours = [row for row in report.summary["points"] if row["model"] != FOREIGN_MODEL]
         folder.note(is_routine=bool(ours) and not report.summary["ladder"])
-        table = write_report(folder, report)
+        # An attempt to attach that collected nothing must not displace the run in the archive.
+        archives = bool(self.inputs["fleet_report_archive_host"] and (fleet.hosts or not own_run(self)))
+        table = write_report(folder, report, self._kept_at(folder, archives))
+        controller_claim.release(folder.path)
         if not Watcher.active:  # A playbook of the user's own, without the callback.
             self.show(table)
-        verdict, reasons = report.summary["verdict"], report.summary["reasons"]
-        published = slices.publish(folder) if folder.manifest()["is_slice"] else {"nvmefleet": artifact(report.summary)}
-        if (
-            any(each.get("files", "") is None for each in published.values())
-            and not self.inputs["fleet_report_archive_host"]
-        ):
-            verdict, reasons = "fail", ["this slice is too large for an artifact. Use more slices, or an archive host"]
+        data = published or {"nvmefleet": artifact(report.summary)}
         return {
+            **job_outcome(report, self.variables["ansible_play_hosts_all"]),
             EVENT: "reported",
-            "ansible_stats": {"data": published, "per_host": False, "aggregate": False},
-            "msg": f"The fleet's verdict is {verdict}" + (f": {printable(reasons[0])}" if verdict == "fail" else ""),
-            "verdict": verdict,
+            "ansible_stats": {"data": data, "per_host": False, "aggregate": False},
+            "verdict": report.summary["verdict"],
+            "archives": archives,
             "folder": str(folder.path),
             "path": str(folder.report_file),
         }
+
+    def _publish_slice(self, folder: RunFolder) -> dict[str, Any]:
+        published = slices.publish(folder)
+        if not (self.inputs["fleet_report_archive_host"] or all(each["files"] for each in published.values())):
+            error = "this slice is too large for an artifact. Use more slices, or an archive host"
+            folder.note(errors=[*folder.manifest()["errors"], error])
+        return published
+
+    def _kept_at(self, folder: RunFolder, archives: bool) -> str | None:
+        if not self.under_awx:
+            return str(folder.path)
+        host, directory = self.inputs["fleet_report_archive_host"], self.inputs["fleet_report_archive_dir"]
+        return f"{host}:{directory.rstrip('/')}/{folder.path.name}" if archives else None

@@ -8,7 +8,7 @@ name: fleet_latency
 type: aggregate
 short_description: Merge latency histograms across hosts and print the fleet table
 description:
-  - Merges each host's record as it arrives, notes why hosts were lost, and ends the run with one table.
+  - Merges each host's record as it arrives, and ends the run with one table.
   - Writes the report if no host is left to run the C(fleet_report) role.
   - The collection's playbooks load it by themselves. For a playbook of your own, add it to C(callbacks_enabled).
 author: nvmefleet.bench maintainers (!UNKNOWN)
@@ -19,6 +19,7 @@ from typing import Any
 from ansible.plugins.callback import CallbackBase
 
 # Absolute, because Ansible also loads this file through the link in playbooks/callback_plugins.
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.awx import as_events
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.watcher import Watcher
 
 
@@ -54,7 +55,12 @@ class CallbackModule(CallbackBase):
             self._watcher.on_unreachable(*_host_and_result(result))
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
-        table = self._watcher.finish()
+        counts = {host: stats.summarize(host) for host in stats.processed}
+        dropped = {
+            host: bool(own["unreachable"]) for host, own in counts.items() if own["unreachable"] or own["failures"]
+        }
+        table = self._watcher.finish(dropped)
         if table:
             self._display.banner("FLEET LATENCY")
-            self._display.display(table)
+            for piece in as_events(table):
+                self._display.display(piece)

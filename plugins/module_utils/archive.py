@@ -7,7 +7,7 @@ import zipfile
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterable
 
 from .errors import BenchError
 from .files import read_json
@@ -23,7 +23,7 @@ def zip_folders(folders: list[Path], patterns: tuple[str, ...], into: Path) -> N
                 bundle.write(path, str(path.relative_to(folder.parent)))
 
 
-def unzip_folders(source: Path, into: Path) -> list[Path]:
+def unzip_folders(source: Path, into: Path, in_workflow: bool = False) -> list[Path]:
     """Each appears whole or not at all. One that is there already is set aside, unless this one has all of it."""
     into.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=into, prefix=".nvmefleet-") as scratch:
@@ -37,6 +37,8 @@ def unzip_folders(source: Path, into: Path) -> list[Path]:
         folders = sorted(new.glob("*"))
         for folder in folders:
             place = into / folder.name
+            if in_workflow and _hosts(place) and _hosts(place).isdisjoint(_hosts(folder)):
+                _keep_beside(folder, place)
             if place.exists():
                 same = _manifest(place) and _manifest(place) == _manifest(folder) and _names(place) <= _names(folder)
                 aside = (into / f"{folder.name}.earlier-{number}" for number in count(1))
@@ -45,10 +47,26 @@ def unzip_folders(source: Path, into: Path) -> list[Path]:
     return [into / folder.name for folder in folders]
 
 
-def previous_run(archive: Path, run_id: str, started: str, hosts: int) -> Path | None:
-    """The latest before this one that is like it. Slices, and copies set aside, are not named after their run."""
+def _keep_beside(folder: Path, place: Path) -> None:
+    """The jobs of a workflow share a run id. If they have different hosts, each has judged only a part of the fleet."""
+    names = (place.with_name(f"{place.name}.part-{number}") for number in count(2))
+    beside = next(path for path in names if not path.exists())
+    folder.rename(beside)
+    raise BenchError(
+        f"Another job of this workflow has stored other hosts as {place}, so no job has judged the whole fleet. "
+        f"This job's hosts are in {beside.name}. If the job is sliced, run awx_setup.yml with awx_setup_slices, or set "
+        "fleet_report_slices. Otherwise give each job an archive folder of its own."
+    )
+
+
+def previous_run(archive: Path, run_id: str, started: str, hosts: int, names: Iterable[str] = ()) -> Path | None:
+    """The latest before this one that is like it. Slices, and copies set aside, are not named after their run.
+
+    A run whose limit left out some of `names`, as a relaunch on failed hosts does, is taken only if there is no other.
+    """
+    asked_for = set(names)
     runs = [
-        (str(manifest.get("started")), folder)
+        (asked_for.isdisjoint(manifest.get("excluded", ())), str(manifest.get("started")), folder)
         for folder in archive.glob("*")
         for manifest in [_manifest(folder)]
         if manifest.get("run_id") == folder.name != run_id
@@ -56,7 +74,11 @@ def previous_run(archive: Path, run_id: str, started: str, hosts: int) -> Path |
         and str(manifest.get("started")) <= started
         and 2 * len(list(folder.glob("hosts/*.json"))) >= hosts
     ]
-    return max(runs)[1] if runs else None
+    return max(runs)[2] if runs else None
+
+
+def _hosts(folder: Path) -> set[str]:
+    return set(_manifest(folder).get("expected", ()))
 
 
 def _names(folder: Path) -> set[Path]:

@@ -59,16 +59,16 @@ def write_json(path: Path, value: object, indent: int | None = 1) -> None:
     write_bytes(path, json.dumps(value, indent=indent, allow_nan=False).encode() + b"\n")
 
 
-def read_json(path: Path, known_format: int | None = None) -> Any:
-    """The file's value, or None if there is no such file."""
+def read_json(path: Path, newest_format: int | None = None) -> Any:
+    """The file's value, or None if there is no such file. Every format up to the newest is accepted."""
     try:
         value = json.loads(path.read_bytes())
     except FileNotFoundError:
         return None
     except (ValueError, RecursionError) as error:
         raise BenchError(f"{path} is damaged: {error}") from error
-    if known_format is not None:
+    if newest_format is not None:
         found = value.get("format") if isinstance(value, dict) else None
-        if found != known_format:
-            raise BenchError(f"{path} has format {found!r}; this version of nvmefleet.bench reads {known_format}")
+        if found not in range(1, newest_format + 1):
+            raise BenchError(f"{path} has format {found!r}; this version of nvmefleet.bench reads {newest_format}")
     return value

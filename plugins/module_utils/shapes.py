@@ -4,16 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Literal, TypedDict
 
-PLAN_FORMAT = 1
-RECORD_FORMAT = 1
+from .step_codes import SKIP_NOTES, SkipCode, StepCode
 
-# Notes on skipped steps.
-NO_CONSENT = "no consent to write"
-DEADLINE = "the deadline came"
-DISTURBED = "other playbooks of ours kept visiting the host"
-STOPPED = "stopped by stop.yml"
-WORN = "the drive had taken the writes that nvmefleet_max_drive_writes allows"
-NOT_REACHED = "the ladder did not get this far"
+PLAN_FORMAT = 2
+RECORD_FORMAT = 2
 
 SPDK, DISKSPD, PMBENCH, MMAP = "spdk", "diskspd", "pmbench", "mmap"  # Engines. The last two measure paging.
 
@@ -92,7 +86,7 @@ class Workload(_Workload, total=False):
     burst_bytes: int
 
 
-class Step(TypedDict):
+class _Step(TypedDict):
     name: str  # A point's; then @ and its rung in a ladder; then # and its number, if it is a repeat.
     kind: str  # format, discard, fill and round precondition; layout gives a scratch file its blocks; point measures.
     drives: list[str]
@@ -105,6 +99,10 @@ class Step(TypedDict):
     optional: bool  # Only searches want it.
     unlikely: bool  # Searches usually end before it, so estimates leave it out.
     rung: str
+
+
+class Step(_Step, total=False):
+    names_hipri: bool  # It gives hipri itself. A plain point at depth 1 only prefers to poll.
 
 
 class Search(TypedDict):
@@ -155,10 +153,10 @@ class Spdk(TypedDict):
     tool: str
 
 
-class Plan(TypedDict):
+class _Plan(TypedDict):
     format: int
     run_id: str
-    inputs: dict[str, Any]  # What the user asked for; a later call under this run id must ask the same.
+    inputs: dict[str, Any]  # For each role, its variables under "given". A later call must ask for the same.
     fio: str
     paging: Paging | None
     spdk: Spdk | None
@@ -175,6 +173,10 @@ class Plan(TypedDict):
     settings: list[Outcome]
     ladder: list[Rung]
     rung: str  # The one to run now.
+
+
+class Plan(_Plan, total=False):
+    judged_by: dict[str, Any]  # The user's limits and their kin, for a controller that attaches without the folder.
 
 
 class Latencies(TypedDict):
@@ -240,6 +242,7 @@ class _StepResult(TypedDict):
     name: str
     kind: str
     status: Status
+    code: StepCode
     note: str
     finished: str | None
     measurement: Measurement | None
@@ -270,6 +273,7 @@ class _Record(TypedDict):
 
 
 class Record(_Record, total=False):
+    machine: str  # The same for two inventory names of one machine.
     suites: list[Suite]
     ladder: list[Rung]
 
@@ -308,9 +312,22 @@ def runner_died(cause: str | None) -> str:
     return f"the runner died ({cause or 'it was killed, or the host went down'})"
 
 
-def new_result(step: Step, status: Status, note: str, finished: str | None = None) -> StepResult:
-    name, kind = without_repeat(step), step["kind"]
-    return {"name": name, "kind": kind, "status": status, "note": note, "finished": finished, "measurement": None}
+def new_result(
+    step: Step, status: Status, note: str, finished: str | None = None, code: StepCode | None = None
+) -> StepResult:
+    return {
+        "name": without_repeat(step),
+        "kind": step["kind"],
+        "status": status,
+        "code": code or status,
+        "note": note,
+        "finished": finished,
+        "measurement": None,
+    }
+
+
+def skipped_result(step: Step, code: SkipCode, finished: str | None = None) -> StepResult:
+    return new_result(step, "skipped", SKIP_NOTES[code], finished, code)
 
 
 def without_repeat(step: Step) -> str:

@@ -26,8 +26,14 @@ options:
     elements: str
     default: []
   previous_to:
-    description: Also fetch the run before the one with this C(run_id), C(started) and number of C(hosts).
+    description: >-
+      Also fetch the run before the one with this C(run_id), C(started) and number of C(hosts),
+      preferring one that did not leave out any of the hosts in C(names).
     type: dict
+  in_workflow:
+    description: Whether to fail if another job of this AWX workflow has stored other hosts under this run's id.
+    type: bool
+    default: false
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
@@ -66,13 +72,14 @@ def main() -> None:
             "zip_file": {"type": "path"},
             "folders": {"type": "list", "elements": "str", "default": []},
             "previous_to": {"type": "dict"},
+            "in_workflow": {"type": "bool", "default": False},
         }
     )
     given = module.params
     archive, zip_file = Path(given["directory"]), Path(given["zip_file"])
     try:
         if given["do"] == "store":
-            module.exit_json(changed=True, msg=f"Stored as {unzip_folders(zip_file, archive)[0]}")
+            module.exit_json(changed=True, msg=f"Stored as {unzip_folders(zip_file, archive, given['in_workflow'])[0]}")
         previous = given["previous_to"] and previous_run(archive, **given["previous_to"])
         zip_folders([*(archive / name for name in given["folders"]), *filter(None, [previous])], RECORDS, zip_file)
         module.exit_json(previous=previous and previous.name)

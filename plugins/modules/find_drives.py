@@ -82,6 +82,7 @@ has_fio:
   type: bool
 """
 
+import os
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -103,7 +104,8 @@ from ..module_utils.errors import BenchError
 from ..module_utils.files import check_can_create
 from ..module_utils.module import failure, run_module
 from ..module_utils.run.fio_program import check_engines
-from ..module_utils.run.launch import check_same_consent
+from ..module_utils.run.host_state import machine_id
+from ..module_utils.run.launch import check_same_consent, what_was_asked
 from ..module_utils.run.pending import finished_steps, pending_steps
 from ..module_utils.run.recovery import recover
 from ..module_utils.run.spdk_tools import find_tool
@@ -129,7 +131,8 @@ def find(module: AnsibleModule, store: Store) -> dict[str, Any]:
     except (BenchError, OSError) as error:
         found = failure(error)
     # Also from a host that fails: it may be the one that is using a drive which another host sees as idle.
-    return {**found, "disks": [{"serial": disk["serial"], "wwid": disk["wwid"]} for disk in disks]}
+    identities = [{"serial": disk["serial"], "wwid": disk["wwid"]} for disk in disks if disk["serial"] or disk["wwid"]]
+    return {**found, "disks": identities}
 
 
 def _find(system: System, store: Store, given: dict[str, Any], check: bool) -> dict[str, Any]:
@@ -156,7 +159,9 @@ def _find(system: System, store: Store, given: dict[str, Any], check: bool) -> d
         "left_out": left_out,
         "smart": {each["drive"]["id"]: read_smart(system, each["drive"]) for each in ([] if earlier else targets)},
         "attached": bool(earlier),
-        "earlier_inputs": earlier["inputs"] if earlier else {},
+        "asked_earlier": earlier and what_was_asked(earlier),
+        "machine": machine_id(system),
+        "state_dir": os.path.realpath(store.folder),
         "finished_steps": {
             target["drive"]["id"]: sorted(finished_steps(store.run(given["run_id"]), earlier, target))
             for target in (earlier["targets"] if earlier else [])

@@ -7,8 +7,14 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from ansible.errors import AnsibleConnectionFailure
+
 from ..module_utils.errors import BenchError, describe
+from . import awx, losses
 from .inputs import UNSET, VARIABLES, Inputs, as_deadline
+from .playbook_checks import check_inventory, check_strategy
+from .spelling import check_environment, check_spelling
+from .text import item
 from .windows.disks import windows_path
 from .windows.host import STATE_DIR, WindowsHost
 
@@ -21,6 +27,7 @@ class ModuleFailedError(Exception):
 
 class BenchAction:
     _requires_connection = False
+    loses_its_host = True  # Whether a host on which this action fails is lost to the run.
     _task: Any
     _templar: Any
     _connection: Any
@@ -34,19 +41,34 @@ class BenchAction:
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result: dict[str, Any] = super().run(tmp, task_vars)  # type: ignore[misc]
         self.variables = task_vars or {}
+        self.under_awx = awx.is_job(self.variables)
+        if self.under_awx:
+            self.variables = awx.without_empty_answers(self.variables)
         self.inputs = Inputs(self._lookup)
         self._differing: dict[str, bool] = {}
         self._set_for_all: dict[str, bool] = {}
         if self.is_windows and self._connection.become and self._connection.become.name != "runas":
             self._connection.set_become_plugin(None)  # The plays ask for sudo.
         try:
-            return {**result, "changed": False, **self.act()}
-        except ModuleFailedError as failure:
-            return {**result, **failure.result}
-        except (BenchError, OSError) as error:
-            return {**result, "failed": True, "msg": describe(error)}
-        finally:
-            self._clean_up()
+            result = {**result, **self._outcome()}
+        except AnsibleConnectionFailure as error:
+            self._note_loss({"unreachable": True, "msg": str(error)})
+            if not self._must_stay_to_report():
+                raise
+            return self._as_shown({**result, "failed": True, "msg": f"unreachable: {error}"})
+        if not result.get("failed"):
+            return result
+        self._note_loss(result)
+        return self._as_shown(result)
+
+    def check_playbook(self) -> None:
+        """For the first task of each role: what is wrong here would make it another run than the user asked for."""
+        check_inventory(self.variables)
+        check_spelling(self.variables)
+        check_environment(os.environ, self.inputs)
+
+    def check_strategy(self) -> None:
+        check_strategy(self._task.get_play().strategy)
 
     @property
     def check_mode(self) -> bool:
@@ -159,7 +181,42 @@ class BenchAction:
         return self.variables["hostvars"].raw_get(self.variables["inventory_hostname"]).get(name) is not None
 
     def show(self, text: str) -> None:
-        self._display.display(text)
+        for piece in awx.as_events(text):
+            self._display.display(piece)
+
+    def _outcome(self) -> dict[str, Any]:
+        try:
+            if self._task.run_once:
+                self.check_strategy()
+            return {"changed": False, **self.act()}
+        except ModuleFailedError as failure:
+            return failure.result
+        except (BenchError, OSError) as error:
+            return {"failed": True, "msg": describe(error)}
+        finally:
+            self._clean_up()
+
+    def _note_loss(self, result: Mapping[str, Any]) -> None:
+        hosts = self.variables["ansible_play_batch"] if self._task.run_once else [self.variables["inventory_hostname"]]
+        for host in hosts if self.loses_its_host else ():
+            losses.noted().save_loss(host, losses.loss_of(result))
+
+    def _must_stay_to_report(self) -> bool:
+        """Ansible runs no task once every host is unreachable, and only a task can publish an artifact.
+
+        So where artifacts matter, the last host to be lost counts as failed. The report still calls it unreachable.
+        """
+        if not (self.loses_its_host and "__nvmefleet_run" in self.variables and (self.under_awx or self.sliced)):
+            return False
+        return all(losses.noted().loss(host) for host in self.variables["ansible_play_hosts"])
+
+    def _as_shown(self, failure: dict[str, Any]) -> dict[str, Any]:
+        """AWX would cut a long message off, so there it is printed by itself."""
+        message = str(failure.get("msg"))
+        if not self.under_awx or len(str(failure)) <= 2 * awx.LONGEST_MESSAGE:
+            return failure
+        self.show(item(f"{self.variables['inventory_hostname']}: {message}"))
+        return {**failure, "msg": awx.shortened(message)}
 
     @functools.cached_property
     def _inventory(self) -> set[str]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ..module_utils.shapes import DEADLINE, STOPPED, Record
+from ..module_utils.shapes import Record
+from . import losses
 from .action import BenchAction
 from .analysis.wording import step_problems
 from .run_folder import RunFolder
@@ -17,11 +18,12 @@ def collect(action: BenchAction) -> dict[str, Any]:
     result = action.on_host("collect_run", run_id=run["run_id"], host=action.variables["inventory_hostname"])
     record: Record = json.loads(result.pop("record"))
     RunFolder(run["folder"]).save_record(record)
+    losses.noted().forget_loss(record["host"])
     problems = [
         f"{drive['drive']['id']}: {text}"
         for drive in record["drives"]
         for text in step_problems(drive["steps"], "failed")
     ]
-    notes = {step["note"] for drive in record["drives"] for step in drive["steps"]}
-    result["cut_short"] = bool(notes & {DEADLINE, STOPPED})
+    codes = {step["code"] for drive in record["drives"] for step in drive["steps"]}
+    result["cut_short"] = bool(codes & {"deadline", "stopped"})
     return {**result, EVENT: "collected", **({"failed": True, "msg": "; ".join(problems)} if problems else {})}

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-import math
 import os
 import reprlib
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal, TypedDict, get_args
@@ -14,13 +13,14 @@ from typing import Any, Literal, TypedDict, get_args
 import yaml
 
 from ..module_utils.errors import BenchError, describe
-from ..module_utils.shapes import DirectionName, Metric, Step, without_repeat
+from ..module_utils.shapes import DirectionName, Metric, Plan, without_repeat
 from .inputs import ROLES, UNSET, Inputs, as_bool, as_choice, check_keys, suggestion
+from .quantities import as_limit
 from .readers.content import read_text
-from .text import by_text
+from .text import by_text, some
 
 SPECS = ROLES / "fleet_report" / "files" / "specs"
-KEYS = ("point", "metric", "min", "max", "direction", "scope", "needs_polling")
+KEYS = ("point", "metric", "min", "max", "model", "direction", "scope", "needs_polling")
 PREVIOUS = "previous"  # As a baseline: the latest run on the archive host.
 LARGEST_SPEC_BYTES = 100_000
 
@@ -35,6 +35,7 @@ class Line(TypedDict):
     metric: Metric
     min: float | None
     max: float | None
+    model: str | None  # A glob.
     direction: DirectionName | None
     scope: Scope
     needs_polling: bool
@@ -79,8 +80,16 @@ def lines_of(hosts: Mapping[str, Inputs]) -> list[Line]:
     return lines
 
 
-def check_matches(line: Line, steps: Iterable[Step]) -> None:
-    """Before the run, so that a misspelt point does not cost hours."""
+def is_about(line: Line, model: str) -> bool:
+    return line["model"] is None or fnmatchcase(model, line["model"])
+
+
+def check_matches(line: Line, plans: Sequence[Plan], is_whole_fleet: bool) -> None:
+    """Before the run, so that a misspelt point or model does not cost hours. Part of a fleet may lack a model."""
+    models = {target["drive"]["model"] for plan in plans for target in plan["targets"]}
+    if is_whole_fleet and models and not line["of_spec"] and not any(is_about(line, model) for model in models):
+        raise BenchError(f"{line['source']}: no drive has the model {line['model']!r}. The models are {some(models)}.")
+    steps = (step for plan in plans for step in plan["steps"])
     points = {without_repeat(step): step["workload"]["read_percent"] for step in steps if step["kind"] == "point"}
     without = {"read": {0}, "write": {100}, "trim": set(points.values())}.get(line["direction"] or "all", set())
     matching = [name for name in points if fnmatchcase(name, line["point"])]
@@ -112,14 +121,16 @@ def _spec(given: str) -> list[object]:
 
 def _line(given: object, where: str, hosts: list[str]) -> Line:
     if not isinstance(given, dict) or any(isinstance(value, (list, dict)) for value in given.values()):
-        example = "{point: randread-4k-qd1, metric: p99_ns, max: 20000}"
+        example = "{point: randread-4k-qd1, metric: p99_ns, max: 20us}"
         raise BenchError(f"{where}: {reprlib.repr(given)} is not a line, such as {example}.")
     check_keys(given, where, KEYS, "a key of a line")
     for key in ("point", "metric"):
         if not given.get(key):
             raise BenchError(f"{where}: a line needs a {key}.")
     metric, direction = as_choice(given["metric"], f"{where}.metric", get_args(Metric)), given.get("direction")
-    least, most = (_number(given.get(end), f"{where}.{end}") for end in ("min", "max"))
+    least, most = (
+        None if given.get(end) is None else as_limit(given[end], f"{where}.{end}", metric) for end in ("min", "max")
+    )
     if (least is None and most is None) or (least is not None and most is not None and least > most):
         raise BenchError(f"{where}: a line needs a min, a max, or both with min below max.")
     return {
@@ -130,22 +141,17 @@ def _line(given: object, where: str, hosts: list[str]) -> Line:
         "metric": metric,
         "min": least,
         "max": most,
+        "model": _model(given["model"], f"{where}.model") if "model" in given else None,
         "direction": None if direction is None else as_choice(direction, f"{where}.direction", get_args(DirectionName)),
         "scope": as_choice(given.get("scope", "drive"), f"{where}.scope", get_args(Scope)),
         "needs_polling": as_bool(given.get("needs_polling", False), f"{where}.needs_polling"),
     }
 
 
-def _number(value: object, where: str) -> float | None:
-    if value is None:
-        return None
-    try:
-        number = float(str(value))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
-        raise BenchError(f"{where}: {value!r} is not a plain number, such as 550000. Latencies are in ns.")
-    return number
+def _model(value: object, where: str) -> str:
+    if value is None or not str(value).strip():
+        raise BenchError(f'{where} is empty. Give a glob, such as "INTEL SSDPE*", or leave the key out.')
+    return str(value).strip()
 
 
 def _values(variable: str, hosts: Mapping[str, Inputs], stored: Mapping[str, Mapping[str, str]]) -> dict[str, str]:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..module_utils import units
+from .render.artifact import inert
 from .setting_states import grouped_settings, setting_lines
+from .slices import LARGEST_CHARACTERS
 from .text import by_text, columns, fitted, printable, section, some
 
 AUDIT_FORMAT = 1
@@ -95,6 +99,7 @@ def render_audit(audit: Mapping[str, Any]) -> str:
         ),
         *section("Unlike the rest of the fleet", differences, most=8),
         *_drive_lines(hosts),
+        *_consent_hint(audit),
     ]
     return "\n".join(lines)
 
@@ -102,7 +107,8 @@ def render_audit(audit: Mapping[str, Any]) -> str:
 def _drive_lines(hosts: Mapping[str, Any]) -> list[str]:
     drives = [(host, drive) for host, found in hosts.items() for drive in found["drives"]]
     if not drives:
-        return ["", "No host has an NVMe drive or a selected disk."]
+        hint = "To measure another kind of disk, or a scratch file, name it in drives_select with path: or file:."
+        return ["", "No host has an NVMe drive or a selected disk.", hint]
     one_by_one = len(drives) <= MOST_DRIVE_LINES
     groups: dict[tuple[str, ...], list[str]] = {}
     for host, drive in drives:
@@ -122,3 +128,30 @@ def _drive_lines(hosts: Mapping[str, Any]) -> list[str]:
     header = ["hosts", "drives", "model", "size", "selected", "state"]
     more = [f"and {len(rows) - MOST_DRIVE_LINES:,} more kinds"] if len(rows) > MOST_DRIVE_LINES else []
     return ["", "Drives", *fitted([*columns([header, *rows[:MOST_DRIVE_LINES]], "<<<><<"), *more], "  ")]
+
+
+def _consent_hint(audit: Mapping[str, Any]) -> list[str]:
+    """Why the consent list is empty, and what to do next."""
+    drives = [drive for found in audit["hosts"].values() for drive in found["drives"]]
+    if not drives or erasable(audit):
+        return []
+    if any(drive["selected"] for drive in drives):
+        hint = (
+            "No selected drive is idle, empty and local to one host, so none is listed for consent. Such drives can "
+            "still be read. To erase one that holds data, name it in drives_erase and drives_erase_signatures."
+        )
+    else:
+        example = json.dumps(Counter(drive["model"] for drive in drives).most_common(1)[0][0])
+        hint = (
+            "drives_select matches none of these drives; by default it takes only Optane. To choose others, set it "
+            f"in the inventory, as in drives_select: [{{model: {example}}}], and run the audit again."
+        )
+    return section("Next step", [hint])
+
+
+def audit_artifact(audit: Mapping[str, Any]) -> dict[str, Any]:
+    """The consent list, within what AWX keeps of a task's result."""
+    consent = {inert(host): [inert(drive["id"]) for drive in drives] for host, drives in erasable(audit).items()}
+    lengths = itertools.accumulate(len(json.dumps(each)) for each in consent.items())
+    fitting = dict(each for each, length in zip(consent.items(), lengths, strict=True) if length <= LARGEST_CHARACTERS)
+    return {"finished": audit["finished"], "drives_erase": fitting, "hosts_left_out": len(consent) - len(fitting)}

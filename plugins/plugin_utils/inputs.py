@@ -10,7 +10,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -27,9 +27,6 @@ TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no":
 SIZE = re.compile(r"(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?", re.IGNORECASE)
 SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600}
 UNSET = object()
-# Our other roles have names, such as kernel_tuning, that a site's own variables may begin with too.
-RESERVED = ("nvmefleet_", "precondition_", "fio_matrix_", "fleet_report_")
-SLICE_PREFIX = "nvmefleet_slice_"  # AWX passes these artifacts on as variables.
 
 
 def _read_options() -> dict[str, dict[str, Any]]:
@@ -39,7 +36,6 @@ def _read_options() -> dict[str, dict[str, Any]]:
 
 # Every variable of every role. Read on import, which is before Ansible forks for each host and task.
 VARIABLES = _read_options()
-BEGINNINGS = {name[:3] for name in VARIABLES}
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:
@@ -136,11 +132,21 @@ class Inputs:
         self._lookup = lookup
 
     def raw(self, name: str) -> Any:
-        """The value as given. An empty answer in a survey means the default."""
-        value = self._lookup(name)
-        if value is UNSET or value is None or (value == "" and VARIABLES[name]["type"] != "list"):
-            return VARIABLES[name].get("default")
+        """The value as given. Null or empty means the default, unless that would do more than the user may mean."""
+        option, value = VARIABLES[name], self._lookup(name)
+        is_empty = value == "" and option["type"] != "list"
+        is_invasive = "choices" in option or "_tuning_" in name
+        if option.get("default") and (value is None or (is_empty and is_invasive)):
+            advice = "Give it a value, or remove it to get the default."
+            if "choices" in option:  # An INI inventory reads None as null.
+                advice = f"Choose from: {', '.join(option['choices'])}."
+            raise BenchError(f"{name} is {'empty' if is_empty else 'null'}. {advice}")
+        if value is UNSET or value is None or is_empty:
+            return option.get("default")
         return json.loads(json.dumps(value, default=str))  # Sheds Ansible's subclasses.
+
+    def overridden(self, values: Mapping[str, object]) -> Inputs:
+        return Inputs(lambda name: values[name] if name in values else self._lookup(name))
 
     def other(self, name: str) -> object:
         """A variable that is not ours, or UNSET."""
@@ -158,15 +164,3 @@ class Inputs:
                 raise BenchError(f"{name}: {value!r} is not text. Put it in quotes.")
             value = str(value).strip()
         return as_choice(value, name, option["choices"]) if "choices" in option else value
-
-
-def check_spelling(names: Iterable[str]) -> None:
-    """A misspelt variable would be ignored, and the run would not be the one that was asked for."""
-    for name in names:
-        # Few names begin as ours do, and comparing the rest would cost more than the whole check.
-        if name[:3] in BEGINNINGS and name not in VARIABLES and not name.startswith(SLICE_PREFIX):
-            is_ours = name.startswith(RESERVED)
-            close = difflib.get_close_matches(name, VARIABLES, n=1, cutoff=0.85 if is_ours else 0.88)
-            if close or is_ours:
-                hint = f"Did you mean {close[0]}?" if close else "Each role's README lists its variables."
-                raise BenchError(f"{name} is not a variable of nvmefleet.bench. {hint}")

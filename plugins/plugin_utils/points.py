@@ -45,6 +45,7 @@ def read_point(point: dict[str, Any], where: str, paging_engine: str = MMAP) -> 
     if (workload["rate_bytes_per_s"] or workload["rate_iops"]) and step["ramp_s"] >= step["runtime_s"]:
         raise BenchError(f"{where}: with a rate, the ramp must be shorter than the runtime, or fio ends within it.")
     step["strict"] = as_bool(point.get("strict", False), f"{where}.strict") or "hybrid" in workload
+    step["names_hipri"] = step["strict"] and "hipri" in point
     step["stage"] = workload.get("fill_percent", 0)
     return step
 

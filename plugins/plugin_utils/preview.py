@@ -15,6 +15,7 @@ from .text import columns, fitted, item, section, some
 
 MOST_DRIVES_LISTED = 24
 CONSENT_HINT = (
+    "If that is meant, take the drive out of drives_select, or choose only points that read. "
     "To allow writing, put a drive's name as shown here in drives_erase, and also in drives_erase_signatures "
     "if it holds data. Everything on it will be lost."
 )

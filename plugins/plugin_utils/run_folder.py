@@ -5,10 +5,12 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from datetime import datetime, timezone
+from contextlib import suppress
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
-from typing import Any, TypedDict, cast
+from typing import Any, Literal, TypedDict, cast
 from urllib.parse import quote
 
 from ..module_utils import units
@@ -17,11 +19,28 @@ from ..module_utils.files import write_json
 from ..module_utils.shapes import RECORD_FORMAT, Record
 from .criteria import Criteria, no_criteria
 from .inputs import Inputs
+from .migrations import upgrade_loss, upgrade_manifest, upgrade_record
 from .stored import Time, read_stored
 
-MANIFEST_FORMAT = 1
+MANIFEST_FORMAT = 2
 LONGEST_FILE_NAME = 240
 RUN_ID = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,99}")
+
+
+FailOn = Literal["fail", "incomplete"]
+LossCode = Literal["unreachable", "no_drive", "failed", "unreadable"]
+ABSENT = ("unreachable", "no_drive")  # What fleet_report_max_missing may forgive.
+
+
+class Work(TypedDict):
+    """What one drive is to do."""
+
+    steps: dict[str, int]  # How often each runs. Those that a search may drop are left out.
+    own_points: list[str]  # Those that the user wrote, and that may therefore not be unsupported.
+
+
+class Planned(Work):
+    drives: dict[str, list[str]]  # For each host, those that have this work.
 
 
 class Manifest(TypedDict):
@@ -29,32 +48,79 @@ class Manifest(TypedDict):
     run_id: str
     started: Time
     expected: list[str]
+    planned: list[Planned]  # Lacks the hosts that never had a plan, and those whose run is of format 1.
+    excluded: list[str]  # The inventory's hosts that were not asked for, as by -l.
+    is_partial: bool  # Whether some of the fleet is among those, or in another slice.
     call: str  # Tells the latest ansible-playbook from earlier ones under this run id.
     measured: bool  # Whether that call found anything to do.
     max_missing: int
-    not_found: list[str]  # Serials and WWIDs that were selected, and that no host has.
+    fail_on: FailOn
+    not_found: dict[str, list[str]]  # Serials and WWIDs that no host has, each with the hosts that select it.
     criteria: Criteria
     sources: list[str]  # What was gathered into this folder. Empty if its run was measured.
-    notes: list[str]  # On reading those.
-    errors: list[str]  # What of them could not be had.
+    notes: list[str]  # On reading those, or on the inventory.
+    errors: list[str]  # What went wrong with the job and not with a host, such as a slice that is lost.
     is_slice: bool
     is_routine: bool  # Fit to be the next run's baseline: it has points of ours, and is no ladder.
 
 
 class Loss(TypedDict):
     reason: str
-    absent: bool  # Unreachable, or without a drive: what fleet_report_max_missing may forgive.
+    code: LossCode
 
 
-def choose_run_id(inputs: Inputs, variables: Mapping[str, Any]) -> str:
+def unreadable(why: str) -> Loss:
+    return {"reason": f"unreadable: {why}", "code": "unreadable"}
+
+
+def work_by_drive(planned: Iterable[Planned]) -> dict[str, dict[str, Work]]:
+    """For each host and drive. Where several runs have a drive, it is to do what any of them asks."""
+    found: dict[str, dict[str, Work]] = {}
+    for group in planned:
+        work: Work = {"steps": group["steps"], "own_points": group["own_points"]}
+        for host, names in group["drives"].items():
+            drives = found.setdefault(host, {})
+            for name in names:
+                drives[name] = _both(drives[name], work) if name in drives else work
+    return found
+
+
+def _both(first: Work, second: Work) -> Work:
+    steps = Counter(first["steps"]) | Counter(second["steps"])
+    return {"steps": dict(steps), "own_points": sorted({*first["own_points"], *second["own_points"]})}
+
+
+def as_planned(work: Mapping[str, Mapping[str, Work]]) -> list[Planned]:
+    """Most drives do the same, so that is stored once."""
+    groups: dict[str, Planned] = {}
+    for host, drives in sorted(work.items()):
+        for name, own in drives.items():
+            groups.setdefault(repr(own), {**own, "drives": {}})["drives"].setdefault(host, []).append(name)
+    return list(groups.values())
+
+
+def choose_run_id(inputs: Inputs, variables: Mapping[str, Any], reserve: bool = False) -> str:
+    """With `reserve`, an id that is the time is this caller's alone: its folder is made, or a later second taken."""
     job = variables.get("awx_workflow_job_id") or variables.get("awx_job_id")
-    default = f"awx-{job}" if job else datetime.now(timezone.utc).strftime("%Y%m%dT%H%M%SZ")
-    run_id: str = inputs["nvmefleet_run_id"] or default
+    run_id: str = inputs["nvmefleet_run_id"] or (f"awx-{job}" if job else _time_as_id(inputs, reserve))
     if not RUN_ID.fullmatch(run_id):
         raise BenchError(
             f"nvmefleet_run_id: {run_id!r} must be 1 to 100 letters, digits, '.', '_' and '-', not '.' first."
         )
     return run_id
+
+
+def _time_as_id(inputs: Inputs, reserve: bool) -> str:
+    moment = datetime.now(timezone.utc)
+    while True:
+        run_id = moment.strftime("%Y%m%dT%H%M%SZ")
+        with suppress(FileExistsError):
+            if reserve:
+                folder_of(inputs, run_id).mkdir(parents=True)
+            return run_id
+        if not folder_of(inputs, run_id).parent.is_dir():
+            raise BenchError(f"nvmefleet_results_dir: {folder_of(inputs, run_id).parent} is not a folder.")
+        moment += timedelta(seconds=1)
 
 
 def folder_of(inputs: Inputs, run_id: str) -> Path:
@@ -94,21 +160,29 @@ class RunFolder:
             self.forget_loss(host)
         manifest = self._new_manifest()
         manifest["started"] = min([manifest["started"], *(run["started"] for run in runs)])
-        manifest["not_found"] = sorted({name for run in runs for name in run["not_found"]})
+        for name, selecting in (each for run in runs for each in run["not_found"].items()):
+            manifest["not_found"][name] = sorted({*selecting, *manifest["not_found"].get(name, ())})
+        manifest["planned"] = as_planned(work_by_drive(group for run in runs for group in run["planned"]))
+        manifest["excluded"] = sorted({host for run in runs for host in run["excluded"]}.difference(hosts))
+        manifest["is_partial"] = bool(manifest["excluded"]) and all(run["is_partial"] for run in runs)
+        manifest["errors"] = list(dict.fromkeys(error for run in runs for error in run["errors"]))
         more = {"expected": hosts, "measured": True, "sources": list(given), "notes": notes}
         write_json(self._manifest_file, {**manifest, **more})
 
     def manifest(self) -> Manifest:
-        manifest: Manifest | None = read_stored(self._manifest_file, Manifest, MANIFEST_FORMAT)
+        manifest: Manifest | None = read_stored(self._manifest_file, Manifest, upgrade_manifest, MANIFEST_FORMAT)
         if manifest is None:
             raise BenchError(f"{self.path} is not a run's folder: it has no {self._manifest_file.name}.")
+        manifest["expected"] = sorted(
+            {*manifest["expected"], *(host for each in manifest["planned"] for host in each["drives"])}
+        )
         return manifest
 
     def note(self, **fields: object) -> None:
         write_json(self._manifest_file, {**self.manifest(), **fields})
 
     def record(self, host: str) -> Record | None:
-        return cast("Record | None", read_stored(self._file("hosts", host), Record, RECORD_FORMAT))
+        return cast("Record | None", read_stored(self._file("hosts", host), Record, upgrade_record, RECORD_FORMAT))
 
     def has_record(self, host: str) -> bool:
         return self._file("hosts", host).exists()
@@ -117,7 +191,7 @@ class RunFolder:
         write_json(self._file("hosts", record["host"]), record, indent=None)
 
     def loss(self, host: str) -> Loss | None:
-        return cast("Loss | None", read_stored(self._file("lost", host), Loss))
+        return cast("Loss | None", read_stored(self._file("lost", host), Loss, upgrade_loss))
 
     def save_loss(self, host: str, loss: Loss) -> None:
         write_json(self._file("lost", host), loss)
@@ -141,10 +215,14 @@ class RunFolder:
             "run_id": self.path.name,
             "started": Time(units.now()),
             "expected": [],
+            "planned": [],
+            "excluded": [],
+            "is_partial": False,
             "call": "",
             "measured": False,
             "max_missing": 0,
-            "not_found": [],
+            "fail_on": "fail",
+            "not_found": {},
             "criteria": no_criteria(),
             "sources": [],
             "notes": [],

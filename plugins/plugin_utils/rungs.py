@@ -64,8 +64,7 @@ def read_rungs(inputs: Inputs) -> list[RungVariables]:
 
 
 def on_rung(inputs: Inputs, rung: RungVariables) -> Inputs:
-    own = {name: value for name, value in rung["variables"].items() if value is not None}
-    return Inputs(lambda name: own[name] if name in own else inputs.other(name))
+    return inputs.overridden({name: value for name, value in rung["variables"].items() if value is not None})
 
 
 def ladder_matrix(inputs: Inputs) -> Matrix:
@@ -76,7 +75,7 @@ def ladder_matrix(inputs: Inputs) -> Matrix:
         raise BenchError(
             "A ladder measures the same on every rung, so it takes no suite that stops early, and no fill."
         )
-    return Matrix(matrix.points)
+    return Matrix(matrix.points, own=matrix.own)
 
 
 def read_repeats(inputs: Inputs, in_ladder: bool) -> int:

@@ -14,8 +14,9 @@ from ..module_utils.files import write_json
 from ..module_utils.packing import pack_json, unpack_json
 from ..module_utils.shapes import Record
 from .criteria import Criteria, Line, no_criteria
-from .inputs import SLICE_PREFIX, as_int
+from .inputs import as_int
 from .run_folder import RUN_ID, Manifest, RunFolder
+from .spelling import SLICE_PREFIX
 
 LARGEST_CHARACTERS = 500_000  # AWX blanks an event above 700,000.
 FILE = re.compile(r"run\.json|(hosts|lost)/[^/]+\.json")

@@ -18,12 +18,17 @@ Time = NewType("Time", str)
 LARGEST_NUMBER = 1e30
 
 
-def read_stored(path: Path, shape: type, known_format: int | None = None) -> Any:
-    """The file's value, or None if there is no such file."""
+def read_stored(path: Path, shape: type, upgrade: Check, newest_format: int | None = None) -> Any:
+    """The file's value in the newest format, or None if there is no such file."""
     try:
-        value = json.loads(read_text(path))
-        if known_format is not None and value["format"] != known_format:
-            raise BenchError(f"it has format {value['format']!r}; this version of nvmefleet.bench reads {known_format}")
+        value = json.loads(read_text(path, errors="strict"))
+        if newest_format is not None and value["format"] not in range(1, newest_format + 1):
+            raise BenchError(
+                f"it has format {value['format']!r}; this version of nvmefleet.bench reads {newest_format}"
+            )
+        upgrade(value)
+        if newest_format is not None:
+            value["format"] = newest_format
         _checker(shape)(value)
     except (FileNotFoundError, NotADirectoryError):
         return None

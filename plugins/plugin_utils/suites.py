@@ -47,6 +47,7 @@ class Matrix:
     points: list[Step] = field(default_factory=list)
     searches: list[Search] = field(default_factory=list)
     suites: list[Suite] = field(default_factory=list)
+    own: set[str] = field(default_factory=set)  # The points that the user wrote, and no built-in suite chose.
 
 
 def read_matrix(inputs: Inputs, suite_names: list[Any] | None = None) -> Matrix:
@@ -56,9 +57,14 @@ def read_matrix(inputs: Inputs, suite_names: list[Any] | None = None) -> Matrix:
         as_choice(name, "fio_matrix_suites", known)
         if all(suite["name"] != name for suite in reader.matrix.suites):
             reader.add_suite(name, known[name], name if name in BUILT_IN else f"fio_matrix_own_suites.{name}")
+            if name not in BUILT_IN:
+                reader.matrix.own.update(
+                    each for curve in reader.matrix.suites[-1]["curves"] for each in curve["points"]
+                )
     for index, template in enumerate(inputs["fio_matrix_points"]):
         for point in _expand(template, f"fio_matrix_points[{index}]"):
-            reader.add_point({"runtime": OWN_RUNTIME_S, **point}, f"fio_matrix_points[{index}]")
+            step = reader.add_point({"runtime": OWN_RUNTIME_S, **point}, f"fio_matrix_points[{index}]")
+            reader.matrix.own.add(step["name"])
     return reader.matrix
 
 
@@ -124,6 +130,7 @@ class _Reader:
         first["runtime_s"] = max(first["runtime_s"], step["runtime_s"])
         first["ramp_s"] = max(first["ramp_s"], step["ramp_s"])
         first["strict"] |= step["strict"]
+        first["names_hipri"] |= step["names_hipri"]
         first["optional"] &= optional
         first["unlikely"] &= unlikely
         return first

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any
+
 from ..module_utils.errors import BenchError
 from ..module_utils.shapes import Plan, Target, Workload
 from .text import by_text, some
@@ -11,6 +14,17 @@ def shared_drives(disks: dict[str, list[dict[str, str]]]) -> dict[str, list[str]
     """The WWIDs that several hosts see, each with those hosts."""
     seen = by_text((host, disk["wwid"]) for host, found in disks.items() for disk in found)
     return {wwid: sorted(set(hosts)) for wwid, hosts in seen.items() if wwid and len(set(hosts)) > 1}
+
+
+def same_machines(found: Mapping[str, Mapping[str, Any]]) -> dict[str, list[str]]:
+    """For each host that shares its machine and its state folder or a drive with others, all those hosts."""
+    used = (
+        (host, f"{result['machine']} {name}")
+        for host, result in found.items()
+        if result.get("machine")
+        for name in (result["state_dir"], *(target["drive"]["id"] for target in result["targets"]))
+    )
+    return {host: hosts for hosts in by_text(used).values() if len(set(hosts)) > 1 for host in hosts}
 
 
 def refuse_shared(targets: list[Target], shared: dict[str, list[str]]) -> None:

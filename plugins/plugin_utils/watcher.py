@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ..module_utils.errors import describe
+from . import controller_claim
 from .analysis.fleet import Fleet
 from .analysis.report import build_report
+from .losses import loss_of, store_losses
 from .render.files import write_report
 from .render.table import render
 from .run_folder import Loss, RunFolder
 
 EVENT = "nvmefleet_event"  # The key under which our actions tell the callback what they did.
-LONGEST_REASON = 600
 
 
 class Watcher:
@@ -22,8 +23,9 @@ class Watcher:
 
     def __init__(self) -> None:
         self._folder: RunFolder | None = None
+        self._files_last = True
         self._fleet = Fleet()
-        self._losses: dict[str, Loss] = {}
+        self._failures: dict[str, Loss] = {}
         self._collected = False
         self._reported: RunFolder | None = None
 
@@ -33,17 +35,20 @@ class Watcher:
         watcher = cls.active
         return watcher._fleet if watcher and watcher._folder and watcher._folder.path == folder.path else Fleet()
 
+    @classmethod
+    def failures(cls) -> dict[str, Loss]:
+        """Each host's last failure, whether or not it was rescued."""
+        return cls.active._failures if cls.active else {}
+
     def on_result(self, host: str, result: Mapping[str, Any]) -> None:
         event = result.get(EVENT)
         if event == "begun" and not (self._folder and str(self._folder.path) == result["folder"]):
             self._folder, self._fleet, self._reported = RunFolder(result["folder"]), Fleet(), None
-            for lost, loss in self._losses.items():
-                self._folder.save_loss(lost, loss)
+            self._files_last = result["files_last"]
         elif event == "collected" and self._folder:
             if host in self._fleet.hosts:  # A newer record; the others are read again at the end.
                 self._fleet = Fleet()
             self._fleet.load(self._folder, host)
-            self._folder.forget_loss(host)
             self._collected = True
             self._reported = None
         elif event == "reported":
@@ -51,35 +56,30 @@ class Watcher:
 
     def on_failed(self, host: str, result: Mapping[str, Any]) -> None:
         self.on_result(host, result)
-        if not self._reported:  # A failing verdict is not this host's fault.
-            absent = bool(result.get("nvmefleet_absent"))
-            self._lose(host, "" if absent else "failed: ", result, absent)
+        self._failures[host] = loss_of(result)
 
     def on_unreachable(self, host: str, result: Mapping[str, Any]) -> None:
-        if not self._reported:
-            self._lose(host, "unreachable: ", result, absent=True)
+        self._failures[host] = loss_of({**result, "unreachable": True})
 
-    def finish(self) -> str | None:
-        """The table, if a run was begun. Writes the report if no host was left to run the task that does."""
+    def finish(self, dropped: Mapping[str, bool]) -> str | None:
+        """The table, if a run was begun. Writes the report if no host was left to run the task that does.
+
+        `dropped` has the hosts that failed or were unreachable, and says which.
+        """
         if self._reported:
             return self._reported.table_file.read_text(encoding="utf-8").rstrip()
         if not self._folder:
             return None
+        controller_claim.release(self._folder.path)
         if not self._collected and self._folder.report_file.exists():
             # A refused or failed attempt to attach says nothing about the run.
-            for host in self._losses:
-                if self._folder.has_record(host):
-                    self._folder.forget_loss(host)
+            without_record = [host for host in self._failures if not self._folder.has_record(host)]
+            store_losses(self._folder, without_record, dropped, self._failures)
             return f"No host was collected this time, so {self._folder.report_file} stays as it was."
-        report = build_report(self._folder, self._fleet)
+        store_losses(self._folder, self._folder.manifest()["expected"], dropped, self._failures)
+        report, kept_at = build_report(self._folder, self._fleet), str(self._folder.path) if self._files_last else None
         try:
-            write_report(self._folder, report)
+            write_report(self._folder, report, kept_at)
         except OSError as error:
             report.summary["warnings"].append(f"The report could not be written: {describe(error)}")
-        return render(report.summary, self._folder.path)
-
-    def _lose(self, host: str, prefix: str, result: Mapping[str, Any], absent: bool) -> None:
-        said = " ".join(str(result.get("msg") or result.get("stderr") or "no reason was given").split())
-        self._losses[host] = {"reason": prefix + said.removeprefix("Task failed: ")[:LONGEST_REASON], "absent": absent}
-        if self._folder:
-            self._folder.save_loss(host, self._losses[host])
+        return render(report, kept_at)

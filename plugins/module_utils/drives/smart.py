@@ -22,6 +22,7 @@ def parse_health_log(page: bytes) -> dict[str, int]:
         "critical_warning": field(0, 1),
         "temperature_c": field(1, 2) - 273,
         "available_spare_percent": field(3, 1),
+        "spare_threshold_percent": field(4, 1),
         "used_percent": field(5, 1),
         "bytes_read": field(32, 16) * DATA_UNIT_BYTES,
         "bytes_written": field(48, 16) * DATA_UNIT_BYTES,

@@ -7,6 +7,7 @@ import os
 import select
 import time
 
+from ..step_codes import SkipCode
 from .store import Run, Store
 
 LONGEST_SLEEP_S = 86400
@@ -14,6 +15,10 @@ LONGEST_SLEEP_S = 86400
 
 class StoppedError(Exception):
     """The run's end has come: by stop.yml, or by its deadline."""
+
+    def __init__(self, code: SkipCode) -> None:
+        super().__init__(code)
+        self.code = code
 
 
 class DisturbedError(Exception):
@@ -39,7 +44,7 @@ class Doorbell:
             os.read(self._pipe, 4096)
             self.note_visit()
         if self._ending and self._time_left_s() <= 0:
-            raise StoppedError(self._ending["reason"])
+            raise StoppedError(self._ending["code"])
         if self._pipe in readable and measuring:
             raise DisturbedError
         return readable

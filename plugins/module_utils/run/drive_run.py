@@ -14,7 +14,7 @@ from ..drives.state import REFRESH_S, is_optane, powered_s
 from ..drives.sysfs import block_folder, find_again
 from ..errors import BenchError
 from ..files import read_json, write_json
-from ..shapes import WORN, Measurement, Step, uses_spdk, writes
+from ..shapes import Measurement, Step, uses_spdk, writes
 from ..tuning.hybrid import HybridSwitch
 from ..tuning.outcome import UnsupportedError
 from .conditioning import Conditioning
@@ -58,7 +58,7 @@ class DriveRun(TargetRun):
             self._save(step, "done", "the drive cannot discard, so it was only overwritten")
             return None
         if self._is_worn() and (writes(step) or step["stage"]):
-            self._save(step, "skipped", WORN)
+            self.skip([step], "wear_limit")
             return None
         self._conditioning.before(step)
         engine, note = self._engines[step["name"]]
@@ -82,7 +82,7 @@ class DriveRun(TargetRun):
                 measured = self._measurement(step, found, holds)
                 if step["kind"] == "point":
                     notes = [*self._notes, found.reset, self._conditioning.remark if holds else ""]
-            if measured and step["strict"] and names_its_mode(step["workload"]) and not self._ran_as(step, measured):
+            if measured and step["strict"] and names_its_mode(step) and not self._ran_as(step, measured):
                 reason = found.reset or f"its completion mode came out as {measured['completion']}"
                 self._save(step, "failed" if found.reset else "unsupported", reason, None, written_bytes)
                 return

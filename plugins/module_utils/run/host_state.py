@@ -32,6 +32,12 @@ def describe_host(system: System, fio: str) -> dict[str, Any]:
     }
 
 
+def machine_id(system: System) -> str:
+    """Tells machines apart until they reboot. Clones share /etc/machine-id; containers share only the boot."""
+    root = system.path("/").stat()
+    return f"{system.read('/proc/sys/kernel/random/boot_id')}:{root.st_dev}:{root.st_ino}"
+
+
 def note_on_changes(before: dict[str, Any], now: dict[str, Any]) -> str:
     changed = [name for name in before if name != "uptime_s" and before[name] != now.get(name)]
     return f"later points were measured after the host's {', '.join(changed)} had changed" if changed else ""

@@ -13,24 +13,22 @@ from typing import IO, Any, cast
 from ..bundle import zipapp
 from ..errors import BenchError
 from ..files import write_bytes
-from ..shapes import DEADLINE, STOPPED, Plan, Target
+from ..shapes import Plan, Target
 from ..system import System, last_lines
 from . import runner
 from .housekeeping import check_room, prune
 from .pending import pending_steps
 from .runner import Launched
-from .store import Ending, Run, Store, remaining_after_visit_s
+from .store import Run, Store, ending_at, remaining_after_visit_s
 
 
-def check_same_inputs(earlier: dict[str, Any], plan: Plan) -> None:
-    """Compares what the variables mean, not how they were spelt."""
-    differing = [role for role, now in plan["inputs"].items() if earlier.get(role, now)["means"] != now["means"]]
-    if differing:
-        given = {name: value for role in differing for name, value in earlier[role]["given"].items()}
-        raise BenchError(
-            f"Run {plan['run_id']} was started with other values for {' and '.join(differing)}: {json.dumps(given)}. "
-            "Give the same ones to attach to it, or choose a new nvmefleet_run_id."
-        )
+def what_was_asked(plan: Plan) -> dict[str, Any]:
+    """What a controller needs to decide whether it may attach. Format 1 also had hashes, which are left behind."""
+    return {
+        "inputs": {role: own["given"] for role, own in plan["inputs"].items()},
+        "rungs": [rung["name"] for rung in plan["ladder"]],
+        "judged_by": plan.get("judged_by", {}),
+    }
 
 
 def check_same_consent(running: Plan, targets: list[Target]) -> None:
@@ -48,7 +46,9 @@ def continued(earlier: Plan | None, plan: Plan) -> Plan:
     """The plan to run, given what this run id stood for before. A role that was not part of it may add its steps."""
     if not earlier:
         return plan
-    check_same_inputs(earlier["inputs"], plan)
+    # The controller has compared what they mean, and repeats the earlier values. So these differ only after a race.
+    if any(earlier["inputs"].get(role, now)["given"] != now["given"] for role, now in plan["inputs"].items()):
+        raise BenchError(f"Another controller has just started a run {plan['run_id']} with other variables here.")
     steps = {step["name"]: step for step in [*earlier["steps"], *plan["steps"]]}
     return {
         **plan,
@@ -74,10 +74,10 @@ def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s:
     store.refuse_if_busy(unless_run=plan["run_id"])
     earlier = run.plan()
     plan = continued(earlier, plan)
-    ending: Ending | None = None if deadline_s is None else {"at": time.time() + deadline_s, "reason": DEADLINE}
+    ending = None if deadline_s is None else ending_at(time.time() + deadline_s, "deadline")
     status = store.running()
     if status:
-        if earlier and (earlier["steps"], earlier["rung"]) != (plan["steps"], plan["rung"]):
+        if earlier and _work_of(earlier) != _work_of(plan):
             raise BenchError(f"Run {plan['run_id']} is still working. Steps can be added once it has ended.")
         # A length such as 2h, given again with the command that attaches, must not keep the run going for longer.
         ending = min(filter(None, (run.ending(), ending)), key=lambda each: each["at"], default=None)
@@ -104,13 +104,18 @@ def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s:
         os.close(lock)
 
 
+def _work_of(plan: Plan) -> object:
+    """By name, since the release that started the run may have described the same steps otherwise."""
+    return plan["rung"], {step["name"]: step["drives"] for step in plan["steps"]}
+
+
 def stop(store: Store, only_run: str | None, check: bool) -> str | None:
     """End the running run, and return its id once its fio is gone and its drives are released."""
     status = store.running()
     if not status or only_run not in (None, status["run_id"]):
         return None
     if not check:
-        store.run(status["run_id"]).set_ending({"at": 0, "reason": STOPPED})
+        store.run(status["run_id"]).set_ending(ending_at(0, "stopped"))
         store.announce_visit()
         if not store.wait_for_runner():
             raise BenchError(f"The runner of {status['run_id']} is stuck and does not end. Look at dmesg on this host.")

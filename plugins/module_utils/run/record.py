@@ -7,8 +7,6 @@ from contextlib import suppress
 from ..errors import AbsentError, BenchError
 from ..files import read_json
 from ..shapes import (
-    NO_CONSENT,
-    NOT_REACHED,
     RECORD_FORMAT,
     DriveRecord,
     Plan,
@@ -19,8 +17,10 @@ from ..shapes import (
     may_run,
     new_result,
     runner_died,
+    skipped_result,
 )
 from ..system import System, last_lines
+from .host_state import machine_id
 from .housekeeping import check_room
 from .recovery import recover
 from .searches import unneeded
@@ -43,6 +43,7 @@ def collect(store: Store, run_id: str, host: str) -> Record:
         "format": RECORD_FORMAT,
         "host": host,
         "run_id": run_id,
+        "machine": machine_id(System()),
         "system": read_json(run.folder / "system.json") or {},
         "settings": plan["settings"] + unreturned,
         "left_out": plan["left_out"],
@@ -78,7 +79,7 @@ def _drive_record(run: Run, plan: Plan, target: Target, death: str) -> DriveReco
 
 def _not_run(plan: Plan, target: Target, step: Step, death: str) -> StepResult:
     if not may_run(step, target):
-        return new_result(step, "skipped", NO_CONSENT)
+        return skipped_result(step, "no_consent")
     if step["rung"] not in ("", plan["rung"]):
-        return new_result(step, "skipped", NOT_REACHED)
+        return skipped_result(step, "rung_not_reached")
     return new_result(step, "failed", death)

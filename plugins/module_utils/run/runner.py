@@ -14,7 +14,7 @@ from typing import Callable, Iterator, TypedDict
 from ..drives.state import REFRESH_S, is_optane, powered_s
 from ..errors import BenchError
 from ..files import read_json, write_json
-from ..shapes import DISTURBED, Step, job_count, uses_spdk
+from ..shapes import Step, job_count, uses_spdk
 from ..system import System
 from ..topology import housekeeping_cpus, permitted_cpus, physical_cores
 from ..tuning.editor import editing
@@ -95,9 +95,9 @@ class Runner:
     def _until_stopped(self) -> Iterator[None]:
         try:
             yield
-        except StoppedError as reason:
+        except StoppedError as stopped:
             for drive in self._drives.values():
-                drive.skip(drive.pending.values(), str(reason))
+                drive.skip(drive.pending.values(), stopped.code)
 
     def _note_host(self) -> str:
         """The record describes the host as it was at the first point. Returns a note for later ones, if it differs."""
@@ -151,7 +151,7 @@ class Runner:
                 return
             sys.stderr.write(f"{step['name']} overlapped a visit\n")
         for place in wave:
-            self._drives[place.drive["id"]].skip([step], DISTURBED)
+            self._drives[place.drive["id"]].skip([step], "disturbed")
 
     def _run_wave(self, step: Step, wave: list[Placement]) -> bool:
         """False if a visit disturbed the measurements under way, which then left no result."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from statistics import fmean
 from typing import Callable, Mapping, Sequence
 
-from ..shapes import Measurement, Plan, StepResult, without_repeat
+from ..shapes import Measurement, Plan, Search, StepResult, without_repeat
 
 LEAST_GAIN, PATIENCE = 1.01, 3
 RATE_MET = 0.95
@@ -43,16 +43,20 @@ RULES: dict[str, Callable[[list[Measurement]], bool]] = {
 }
 
 
+def steps_wanted(search: Search, measured: Mapping[str, Measurement | None]) -> list[str]:
+    """Those up to the one that meets its rule."""
+    series = []
+    for index, name in enumerate(search["steps"]):
+        measurement = measured.get(name)
+        if measurement:
+            series.append(measurement)
+            if RULES[search["rule"]](series):
+                return search["steps"][: index + 1]
+    return search["steps"]
+
+
 def unneeded(plan: Plan, results: Mapping[str, StepResult]) -> set[str]:
     """The steps that only searches want, once all of those have ended before them."""
-    wanted = set()
-    for search in plan["searches"]:
-        series = []
-        for name in search["steps"]:
-            wanted.add(name)
-            measured = results[name]["measurement"] if name in results else None
-            if measured:
-                series.append(measured)
-                if RULES[search["rule"]](series):
-                    break
+    measured = {name: result["measurement"] for name, result in results.items()}
+    wanted = {name for search in plan["searches"] for name in steps_wanted(search, measured)}
     return {step["name"] for step in plan["steps"] if step["optional"] and without_repeat(step) not in wanted}

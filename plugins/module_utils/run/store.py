@@ -14,6 +14,7 @@ from .. import units
 from ..errors import BenchError
 from ..files import read_json, write_json
 from ..shapes import PLAN_FORMAT, Plan, Step, StepResult, Target
+from ..step_codes import SKIP_NOTES, SkipCode, add_code
 
 STUCK_AFTER_S = 1800
 
@@ -28,7 +29,12 @@ class Status(TypedDict):
 
 class Ending(TypedDict):
     at: float  # The host's time.time().
-    reason: str
+    code: SkipCode
+    reason: str  # The code's note, which a runner that 0.1.0 started reads in its place.
+
+
+def ending_at(at: float, code: SkipCode) -> Ending:
+    return {"at": at, "code": code, "reason": SKIP_NOTES[code]}
 
 
 def remaining_after_visit_s(status: Status) -> float:
@@ -72,7 +78,10 @@ class Run:
     def results(self, plan: Plan, target: Target) -> dict[str, StepResult]:
         """By step, in the plan's order."""
         found = {step["name"]: read_json(self.result_file(plan, target, step)) for step in plan["steps"]}
-        return {name: result for name, result in found.items() if result}
+        results = {name: result for name, result in found.items() if result}
+        for result in results.values():
+            add_code(result)
+        return results
 
 
 class Store:

@@ -10,7 +10,8 @@ from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 from .. import units
 from ..errors import BenchError, describe
 from ..files import write_json
-from ..shapes import Measurement, Plan, Status, Step, Target, new_result
+from ..shapes import Measurement, Plan, Status, Step, StepResult, Target, new_result, skipped_result
+from ..step_codes import SkipCode
 from ..system import System
 from ..tuning.cpu import Governor
 from .measurement import Findings, measurement_of
@@ -57,9 +58,9 @@ class TargetRun(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def skip(self, steps: Iterable[Step], reason: str) -> None:
+    def skip(self, steps: Iterable[Step], code: SkipCode) -> None:
         for step in [step for step in steps if step["name"] in self.pending]:
-            self._save(step, "skipped", reason)
+            self._store(step, skipped_result(step, code, units.now()))
 
     @contextmanager
     def failing_alone(self, step: Step | None = None) -> Iterator[None]:
@@ -72,7 +73,8 @@ class TargetRun(ABC):
                 if step is None or later["name"] == step["name"]:
                     self._save(later, "failed", self.error)
                 else:
-                    self._save(later, "skipped", f"{step['name']} had failed")
+                    note = f"{step['name']} had failed"
+                    self._store(later, new_result(later, "skipped", note, units.now(), "after_failure"))
 
     @abstractmethod
     def _open(self, cpu: int) -> None: ...
@@ -89,6 +91,9 @@ class TargetRun(ABC):
     ) -> None:
         result = new_result(step, status, note, units.now())
         result["measurement"], result["written_bytes"] = measured, written_bytes
+        self._store(step, result)
+
+    def _store(self, step: Step, result: StepResult) -> None:
         write_json(self._run.result_file(self._plan, self._target, step), result)
         self._results[step["name"]] = result
         del self.pending[step["name"]]

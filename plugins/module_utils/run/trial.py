@@ -53,9 +53,7 @@ class Trial:
         try:
             self._check_block_size(usual, workload["bs_bytes"])
             return (
-                (self._as_asked(workload), "")
-                if names_its_mode(workload)
-                else self.engine_for({**step, "strict": False})
+                (self._as_asked(workload), "") if names_its_mode(step) else self.engine_for({**step, "strict": False})
             )
         except BenchError as error:
             raise UnsupportedError(str(error)) from error
@@ -131,6 +129,7 @@ class Trial:
         return fio, job
 
 
-def names_its_mode(workload: Workload) -> bool:
+def names_its_mode(step: Step) -> bool:
     """A plain point at depth 1 only prefers to poll."""
-    return bool(workload["engine"] or workload.get("hybrid") or workload["depths"] != [1])
+    workload = step["workload"]
+    return bool(step.get("names_hipri") or workload["engine"] or workload.get("hybrid") or workload["depths"] != [1])

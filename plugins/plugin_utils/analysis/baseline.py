@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import statistics
 from collections import Counter
@@ -35,11 +36,24 @@ class Point(NamedTuple):
     on_windows: bool
 
 
+class Value(NamedTuple):
+    share: Share
+    before: float
+    now: float
+    paired: bool = True  # Otherwise the drive is new, and `before` is the baseline's median.
+
+
+class Comparison(NamedTuple):
+    summary: dict[str, Any]  # As in report.json.
+    worse_drives: list[dict[str, Any]]  # Those that are or may be worse: by themselves, or as part of their point.
+    compared: set[int]  # The id() of each of the run's shares that was set against something.
+
+
 @dataclass
 class Ratios:
     """For one point and metric."""
 
-    values: list[tuple[Share | None, float, float]]  # The drive, if it was in both runs; before; now.
+    values: list[Value]
     logs: list[float]  # Positive is worse.
     count: int
     repeat_noise: float | None = None  # Of one drive's ratio, if a run had repeats.
@@ -57,11 +71,11 @@ def describe_change(change: Mapping[str, Any]) -> str:
     return f"{label(metric)} {shown(metric, before)} -> {shown(metric, now)} ({size})"
 
 
-def compare(before: Fleet, now: Fleet) -> dict[str, Any]:
+def compare(before: Fleet, now: Fleet) -> Comparison:
     old, new = _entries(before), _entries(now)
     common = [point for point in new if point in old]
     pairs = {point: _pairs(old[point], new[point]) for point in common}
-    points, drives = [], []
+    points, drives, with_their_point, shares = [], [], [], set[int]()
     for metric in COMPARED:
         fit = [point for point in common if is_comparable(metric, point.latency_kind == "access")]
         ratios = {point: found for point in fit if (found := _ratios(metric, pairs[point], old[point], new[point]))}
@@ -75,10 +89,16 @@ def compare(before: Fleet, now: Fleet) -> dict[str, Any]:
                 spread = max(found.repeat_noise, spread if found.count > FEWEST_PEERS else 0)
             points.append({**point._asdict(), **_point_change(metric, found, spread)})
             drives += [{**point._asdict(), **change} for change in _drive_changes(metric, found, spread, calm)]
+            with_their_point += [{**point._asdict(), **change} for change in _behind(points[-1], found)]
+            shares.update(id(value.share) for value in found.values)
+        for point in fit:
+            for value, result in _newcomers(metric, pairs[point], old[point], new[point]):
+                shares.add(id(value.share))
+                drives += [{**point._asdict(), **_change(metric, value, result)}] if result != SAME else []
     position = {point: index for index, point in enumerate(common)}
     compared = {Point(*(change[name] for name in Point._fields)) for change in points}
     paired = {(share.host, share.drive) for found in pairs.values() for (_key, share), _now in found}
-    return {
+    summary = {
         "points": sorted(points, key=lambda change: position[Point(*(change[name] for name in Point._fields))]),
         "drives": sorted(drives, key=lambda change: (change["host"], change["drive"])),
         "host_changes": list(_host_changes([pair for found in pairs.values() for pair in found])),
@@ -88,6 +108,7 @@ def compare(before: Fleet, now: Fleet) -> dict[str, Any]:
             {each.name for point in common for _key, each in old[point] if (each.host, each.drive) not in paired}
         ),
     }
+    return Comparison(summary, [each for each in drives if each["result"] != BETTER] + with_their_point, shares)
 
 
 def _entries(fleet: Fleet) -> dict[Point, list[Entry]]:
@@ -123,26 +144,53 @@ def _pairs(old: list[Entry], new: list[Entry]) -> list[Pair]:
 
 
 def _ratios(metric: str, pairs: list[Pair], old: list[Entry], new: list[Entry]) -> Ratios | None:
-    values: list[tuple[Share | None, float, float]] = [
-        (share, before, now)
+    values = [
+        Value(share, before, now)
         for (_key, earlier), (_key_now, share) in pairs
         if (before := earlier.figures.dependable(metric)) and (now := share.figures.dependable(metric))
     ]
     count = len(values)
     # Drives that are new, as after a replacement, are set against the earlier median.
-    paired = {id(share) for _before, (_key, share) in pairs}
-    befores, nows = (
-        list(filter(None, (share.figures.dependable(metric) for _key, share in side if id(share) not in paired)))
-        for side in (old, new)
-    )
+    befores = list(filter(None, (share.figures.dependable(metric) for _key, share in old)))
     if befores and len(old) > len(pairs):
-        count += min(len(befores), len(nows))
         middle = statistics.median(befores)
-        values += [(None, middle, now) for now in nows]
-    # DiskSpd's 10 us and 11 us may be the same latency.
-    step_ns = 1000 if new[0][0].on_windows and metric.endswith("_ns") else 0
-    logs = [worsening(metric) * math.log(now / was) if abs(now - was) > step_ns else 0.0 for _share, was, now in values]
+        news = [Value(share, middle, now, paired=False) for (_key, share), now in _unpaired(metric, pairs, new)]
+        count += min(len(befores), len(news))
+        values += news
+    logs = [_worsening(metric, value, new[0][0]) for value in values]
     return Ratios(values, logs, count, _repeat_noise(metric, old, new) if pairs else None) if count else None
+
+
+def _unpaired(metric: str, pairs: list[Pair], new: list[Entry]) -> list[tuple[Entry, float]]:
+    paired = {id(share) for _before, (_key, share) in pairs}
+    unpaired = (entry for entry in new if id(entry[1]) not in paired)
+    return [(entry, now) for entry in unpaired if (now := entry[1].figures.dependable(metric))]
+
+
+def _worsening(metric: str, value: Value, key: RowKey) -> float:
+    """The logarithm of the ratio; positive is worse. DiskSpd's 10 us and 11 us may be the same latency."""
+    step_ns = 1000 if key.on_windows and metric.endswith("_ns") else 0
+    return worsening(metric) * math.log(value.now / value.before) if abs(value.now - value.before) > step_ns else 0
+
+
+def _newcomers(metric: str, pairs: list[Pair], old: list[Entry], new: list[Entry]) -> Iterator[tuple[Value, str]]:
+    """Each drive that the baseline lacks, against its model's median there. The noise is that between drives."""
+
+    @functools.cache
+    def usual(key: RowKey) -> tuple[float, float] | None:
+        alike = [entry for entry in old if entry[0] == key] or old
+        values = list(filter(None, (share.figures.dependable(metric) for _key, share in alike)))
+        if not values:
+            return None
+        return statistics.median(values), ROBUST_Z * robust_spread(_deviations(list(map(math.log, values))))
+
+    least = math.log(least_ratio(metric))
+    for (key, share), now in _unpaired(metric, pairs, new):
+        if found := usual(key):
+            value, noise = Value(share, found[0], now, paired=False), found[1]
+            change = _worsening(metric, value, key)
+            result = _result(change, max(least, noise if metric in TAILS else min(noise, math.log(NEVER_NOISE))))
+            yield value, UNDECIDED if result == SAME and change > least and metric not in TAILS else result
 
 
 def _repeat_noise(metric: str, old: list[Entry], new: list[Entry]) -> float | None:
@@ -177,9 +225,9 @@ def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
     return {
         "metric": metric,
         "drives": len(ratios.logs),
-        "paired": all(share for share, _before, _now in ratios.values),
-        "before": statistics.median(before for _share, before, _now in ratios.values),
-        "now": statistics.median(now for _share, _before, now in ratios.values),
+        "paired": all(value.paired for value in ratios.values),
+        "before": statistics.median(value.before for value in ratios.values),
+        "now": statistics.median(value.now for value in ratios.values),
         "ratio": math.exp(worsening(metric) * change),
         "noise": math.exp(min(noise, 100)) if knows_noise else None,
         "result": result,
@@ -192,17 +240,31 @@ def _drive_changes(metric: str, ratios: Ratios, spread: float, calm: float) -> I
     threshold = max(noise, math.log(least_ratio(metric)) if few else tolerance(metric))
     if ratios.repeat_noise is None:  # If half of the drives got worse, the spread is their doing.
         threshold = min(threshold, max(ROBUST_Z * calm, math.log(least_ratio(metric))))
-    for (share, before, now), change in zip(ratios.values, ratios.logs, strict=True):
-        if share and abs(change) > threshold:
-            yield {
-                "host": share.host,
-                "drive": share.drive,
-                "metric": metric,
-                "before": before,
-                "now": now,
-                "ratio": now / before,
-                "result": _result(change, threshold),
-            }
+    for value, change in zip(ratios.values, ratios.logs, strict=True):
+        if value.paired and abs(change) > threshold:
+            yield _change(metric, value, _result(change, threshold))
+
+
+def _behind(point: Mapping[str, Any], ratios: Ratios) -> Iterator[dict[str, Any]]:
+    """The drives that make a point worse, or perhaps worse: those with at least half of its change."""
+    metric, median = point["metric"], statistics.median(ratios.logs)
+    if point["result"] in (WORSE, UNDECIDED) and median > 0:
+        for value, change in zip(ratios.values, ratios.logs, strict=True):
+            if change > max(median / 2, tolerance(metric)):
+                yield _change(metric, value, point["result"])
+
+
+def _change(metric: str, value: Value, result: str) -> dict[str, Any]:
+    return {
+        "host": value.share.host,
+        "drive": value.share.drive,
+        "metric": metric,
+        "before": value.before,
+        "now": value.now,
+        "ratio": value.now / value.before,
+        "paired": value.paired,
+        "result": result,
+    }
 
 
 def _host_changes(pairs: Sequence[Pair]) -> Iterator[dict[str, Any]]:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import functools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
-from ..criteria import Line
+from ..criteria import Line, is_about
+from .excuses import Neighbours, could_explain, excuses_of
 from .figures import Figures, label, shown, whole_interval
+from .findings import Code, Finding
 from .outliers import least_ratio
 from .rows import Row, pooled_figures
 from .shares import Share
@@ -21,15 +25,18 @@ Check = dict[str, Any]
 
 def describe_check(check: Mapping[str, Any]) -> str:
     """The line, without the drive or the result."""
+    return f"{check['point']} {_requirement(check)}"
+
+
+def _requirement(check: Mapping[str, Any]) -> str:
     metric = check["metric"]
     limits = [
         f"{words} {shown(metric, check[end])}"
         for end, words in (("min", "at least"), ("max", "at most"))
         if check[end] is not None
     ]
-    direction = f" {check['direction']}" if check["direction"] else ""
-    scope = " fleet" if check["scope"] == "fleet" else ""
-    return f"{check['point']}{direction}{scope} {label(metric)} {' and '.join(limits)}"
+    words = [check["direction"], check["scope"] == "fleet" and "fleet", label(metric), " and ".join(limits)]
+    return " ".join(filter(None, words)) + (f" for {check['for_model']}" if check["for_model"] else "")
 
 
 def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any]]) -> Iterator[Check]:
@@ -38,11 +45,11 @@ def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any
     judged: set[tuple[str, str]] = set()
     together: dict[tuple[str, ...], list[tuple[Row, Share]]] = {}
     for row in (row for row in rows if _matches(line, row)):
-        key = row.pool.key
+        key, neighbours = row.pool.key, functools.cache(functools.partial(Neighbours, line, row))
         for share in (share for share in row.pool.shares if share.host in hosts):
             judged.add((share.host, share.drive))
             if line["scope"] == "drive":
-                outcome = _judge_drive(line, row, share)
+                outcome = _judge_drive(line, row, share, neighbours)
                 yield {**_check(line, key.name, share.host, share.drive), "model": key.model, **outcome}
             else:  # Rates add up over a point's rows. Latencies are pooled only within one.
                 apart = map(str, key) if line["metric"].endswith("_ns") else ()
@@ -52,7 +59,7 @@ def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any
     not_run = [
         (point, drive)
         for drive in drives
-        if drive["host"] in hosts
+        if drive["host"] in hosts and is_about(line, drive["model"])
         for point in _not_run(line, drive, (drive["host"], drive["id"]) in judged)
     ]
     if line["scope"] == "drive":
@@ -66,7 +73,8 @@ def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any
 def _matches(line: Line, row: Row) -> bool:
     key = row.pool.key
     direction = row.pool.whole if line["direction"] in (None, "all") else key.direction == line["direction"]
-    return direction and any(fnmatchcase(name, line["point"]) for name in (key.name, row.pool.plain_name or key.name))
+    names = key.name, row.pool.plain_name or key.name
+    return direction and is_about(line, key.model) and any(fnmatchcase(name, line["point"]) for name in names)
 
 
 def _not_run(line: Line, drive: Mapping[str, Any], judged: bool) -> list[str]:
@@ -85,6 +93,7 @@ def _check(line: Line, point: str, host: str | None = None, drive: str | None = 
         "min": line["min"],
         "max": line["max"],
         "scope": line["scope"],
+        "for_model": line["model"],
         "host": host,
         "drive": drive,
         "model": None,
@@ -95,28 +104,17 @@ def _check(line: Line, point: str, host: str | None = None, drive: str | None = 
     }
 
 
-def _excuse(line: Line, row: Row, share: Share) -> str:
-    """Why a miss would say nothing about the drive."""
-    if row.pool.in_use:
-        return "the drive was in use"
-    if share.cpu_limited:
-        return "the host was the limit: too few free cores"
-    if share.cpu_busy:
-        return "the host was the limit: fio's cores were fully busy"
-    if share.traits.slow_link:
-        return "the host was the limit: the link is slower than the drive's"
-    if line["needs_polling"] and row.pool.key.completion != "polled":
-        return "the line leaves no room for interrupts, and the point is not known to have been polled"
-    return ""
-
-
-def _judge_drive(line: Line, row: Row, share: Share) -> Check:
-    outcome = _judge(line, share.figures, _excuse(line, row, share))
+def _judge_drive(line: Line, row: Row, share: Share, neighbours: Callable[[], Neighbours]) -> Check:
+    outcome = _judge(line, share.figures)
+    if outcome["result"] == FAIL:
+        excuses = excuses_of(line, row, share)
+        if could_explain(excuses, line, share.figures) and not neighbours().disprove(excuses, share.figures):
+            return _excused(outcome, excuses[0].reason)
     if outcome["result"] != PASS:
         return outcome
     values = [value for run in share.runs if (value := run.dependable(line["metric"]))]
     disagree = values and max(values) > least_ratio(line["metric"]) * min(values)
-    if disagree and any(_judge(line, run, "")["result"] == FAIL for run in share.runs):
+    if disagree and any(_judge(line, run)["result"] == FAIL for run in share.runs):
         return {**outcome, "result": UNDECIDED, "reason": "its runs disagree, and not all of them meet the line"}
     if row.pool.key.latency_kind == "completion" and line["metric"].endswith("_ns"):
         outcome["reason"] = outcome["reason"] or "on completion latency, which leaves out submission"
@@ -125,18 +123,25 @@ def _judge_drive(line: Line, row: Row, share: Share) -> Check:
 
 def _judge_together(line: Line, members: Sequence[tuple[Row, Share]]) -> Check:
     """A miss is excused only if the drives without an excuse would not miss by themselves."""
-    excuses = [_excuse(line, row, share) for row, share in members]
-    others = [share for (_row, share), excuse in zip(members, excuses, strict=True) if not excuse]
-    excuse = next(filter(None, excuses), "")
-    if excuse and others:
+    pooled = pooled_figures([share for _row, share in members])
+    outcome = _judge(line, pooled)
+    excuses = [excuses_of(line, row, share) for row, share in members]
+    best = max(excuses, key=lambda own: math.prod(each.ratio for each in own))
+    if outcome["result"] != FAIL or not could_explain(best, line, pooled):
+        return outcome
+    if others := [share for (_row, share), own in zip(members, excuses, strict=True) if not own]:
         figures, scale = pooled_figures(others), len(members) / len(others)
         as_many = replace(figures, iops=figures.iops * scale, bytes_per_s=round(figures.bytes_per_s * scale))
-        if _judge(line, as_many, "")["result"] == FAIL:
-            excuse = ""
-    return _judge(line, pooled_figures([share for _row, share in members]), excuse)
+        if _judge(line, as_many)["result"] == FAIL:
+            return outcome
+    return _excused(outcome, best[0].reason)
 
 
-def _judge(line: Line, figures: Figures, excuse: str) -> Check:
+def _excused(outcome: Check, reason: str) -> Check:
+    return {**outcome, "result": UNDECIDED, "reason": f"missed, but {reason}"}
+
+
+def _judge(line: Line, figures: Figures) -> Check:
     bounds, interval = figures.bounds(line["metric"]), figures.interval(line["metric"])
     least, most = line["min"] or 0, float("inf") if line["max"] is None else line["max"]
 
@@ -155,14 +160,24 @@ def _judge(line: Line, figures: Figures, excuse: str) -> Check:
         result, reason = PASS if within(bounds) else FAIL, "the limit lies within the 95% interval" if close else ""
     else:
         result, reason = UNDECIDED, "the source has no histogram, and its bounds lie on both sides of the limit"
-    if result == FAIL and excuse:
-        result, reason = UNDECIDED, f"missed, but {excuse}"
     return {
         "bounds": bounds and list(bounds),
         "interval": interval and whole_interval(interval),
         "result": result,
         "reason": reason,
     }
+
+
+def finding_of(check: Check) -> Finding:
+    """Of a check that did not pass."""
+    where = check["host"], check["drive"], check["point"]
+    if check["result"] != FAIL:
+        detail = f"{_requirement(check)}: {check['reason']}"
+        return Finding(Code.LIMIT_UNDECIDED, f"undecided against {check['source']}", *where, detail)
+    low, high = check["bounds"]
+    weight = max(0 if check["max"] is None else low / (check["max"] or 1), (check["min"] or 0) / (high or 1))
+    detail = f"{_requirement(check)}, measured {measured(check)}"
+    return Finding(Code.LIMIT_MISSED, f"missed {check['source']}", *where, detail, weight)
 
 
 def by_line(checks: Sequence[Check]) -> dict[tuple[str, str], list[Check]]:

@@ -24,6 +24,8 @@ from ...module_utils.shapes import (
 )
 from ..run_folder import RunFolder
 from .distribution import Total
+from .evidence import gaps_in
+from .findings import Finding
 from .series import RowSeries
 from .shares import Repeat, Share, share_of
 from .traits import traits_of
@@ -78,8 +80,15 @@ class HostSummary:
     settings: list[Outcome]
     left_out: list[dict[str, str]]
     ladder: list[Rung]
+    suites: list[Suite]
+    machine: str
+    gaps: list[Finding]
 
     @property
+    def has_failed_step(self) -> bool:
+        return any(step["status"] == "failed" for drive in self.drives for step in drive["steps"])
+
+    @functools.cached_property
     def measured(self) -> bool:
         return any(
             step["kind"] == "point" and step["status"] == "done" for drive in self.drives for step in drive["steps"]
@@ -119,10 +128,18 @@ class Fleet:
         ]
         if any(len(curve["xs"]) != len(curve["points"]) for suite in suites for curve in suite["curves"]):
             raise ValueError("a curve has not one x for each point")
-        self.hosts[host] = HostSummary(system, drives, record["settings"], record["left_out"], record.get("ladder", []))
-        for suite in suites:
-            if suite not in self.suites:
-                self.suites.append(suite)
+        gaps = list(gaps_in(record))
+        self.suites += [suite for suite in suites if suite not in self.suites]
+        self.hosts[host] = HostSummary(
+            system,
+            drives,
+            record["settings"],
+            record["left_out"],
+            record.get("ladder", []),
+            [suite for suite in self.suites if suite in suites],  # The hosts share these.
+            record.get("machine", ""),
+            gaps,
+        )
         for place, position, step, share, latencies, series in parts:
             pool = self._pools.get(place)
             if not pool:
@@ -221,14 +238,14 @@ def _summary(host: str, record: DriveRecord) -> dict[str, Any]:
         "smart_after": record["smart_after"],
         "governors": sorted({governor for point in points for governor in point["governor"]}),
         "steps": [
-            _step(step["name"], step["kind"], step["status"], step["note"], step["finished"])
+            _step(step["name"], step["kind"], step["status"], step["code"], step["note"], step["finished"])
             for step in record["steps"]
         ],
     }
 
 
 @functools.lru_cache(maxsize=2**16)
-def _step(name: str, kind: str, status: str, note: str, finished: str | None) -> dict[str, Any]:
+def _step(name: str, kind: str, status: str, code: str, note: str, finished: str | None) -> dict[str, Any]:
     """Hosts work together, so many end a step in the same second, and can share this. Never changed once made."""
-    texts = {"name": name, "kind": kind, "status": status, "note": note}
+    texts = {"name": name, "kind": kind, "status": status, "code": code, "note": note}
     return {**{key: sys.intern(text) for key, text in texts.items()}, "finished": finished and sys.intern(finished)}

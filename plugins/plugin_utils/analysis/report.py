@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils import units
 from ...module_utils.errors import BenchError, describe
-from ..criteria import PREVIOUS, Criteria
-from ..run_folder import Loss, RunFolder
+from ..criteria import PREVIOUS, Line, is_about
+from ..run_folder import Loss, Manifest, RunFolder, unreadable
 from ..setting_states import grouped_settings
 from ..text import some
+from .accounting import account_for, missing_hosts
+from .against_baseline import damage_in, findings_against
 from .attention import drives_to_look_at
 from .baseline import compare
-from .checks import checks_of
+from .checks import PASS, checks_of, finding_of
+from .findings import Code, Finding, failing, judge_drives, summarised, verdict_of, worst_first
 from .fleet import Fleet
+from .health import health_of
 from .intervals import ASSUMPTIONS
 from .ladder import ladder_of
 from .overhead import overheads_of
 from .rows import Row, build_row
 from .suites import suites_of
-from .verdict import verdict_of
 from .warnings import warnings_of
-from .wording import step_problems
 
 REPORT_FORMAT = 1
 
@@ -31,38 +34,36 @@ REPORT_FORMAT = 1
 class Report:
     summary: dict[str, Any]
     rows: list[Row]  # With every drive's figures, which are too many for the summary.
+    findings: list[Finding]  # Worst first.
+
+    @property
+    def failing(self) -> list[Finding]:
+        """Those that fail the job."""
+        return failing(self.findings, self.summary["fail_on"])
 
 
 def build_report(folder: RunFolder, fleet: Fleet) -> Report:
     """`fleet` may hold some of the folder's records already."""
     manifest = folder.manifest()
-    criteria = manifest["criteria"]
-    if manifest["is_slice"]:  # The rest needs the whole fleet.
-        criteria = {
-            **criteria,
-            "baseline": None,
-            "lines": [line for line in criteria["lines"] if line["scope"] == "drive"],
-        }
     losses = _load(folder, manifest["expected"], fleet)
-    missing = [
-        {"host": host, "reason": _why_missing(fleet, host, losses.get(host))}
-        for host in manifest["expected"]
-        if host not in fleet.hosts or not fleet.hosts[host].measured
-    ]
+    missing, groups = missing_hosts(manifest, fleet, losses), manifest["criteria"]["groups"]
     hosts = dict(sorted(fleet.hosts.items()))
-    rows = [build_row(pool, criteria["groups"]) for pool in fleet.pools()]
+    rows = [build_row(pool, groups) for pool in fleet.pools()]
     summary: dict[str, Any] = {
         "format": REPORT_FORMAT,
         "run_id": manifest["run_id"],
         "started": manifest["started"],
         "finished": units.now(),
         "verdict": None,
+        "fail_on": manifest["fail_on"],
+        "failed_hosts": [],
         "reasons": [],
         "warnings": [],
+        "findings": [],
         "hosts": {
             "expected": len(manifest["expected"]),
             "reported": len(manifest["expected"]) - len(missing),
-            "missing": missing,
+            "missing": [{"host": host, "reason": reason} for host, reason in missing.items()],
         },
         "attention": [],
         "points": [row.summary for row in rows if not row.pool.in_use],
@@ -73,18 +74,30 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
         "ladder": ladder_of(fleet),
         "checks": [],
         "baseline": None,
-        "groups": criteria["groups"],
+        "groups": groups,
         "settings": grouped_settings({host: each.settings for host, each in hosts.items()}),
         "systems": {host: each.system for host, each in hosts.items()},
         "drives": [drive for each in hosts.values() for drive in each.drives],
         "left_out": [{**drive, "host": host} for host, each in hosts.items() for drive in each.left_out],
     }
-    errors = [*manifest["errors"], *_apply(criteria, summary, rows, fleet)]
-    errors += [f"the point {name} is not the same workload on every host" for name in fleet.names_in_conflict()]
-    summary["verdict"], summary["reasons"] = verdict_of(summary, manifest, losses, errors)
-    summary["warnings"] = warnings_of(summary, rows, manifest, criteria, losses)
-    summary["attention"] = drives_to_look_at(summary)
-    return Report(summary, rows)
+    findings = worst_first(
+        [
+            *account_for(manifest, fleet, losses),
+            *(finding for drive in summary["drives"] for finding in health_of(drive)),
+            *_apply_criteria(manifest, summary, rows, fleet),
+            *warnings_of(summary, rows, manifest),
+        ]
+    )
+    judge_drives(summary["drives"], findings)
+    summary.update(
+        verdict=verdict_of(findings),
+        failed_hosts=sorted({each.host for each in failing(findings, manifest["fail_on"]) if each.host}),
+        reasons=summarised(failing(findings, "incomplete"), len(summary["drives"])),
+        warnings=summarised((each for each in findings if each.code.severity == "warning"), len(summary["drives"])),
+        findings=[finding.as_dict() for finding in findings],
+        attention=drives_to_look_at(summary, findings),
+    )
+    return Report(summary, rows, findings)
 
 
 def _load(folder: RunFolder, hosts: list[str], fleet: Fleet) -> dict[str, Loss]:
@@ -96,42 +109,62 @@ def _load(folder: RunFolder, hosts: list[str], fleet: Fleet) -> dict[str, Loss]:
             if loss := folder.loss(host):
                 losses[host] = loss
         except (BenchError, OSError) as error:
-            losses[host] = {"reason": f"unreadable: {describe(error)}", "absent": False}
-    losses.update({host: {"reason": f"unreadable: {why}", "absent": False} for host, why in fleet.unreadable.items()})
-    return losses
+            losses[host] = unreadable(describe(error))
+    return losses | {host: unreadable(why) for host, why in fleet.unreadable.items()}
 
 
-def _apply(criteria: Criteria, summary: dict[str, Any], rows: list[Row], fleet: Fleet) -> list[str]:
-    """Fill in the checks and the baseline, and say what could not be applied."""
-    errors = []
-    for line in criteria["lines"]:
+def _apply_criteria(manifest: Manifest, summary: dict[str, Any], rows: list[Row], fleet: Fleet) -> Iterator[Finding]:
+    """Fills in the summary's checks and baseline."""
+    lines, baseline = manifest["criteria"]["lines"], manifest["criteria"]["baseline"]
+    if not (lines or baseline):
+        text = "Nothing was judged but completeness and drive health: no spec, limit or baseline was given."
+        yield Finding(Code.NOTHING_JUDGED, text)
+    if manifest["is_slice"]:
+        text = "This is one slice. The fleet's limits and the baseline are left to the report that merges them all."
+        yield Finding(Code.SLICE, text)
+        lines, baseline = [line for line in lines if line["scope"] == "drive"], None
+    for line in lines:
         checks = list(checks_of(line, rows, summary["drives"]))
         summary["checks"] += checks
-        if not checks and any(fleet.hosts[host].measured for host in line["hosts"] if host in fleet.hosts):
-            points = some(row.pool.title for row in rows)
-            errors.append(f"{line['source']}: {line['point']!r} matches nothing. The points are {points}")
-    if criteria["baseline"] and criteria["baseline"] != PREVIOUS:  # Which is left only if there is none.
-        folder, earlier = RunFolder(criteria["baseline"]), Fleet()
-        try:
-            manifest = folder.manifest()
-        except (BenchError, OSError) as error:
-            return [*errors, f"the baseline is unreadable: {describe(error)}"]
-        _load(folder, manifest["expected"], earlier)
-        errors += [f"the baseline is unreadable for {host}: {why}" for host, why in earlier.unreadable.items()]
-        about = {"folder": criteria["baseline"], "run_id": manifest["run_id"], "started": manifest["started"]}
-        summary["baseline"] = {**about, **compare(earlier, fleet)}
-    return errors
+        yield from (finding_of(check) for check in checks if check["result"] != PASS)
+        yield from () if checks or line["of_spec"] else _unmatched(line, manifest, rows, fleet)
+    if lines and rows and not (summary["checks"] or manifest["is_slice"]):
+        yield Finding(Code.NO_LIMIT_APPLIES, "no line of the spec or the limits applies to these drives")
+    yield from _drives_without_a_check(lines, summary)
+    if baseline == PREVIOUS and not manifest["errors"]:  # It stays unresolved when the archive has no earlier run.
+        yield Finding(Code.BASELINE_MISSING, "No earlier run was had from the archive, so nothing was compared.")
+    elif baseline and baseline != PREVIOUS:
+        yield from _apply_baseline(RunFolder(baseline), manifest, summary, fleet)
 
 
-def _why_missing(fleet: Fleet, host: str, loss: Loss | None) -> str:
-    if loss:
-        return loss["reason"]
-    if host not in fleet.hosts:
-        return "no record arrived: the run stopped before this host was measured or collected. The same run id goes on"
-    steps = [step for drive in fleet.hosts[host].drives for step in drive["steps"]]
-    return "; ".join(
-        [
-            "nothing was measured",
-            *(text for status in ("failed", "skipped", "unsupported") for text in step_problems(steps, status)),
-        ]
-    )
+def _unmatched(line: Line, manifest: Manifest, rows: list[Row], fleet: Fleet) -> Iterator[Finding]:
+    """A limit that judges nothing is misspelt, unless its drives are in a part of the fleet that is not here."""
+    hosts = [fleet.hosts[host] for host in line["hosts"] if host in fleet.hosts and fleet.hosts[host].measured]
+    models = {drive["model"] for host in hosts for drive in host.drives}
+    if any(is_about(line, model) for model in models):
+        text = f"{line['point']!r} matches nothing. The points are {some(row.pool.title for row in rows)}"
+        yield Finding(Code.LIMIT_UNMATCHED, f"{line['source']}: {text}")
+    elif len(hosts) == len(line["hosts"]) and not manifest["is_partial"]:
+        text = f"no drive has the model {line['model']!r}. The models are {some(models)}"
+        yield Finding(Code.LIMIT_UNMATCHED, f"{line['source']}: {text}")
+
+
+def _drives_without_a_check(lines: list[Line], summary: dict[str, Any]) -> Iterator[Finding]:
+    judged = {(check["host"], check["drive"]) for check in summary["checks"]}
+    for drive in summary["drives"] if any(line["scope"] == "drive" for line in lines) else ():
+        if (drive["host"], drive["id"]) not in judged:
+            yield Finding(Code.DRIVE_NOT_JUDGED, "no spec or limit applies", drive["host"], drive["id"])
+
+
+def _apply_baseline(folder: RunFolder, manifest: Manifest, summary: dict[str, Any], fleet: Fleet) -> Iterator[Finding]:
+    try:
+        own = folder.manifest()
+    except (BenchError, OSError) as error:
+        yield Finding(Code.BASELINE_UNREADABLE, f"the baseline is unreadable: {describe(error)}")
+        return
+    earlier = Fleet()
+    yield from damage_in(own, earlier, _load(folder, own["expected"], earlier), manifest)
+    comparison = compare(earlier, fleet)
+    about = {"folder": str(folder.path), "run_id": own["run_id"], "started": own["started"]}
+    summary["baseline"] = about | comparison.summary
+    yield from findings_against(comparison, earlier, fleet, manifest)

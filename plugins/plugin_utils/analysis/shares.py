@@ -38,6 +38,7 @@ class Share:
     bursts_ns: tuple[int, ...] = ()
     options: str = ""  # Of a foreign job.
     swap_ins: int | None = None
+    jobs_per_core: float = 1
 
     @property
     def name(self) -> str:
@@ -86,6 +87,8 @@ def share_of(
     kept = frozen(histogram) if histogram.count else b""
     share = Share(host, drive, figures, traits, kept, latencies.summaries, cpu_limited, cpu_busy)
     share.interrupts_per_io = max(interrupts) if interrupts else None
+    if cpu_limited:  # Windows does not say which cores the jobs had, so they may have had one.
+        share.jobs_per_core = max(len(first["cpus"]), len(first["workload"]["depths"])) / (len(set(first["cpus"])) or 1)
     share.cpu_percent, share.options = cpu_percent, sys.intern(options)
     if len(repeats) > 1:
         share.runs = tuple(share_of(host, drive, traits, [each])[0].figures for each in repeats)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -33,7 +34,7 @@ class Traits(NamedTuple):
     temperature_c: int | None
     media_errors: int
     events: list[str]  # What went wrong during the run, whatever the peers did.
-    slow_link: bool
+    link_shortfall: float  # How many times faster the drive's own link would be.
 
 
 def traits_of(drive: Mapping[str, Any], system: Mapping[str, Any]) -> Traits:
@@ -58,8 +59,10 @@ def traits_of(drive: Mapping[str, Any], system: Mapping[str, Any]) -> Traits:
         temperature_c=max(int(before["temperature_c"]), int(after["temperature_c"])) if after else None,
         media_errors=int(after["media_errors"]) if after else 0,
         events=list(_events(before, after)) if after else [],
-        slow_link=any(
-            0 < (link.get(name) or 0) < (link.get(f"max_{name}") or 0) for name in ("width", "speed_gt_per_s")
+        link_shortfall=math.prod(
+            max((link.get(f"max_{name}") or 0) / link[name], 1)
+            for name in ("width", "speed_gt_per_s")
+            if link.get(name)
         ),
     )
 

@@ -21,7 +21,7 @@ GZIP = b"\x1f\x8b"
 TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 
 
-def read_text(path: Path, largest_bytes: int = LARGEST_BYTES) -> str:
+def read_text(path: Path, largest_bytes: int = LARGEST_BYTES, errors: str = "replace") -> str:
     """UTF-8, UTF-16 or UTF-32, with any line ends, gzipped or not."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):  # A pipe would never end, and a device is not ours to read.
@@ -36,7 +36,7 @@ def read_text(path: Path, largest_bytes: int = LARGEST_BYTES) -> str:
             raise BenchError(f"it is a damaged gzip file: {error}") from error
     if len(content) > largest_bytes:
         raise BenchError(f"it unpacks to more than {units.size(largest_bytes)}")
-    text = content.decode(json.detect_encoding(content), errors="replace")
+    text = content.decode(json.detect_encoding(content), errors)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return (TERMINAL_CODE.sub("", text) if "\x1b" in text else text).replace("\ufeff", "")

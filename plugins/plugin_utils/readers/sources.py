@@ -13,8 +13,10 @@ from pathlib import Path
 
 from ...module_utils.errors import BenchError, describe
 from ...module_utils.shapes import DriveRecord, Record
+from ..analysis.findings import SEVERITIES
 from ..analysis.fleet import Fleet
-from ..run_folder import Loss, Manifest, RunFolder
+from ..analysis.health import health_of
+from ..run_folder import ABSENT, Loss, Manifest, RunFolder, unreadable
 from ..text import by_text, printable, some
 from .foreign import ForeignFiles
 
@@ -59,8 +61,8 @@ class Sources:
                 folder.save_record(record)
                 fleet.add_unless_damaged(record, folder)
             # Being away for one run is no loss if another run has the host.
-            for loss in sorted(losses, key=lambda loss: loss["absent"])[:1]:
-                if not (records and loss["absent"]):
+            for loss in sorted(losses, key=lambda loss: loss["code"] in ABSENT)[:1]:
+                if not (records and loss["code"] in ABSENT):
                     folder.save_loss(host, loss)
         return fleet
 
@@ -74,7 +76,7 @@ class Sources:
                 losses += filter(None, [run.loss(host)])
             except (BenchError, OSError) as error:
                 problems.append(describe(error))
-        return records, [*(Loss(reason=f"unreadable: {each}", absent=False) for each in problems), *losses]
+        return records, [*map(unreadable, problems), *losses]
 
 
 def expand(given: Iterable[str], output: Path) -> tuple[list[Path], list[str]]:
@@ -151,12 +153,23 @@ def _host_names(paths: Sequence[Path]) -> dict[Path, str]:
 
 
 def _merged(records: Sequence[Record]) -> Record:
-    """One host's records, earliest first. A drive keeps every step once, and its latest state."""
+    """One host's records, earliest first. A drive keeps every step once, its latest state, and its worst health."""
     if len(records) == 1:
         return records[0]
     drives: dict[object, DriveRecord] = {}
     for drive in (drive for record in records for drive in record["drives"]):
         key = drive["drive"]["id"], drive["drive"]["model"], bool(drive["in_use"])
         steps = [*(drives[key]["steps"] if key in drives else []), *drive["steps"]]
+        smart = min([drive, drives.get(key, drive)], key=_health)
+        drive["smart_before"], drive["smart_after"] = smart["smart_before"], smart["smart_after"]
         drives[key] = {**drive, "steps": list({json.dumps(step, sort_keys=True): step for step in steps}.values())}
     return {**records[-1], "drives": list(drives.values())}
+
+
+def _health(record: DriveRecord) -> int:
+    """Lower is worse. Warnings do not count, since the latest reading has them too."""
+    try:
+        found = [each.code.severity for each in health_of({"host": "", **record["drive"], **record})]
+    except LookupError:  # The report will name it as damaged.
+        return -1
+    return min(map(SEVERITIES.index, [*found, "warning"]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 from ..analysis.wording import name_of
@@ -12,13 +13,21 @@ FIGURES = ("mean", "p50", "p99", "p99.9", "p99.999")
 
 def artifact(report: dict[str, Any]) -> dict[str, Any]:
     return {
-        **{name: report[name] for name in ("run_id", "started", "verdict")},
-        "reasons": [_inert(text) for text in report["reasons"][:MOST_TEXTS]],
+        **{name: report[name] for name in ("run_id", "started", "verdict", "fail_on")},
+        "reasons": [inert(text) for text in report["reasons"][:MOST_TEXTS]],
+        "findings": [
+            {name: value and inert(value) for name, value in finding.items()}
+            for finding in report["findings"][:MOST_TEXTS]
+            if finding["severity"] != "warning"
+        ],
+        "codes": dict(Counter(finding["code"] for finding in report["findings"])),
+        "failed_hosts": [inert(host) for host in report["failed_hosts"][:MOST_ROWS]],
+        "drives": dict(Counter(drive["verdict"] for drive in report["drives"])),
         "hosts": {name: report["hosts"][name] for name in ("expected", "reported")},
-        "attention": [_inert(name_of(each)) for each in report["attention"][:MOST_TEXTS]],
+        "attention": [inert(name_of(each)) for each in report["attention"][:MOST_TEXTS]],
         "points": [
             {
-                **{name: _inert(row[name]) for name in ("name", "direction", "model", "completion")},
+                **{name: inert(row[name]) for name in ("name", "direction", "model", "completion")},
                 "drives": row["drives"],
                 "iops": round(row["iops"]),
                 "latency_ns": {name: row["latency_ns"][name] for name in FIGURES},
@@ -29,6 +38,6 @@ def artifact(report: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A workflow hands artifacts to its next job as variables, in which braces would be a template."""
     return text[:LONGEST_TEXT].translate(str.maketrans("{}", "()"))

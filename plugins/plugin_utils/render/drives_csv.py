@@ -5,16 +5,22 @@ from __future__ import annotations
 import csv
 import functools
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from math import ceil
+from typing import Any
 
 from ..analysis.figures import PERCENT, UNBOUNDED, Figures, label
 from ..analysis.fleet import RowKey
+from ..analysis.health import health_figures
 from ..analysis.report import Report
 from ..text import printable
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+HEALTH = (
+    *("critical_warning", "media_errors", "new_media_errors", "available_spare_percent", "spare_threshold_percent"),
+    *("used_percent", "bytes_written", "power_on_hours", "unsafe_shutdowns", "temperature_c"),
+)
 
 
 def render(report: Report) -> Iterator[str]:
@@ -29,8 +35,9 @@ def render(report: Report) -> Iterator[str]:
         *("host", "drive", "point", *RowKey._fields[1:], "in_use", "firmware"),
         *(f"group_{variable}" for variable in groups),
         *("ios", "iops", "bytes_per_s", "exact", "min_ns", "mean_ns", "max_ns", *PERCENT, *ends),
-        *("io_share", "tail_share", "outlier"),
+        *("io_share", "tail_share", "outlier", "verdict", *HEALTH),
     ]
+    health = {(drive["host"], drive["id"]): _health(drive) for drive in report.summary["drives"]}
     yield _cells(*header) + "\r\n"
     for row in report.rows:
         outliers = {(each["host"], each["drive"]): _cells(each["reason"]) for each in row.summary["outliers"]}
@@ -43,8 +50,13 @@ def render(report: Report) -> Iterator[str]:
             shares += "" if tail_share is None else f"{tail_share:.10g}"
             yield (
                 f"{_cells(share.host, share.drive)},{point},{about},{_numbers(share.figures)},{shares}"
-                f",{outliers.get((share.host, share.drive), '')}\r\n"
+                f",{outliers.get((share.host, share.drive), '')},{health[share.host, share.drive]}\r\n"
             )
+
+
+def _health(drive: Mapping[str, Any]) -> str:
+    figures = health_figures(drive)
+    return ",".join([drive["verdict"], *(str(figures.get(name, "")) for name in HEALTH)])
 
 
 def _numbers(figures: Figures) -> str:

@@ -33,11 +33,11 @@ RENDERERS = {
 }
 
 
-def write_report(folder: RunFolder, report: Report) -> str:
-    """Returns the text for the terminal."""
+def write_report(folder: RunFolder, report: Report, kept_at: str | None) -> str:
+    """Returns the text for the terminal, which names `kept_at` as the place of the files."""
     for name, render in RENDERERS.items():
         with replacing(folder.path / name, 0o644) as stream:
             stream.writelines(text.encode(errors="replace") for text in render(report))
-    text = table.render(report.summary, folder.path)
+    text = table.render(report, kept_at)
     write_bytes(folder.table_file, f"{text}\n".encode(errors="replace"))
     return text

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..analysis.baseline import UNDECIDED, WORSE, describe_change
 from ..analysis.checks import describe_check, measured
+from ..analysis.findings import by_drive, failing, summarised
 from ..analysis.report import Report
 from ..analysis.wording import name_of
 from ..text import printable
@@ -25,7 +26,7 @@ class Case(NamedTuple):
 
 
 def render(report: Report) -> Iterator[str]:
-    cases = list(_cases(report.summary))
+    cases = list(_cases(report))
     root = Element("testsuites", {"name": printable(f"nvmefleet {report.summary['run_id']}"), **_counts(cases)})
     for name in dict.fromkeys(case.suite for case in cases):
         members = [case for case in cases if case.suite == name]
@@ -43,11 +44,23 @@ def _counts(cases: list[Case]) -> dict[str, str]:
     return {"tests": str(len(cases)), "failures": str(tags["failure"]), "errors": "0", "skipped": str(tags["skipped"])}
 
 
-def _cases(report: Mapping[str, Any]) -> Iterator[Case]:
-    yield Case("run", "the fleet", "verdict", report["verdict"], "; ".join(report["reasons"]))
-    for each in report["hosts"]["missing"]:
-        result = "fail" if report["verdict"] == "fail" else "incomplete"
-        yield Case("run", each["host"], "reported", result, each["reason"])
+def _cases(whole: Report) -> Iterator[Case]:
+    """The fleet, each drive and each host with a finding, and then every check and comparison behind those."""
+    report = whole.summary
+
+    def result(verdict: str) -> str:
+        return "fail" if verdict == report["fail_on"] else verdict
+
+    yield Case("run", "the fleet", "verdict", result(report["verdict"]), "; ".join(report["reasons"]))
+    found = by_drive(failing(whole.findings, "incomplete"))
+    for drive in report["drives"]:
+        message = "; ".join(summarised(found.pop((drive["host"], drive["id"]), ()))) or "see the fleet's verdict"
+        yield Case("drives", name_of(drive), "verdict", result(drive["verdict"]), message)
+    missing = {each["host"] for each in report["hosts"]["missing"]}
+    for (host, drive), findings in found.items():
+        name = "reported" if host in missing and drive is None else findings[0].code.name.lower()
+        subject, message = findings[0].subject or "the fleet", "; ".join(summarised(findings))
+        yield Case("run", subject, name, result(findings[0].code.severity), message)
     for check in report["checks"]:
         message = ": ".join(filter(None, [measured(check), check["reason"]]))
         suite = "limits" if check["source"].startswith("fleet_report_limits") else check["source"]

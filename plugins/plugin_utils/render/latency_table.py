@@ -33,7 +33,7 @@ LAYOUTS = (
 )
 
 
-def latency_table(report: dict[str, Any]) -> list[str]:
+def latency_table(report: dict[str, Any], has_page: bool) -> list[str]:
     headed = headed_rows(report)
     if not headed:
         return []
@@ -56,7 +56,7 @@ def latency_table(report: dict[str, Any]) -> list[str]:
         for first in range(0, len(group), ROWS_TO_A_HEADER):
             text += ([""] if first else []) + [header, *"\n".join(group[first : first + ROWS_TO_A_HEADER]).split("\n")]
     starred = any(cell.endswith("*") for _heading, cells in titled for cell in cells[4:-1])
-    text += ["", *_key(headed, starred, layout, shows_groups)]
+    text += ["", *_key(headed, starred, layout, shows_groups, has_page)]
     named = [f"{number} {name}: in {worst[name]} of {len(headed)} rows" for name, number in numbers.items()]
     return fitted(text) + section("Worst drives", named if layout.numbers_drives else [], most=len(named))
 
@@ -84,7 +84,7 @@ def _figures(figures: dict[str, Any], layout: Layout) -> list[str]:
     return [f"{figures['drives']:,}", f"{figures['iops']:,.0f}", *latencies]
 
 
-def _key(headed: Headed, starred: bool, layout: Layout, shows_groups: bool) -> list[str]:
+def _key(headed: Headed, starred: bool, layout: Layout, shows_groups: bool, has_page: bool) -> list[str]:
     exact = {row["exact"] for _heading, _mode, row in headed}
     merge = ": an exact merge of the histograms, within 0.8%" if exact == {True} else ""
     lines = [f"Latency in microseconds{merge}. IOPS is the sum over drives."]
@@ -94,5 +94,5 @@ def _key(headed: Headed, starred: bool, layout: Layout, shows_groups: bool) -> l
         lines.append(f"* Fewer than {FEWEST_BEYOND} samples lie beyond this percentile.")
     left_out = [name for name in Layout().latencies if name not in layout.latencies]
     if left_out := left_out + ([] if shows_groups else ["each group's figures"]):
-        lines.append(f"report.html also has {', '.join(left_out)}.")
+        lines.append(f"{'report.html also has' if has_page else 'There is no room for'} {', '.join(left_out)}.")
     return lines

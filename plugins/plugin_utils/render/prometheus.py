@@ -11,6 +11,7 @@ from typing import Any
 from ..analysis.baseline import WORSE
 from ..analysis.checks import FAIL, PASS, UNDECIDED
 from ..analysis.figures import PERCENT, label
+from ..analysis.health import health_figures
 from ..analysis.report import Report
 from ..analysis.rows import Row
 from ..text import printable
@@ -29,7 +30,32 @@ HELP = {
     "drive_iops": "One drive's rate.",
     "drive_latency_seconds": "One drive's latency.",
     "drive_outlier": "1 if the drive is clearly worse than its peers.",
+    "findings": "Findings, by code.",
+    "drive_verdict": "1 for the drive's verdict, and 0 for the others.",
+    "drive_info": "Always 1. The labels describe the drive.",
+    "drive_critical_warning": "The bits of SMART's critical warning, before or after the run.",
+    "drive_media_errors": "Media errors in the drive's life.",
+    "drive_new_media_errors": "Media errors during the run.",
+    "drive_available_spare_ratio": "The spare capacity that is left.",
+    "drive_spare_threshold_ratio": "The least spare capacity that the drive considers healthy.",
+    "drive_endurance_used_ratio": "Wear: 1 is the rated endurance.",
+    "drive_written_bytes": "Written in the drive's life.",
+    "drive_power_on_seconds": "In the drive's life.",
+    "drive_temperature_celsius": "After the run.",
 }
+# From SMART's fields to metrics, with the factor to Prometheus's base unit.
+OF_HEALTH = {
+    "critical_warning": ("drive_critical_warning", 1),
+    "media_errors": ("drive_media_errors", 1),
+    "new_media_errors": ("drive_new_media_errors", 1),
+    "available_spare_percent": ("drive_available_spare_ratio", 0.01),
+    "spare_threshold_percent": ("drive_spare_threshold_ratio", 0.01),
+    "used_percent": ("drive_endurance_used_ratio", 0.01),
+    "bytes_written": ("drive_written_bytes", 1),
+    "power_on_hours": ("drive_power_on_seconds", 3600),
+    "temperature_c": ("drive_temperature_celsius", 1),
+}
+VERDICTS = ("pass", "incomplete", "fail")
 OF_DRIVES = ("drive_iops", "drive_latency_seconds", "drive_outlier")
 OF_A_DRIVE = ("mean_ns", "p50_ns", "p99_ns", "p99.999_ns")  # Few, because each makes a series a drive and row.
 
@@ -71,7 +97,7 @@ def _labels(**labels: object) -> str:
 
 
 def _of_the_run(report: Mapping[str, Any]) -> Iterator[Sample]:
-    for verdict in ("pass", "incomplete", "fail"):
+    for verdict in VERDICTS:
         yield "verdict", {"verdict": verdict}, report["verdict"] == verdict
     yield "finished_timestamp_seconds", {}, datetime.fromisoformat(report["finished"][:-1] + "+00:00").timestamp()
     for state, count in {**report["hosts"], "missing": len(report["hosts"]["missing"])}.items():
@@ -81,6 +107,20 @@ def _of_the_run(report: Mapping[str, Any]) -> Iterator[Sample]:
         yield "checks", {"result": result}, results[result]
     for scope in ("points", "drives") if report["baseline"] else ():
         yield "regressions", {"of": scope}, sum(each["result"] == WORSE for each in report["baseline"][scope])
+    for (code, severity), count in Counter((each["code"], each["severity"]) for each in report["findings"]).items():
+        yield "findings", {"code": code, "severity": severity}, count
+    for drive in report["drives"]:
+        yield from _of_a_drive(drive)
+
+
+def _of_a_drive(drive: Mapping[str, Any]) -> Iterator[Sample]:
+    labels, figures = {"host": drive["host"], "drive": drive["id"]}, health_figures(drive)
+    yield "drive_info", labels | {name: drive[name] for name in ("model", "firmware", "serial")}, 1
+    for verdict in VERDICTS:
+        yield "drive_verdict", labels | {"verdict": verdict}, drive["verdict"] == verdict
+    for field, (name, factor) in OF_HEALTH.items():
+        if field in figures:
+            yield name, labels, figures[field] * factor
 
 
 def _of_a_row(row: Row) -> Iterator[Sample]:

@@ -2,37 +2,52 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
-from ..analysis.wording import name_of
+from ..analysis.findings import Code, Finding, by_drive, summarised
+from ..analysis.report import Report
 from ..setting_states import setting_lines
 from ..text import by_text, columns, fitted, item, printable, section, some
 from . import studies
 from .digest import baseline_lines, check_lines
 from .latency_table import latency_table
 
+MOST_HOSTS_IN_A_LIMIT = 20
+NOT_KEPT = "This job's files go with its container. To keep report.html and the rest, set fleet_report_archive_host."
 
-def render(report: dict[str, Any], folder: Path) -> str:
+
+def render(whole: Report, kept_at: str | None) -> str:
+    """`kept_at` is where the user will find the run's files, if anywhere."""
+    report, of_drives = whole.summary, by_drive(whole.findings)
+    drives = [_attention(each, of_drives[each["host"], each["drive"]]) for each in report["attention"]]
+    unjudged = summarised(each for each in whole.findings if each.code is Code.NOTHING_JUDGED)
+    verdict = f"Verdict: {report['verdict']}"
     hosts, comparison = report["hosts"], report["baseline"]
     missing = by_text((each["host"], each["reason"]) for each in hosts["missing"])
     return "\n".join(
         [
             printable(f"Run {report['run_id']}: {hosts['reported']:,} of {hosts['expected']:,} hosts reported"),
-            *(_ladder(report["ladder"]) if report["ladder"] and report["points"] else latency_table(report)),
+            *(
+                _ladder(report["ladder"])
+                if report["ladder"] and report["points"]
+                else latency_table(report, bool(kept_at))
+            ),
             *_overheads(report),
             *section("Answers", studies.answer_lines(report)),
             *section("From run to run (standard deviation)", studies.variation_lines(report)),
             *section("State and wear", list(studies.state_lines(report))),
-            *section("Drives to look at", [_attention(each) for each in report["attention"]], most=8),
+            *section("Drives to look at", drives, most=8),
             *section("Spec and limits", [_check(each) for each in _urgent_first(check_lines(report["checks"]))]),
             *(section(printable(f"Against {comparison['run_id']}"), baseline_lines(comparison)) if comparison else ()),
             *section("Settings", setting_lines(report["settings"])),
             *section("Missing hosts", [f"{some(names, 12)}: {reason}" for reason, names in missing.items()]),
-            *section("Notes", report["warnings"]),
-            *(section(f"Verdict: {report['verdict']}", report["reasons"]) or ["", f"Verdict: {report['verdict']}"]),
+            *section("Notes", [text for text in report["warnings"] if text not in unjudged]),
+            *(section(verdict, report["reasons"]) or ["", verdict]),
+            *map(item, unjudged),
+            *_failed_hosts(whole),
             "",
-            f"Report: {printable(str(folder / 'report.html'))}, and report.json beside it",
+            f"Report: {printable(kept_at)}/report.html, and report.json beside it" if kept_at else NOT_KEPT,
         ]
     )
 
@@ -51,9 +66,18 @@ def _overheads(report: dict[str, Any]) -> list[str]:
     return [*lines, item(studies.OVERHEAD_KEY)] if lines else []
 
 
-def _attention(entry: dict[str, Any]) -> str:
-    first, *others = entry["findings"]
-    text = f"{name_of(entry)}: {first['kind']}: {first['text']}" + (f", and {len(others)} more" if others else "")
+def _failed_hosts(report: Report) -> list[str]:
+    """All of them as one word, so that it can be pasted after -l, or into AWX's prompt for a limit."""
+    hosts = report.summary["failed_hosts"]
+    if len(hosts) > MOST_HOSTS_IN_A_LIMIT:
+        return ["", f"Failed hosts: {some(hosts)}. The recap marks each one."]
+    return ["", printable(f"Failed hosts: {','.join(hosts)}")] if hosts else []
+
+
+def _attention(entry: dict[str, Any], findings: Sequence[Finding]) -> str:
+    """`findings` are the drive's, worst first. Warnings other than an outlier's are among the notes."""
+    first, *others = (each for each in findings if each.code.severity != "warning" or each.code is Code.OUTLIER)
+    text = first.message + (f", and {len(others)} more" if others else "")
     for title, texts in (("Leads", entry["leads"]), ("Changed", entry["changes"])):
         if texts:
             text += f". {title}: {'; '.join(texts)}"

@@ -11,9 +11,9 @@ import yaml
 from ...module_utils.audit import NOT_SET
 from ...module_utils.errors import AbsentError, BenchError
 from ...module_utils.packing import pack_json, unpack_json
-from ...module_utils.run.launch import check_same_consent, continued
+from ...module_utils.run.launch import check_same_consent, continued, what_was_asked
 from ...module_utils.run.schedule import Pace, step_length_s
-from ...module_utils.shapes import DEADLINE, DISTURBED, STOPPED, Plan, may_run
+from ...module_utils.shapes import Plan, may_run
 from ...module_utils.tuning.outcome import WOULD_CHANGE
 from ..inputs import ROLES, SPEC_LOADER, Inputs, as_choice
 from . import disks
@@ -94,7 +94,7 @@ class WindowsHost:
             "diskspd": found["diskspd"],
             "attached": bool(earlier),
             "earlier_plan": found["plan"],
-            "earlier_inputs": earlier["inputs"] if earlier else {},
+            "asked_earlier": earlier and what_was_asked(earlier),
             "finished_steps": {
                 drive["id"]: [step["name"] for step in earlier["steps"] if job_key(drive, step) in found["done"]]
                 for drive in (target["drive"] for target in targets)
@@ -110,7 +110,7 @@ class WindowsHost:
         work = {
             "diskspd": found["diskspd"],
             "settle_s": whole["settle_s"],
-            "notes": {"deadline": DEADLINE, "stopped": STOPPED, "disturbed": DISTURBED},
+            "notes": {code: code for code in ("deadline", "stopped", "disturbed")},
             "targets": jobs_of(whole),
         }
         started = self._run(

@@ -9,7 +9,6 @@ from ...module_utils.run.measurement import Findings, measurement_of
 from ...module_utils.run.schedule import Placement
 from ...module_utils.shapes import (
     DISKSPD,
-    NO_CONSENT,
     RECORD_FORMAT,
     DirectionName,
     DriveRecord,
@@ -22,8 +21,10 @@ from ...module_utils.shapes import (
     new_result,
     preconditions,
     runner_died,
+    skipped_result,
     with_ramp,
 )
+from ...module_utils.step_codes import SKIP_NOTES, add_code
 from ..readers.diskspd import ROUNDED
 from ..readers.diskspd_xml import read_diskspd_xml
 from ..readers.points import direction_of
@@ -62,14 +63,18 @@ def _drive_record(plan: Plan, target: Target, system: Mapping[str, Any], results
         "steps": [
             _step_result(step, target, result, filled_at, system["cpus"])
             if result
-            else new_result(step, *(("failed", death) if may_run(step, target) else ("skipped", NO_CONSENT)))
+            else (new_result(step, "failed", death) if may_run(step, target) else skipped_result(step, "no_consent"))
             for step, result in steps
         ],
     }
 
 
 def _step_result(step: Step, target: Target, result: Mapping[str, Any], filled_at: str | None, cpus: int) -> StepResult:
-    found = new_result(step, result["status"], result["note"], result["finished"])
+    if result["note"] in SKIP_NOTES:  # The runner gives a code in place of the note where it has one.
+        return skipped_result(step, result["note"], result["finished"])
+    result = dict(result)
+    add_code(result)
+    found = new_result(step, result["status"], result["note"], result["finished"], result["code"])
     found["written_bytes"] = round(result["written_bytes"] * with_ramp(step))
     if step["kind"] != "point" or result["status"] != "done":
         return found
@@ -77,7 +82,7 @@ def _step_result(step: Step, target: Target, result: Mapping[str, Any], filled_a
     jobs = [job for run in reading.runs for job in run.jobs]
     problems = [*reading.damage, *(job.error for job in jobs if job.error)]
     if problems or len(jobs) != 1 or not jobs[0].sides or not all(side.latencies for side in jobs[0].sides.values()):
-        return {**found, "status": "failed", "note": (problems or ["DiskSpd measured no latency"])[0]}
+        return {**found, "status": "failed", "code": "failed", "note": (problems or ["DiskSpd measured no latency"])[0]}
     directions = {cast(DirectionName, name): direction_of([side], "total") for name, side in jobs[0].sides.items()}
     placement = Placement(target["drive"], [], cpu_limited=len(step["workload"]["depths"]) > cpus)
     # Consent may have come after the reads were done.

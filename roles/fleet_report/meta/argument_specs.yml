@@ -13,8 +13,8 @@ argument_specs:
         type: str
       fleet_report_limits:
         description: >-
-          Lines such as `{point: "randread-*", metric: p99_ns, max: 20000}`, optionally with `direction` and `scope`.
-          They may differ by host.
+          Lines such as `{point: "randread-*", metric: p99_ns, max: 20us}`, optionally with `model`, `direction` and
+          `scope`. They may differ by host.
         type: list
         default: []
       fleet_report_baseline:
@@ -29,6 +29,11 @@ argument_specs:
           How many hosts may be unreachable, or have no drive, before the verdict is `fail`.
         type: int
         default: 0
+      fleet_report_fail_on:
+        description: The mildest verdict that fails the job.
+        type: str
+        choices: [fail, incomplete]
+        default: fail
       fleet_report_slices:
         description: >-
           How many slices the AWX job has. Give it to the slices and to the report that merges them.

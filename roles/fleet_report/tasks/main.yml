@@ -1,33 +1,15 @@
 ---
-- name: Fetch from the archive host  # noqa: run-once[task] ignore-errors
-  nvmefleet.bench.archive:
-    do: fetch
-  delegate_to: "{{ __fleet_report_archive }}"
-  become: false
-  run_once: true
-  register: __fleet_report_fetched
-  when: fleet_report_archive_host is truthy and not ansible_check_mode
-  # The report is still written, and fails for it.
-  ignore_errors: true
-  ignore_unreachable: true
+- name: Write the report
+  ansible.builtin.import_tasks: write.yml
 
-- name: Write the report  # noqa: run-once[task]
-  nvmefleet.bench.write_report:
-  run_once: true
-  register: __fleet_report_written
-  when: not ansible_check_mode
-
-- name: Copy the run to the archive host  # noqa: run-once[task]
-  nvmefleet.bench.archive:
-    do: store
-  delegate_to: "{{ __fleet_report_archive }}"
-  become: false
-  run_once: true
-  when: fleet_report_archive_host is truthy and not ansible_check_mode
-
-# A task of its own, because Ansible drops the statistics of one that fails.
-- name: Judge the fleet  # noqa: run-once[task]
+# A task of its own, because Ansible drops the statistics of one that fails. A role can fail a play only through
+# its hosts, so a finding that names none of them fails them all.
+- name: Fail the hosts that the findings name
   ansible.builtin.fail:
-    msg: "{{ __fleet_report_written.msg }}"
-  run_once: true
-  when: __fleet_report_written.verdict | default('') == 'fail'
+    msg: "{{ __fleet_report_host_failure or __fleet_report_fleet_failure }}"
+  when: (__fleet_report_host_failure or __fleet_report_fleet_failure) is truthy
+  any_errors_fatal: true
+
+- name: End the play if the findings name only hosts that had dropped out
+  ansible.builtin.meta: end_play
+  when: __fleet_report_fails_job is truthy(convert_bool=true)

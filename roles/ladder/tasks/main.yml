@@ -20,6 +20,6 @@
       nvmefleet.bench.collect_run:
       when: __nvmefleet_planned.rungs_left is falsy and __drives_found.attached
   rescue:
-    - name: Stay in the playbook, so that the host is put back  # The report has its failure.
-      ansible.builtin.debug:
-        msg: This host leaves the ladder.
+    - name: Leave the ladder, but stay in the playbook to be put back
+      nvmefleet.bench.note_loss:
+        reason: "{{ ansible_failed_result.msg | default('') }}"

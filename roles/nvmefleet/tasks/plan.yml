@@ -2,10 +2,8 @@
 - name: Check the variables
   ansible.builtin.import_tasks: main.yml
 
-- name: Begin the run  # noqa: run-once[task]
-  nvmefleet.bench.begin_run:
-  run_once: true
-  register: __nvmefleet_run
+- name: Begin the run
+  ansible.builtin.import_tasks: begin.yml
 
 - name: Find the drives
   ansible.builtin.import_role:

@@ -1,6 +1,7 @@
 ---
 - name: Check the variables
   nvmefleet.bench.check_inputs:
+  any_errors_fatal: true
 
 - name: Find the drives
   ansible.builtin.import_role:
