@@ -4,8 +4,9 @@ import time
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.drive_inputs import read_consent, read_selectors
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import as_deadline, check_spelling
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import as_deadline
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import choose_run_id
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.spelling import check_spelling
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.tuning_inputs import reboot_options, wanted_by
 from builders import inputs, points
 

@@ -167,7 +167,7 @@ def test_the_run_outlives_ssh_and_a_governor_that_changes_under_it_is_reported(p
         assert time.monotonic() < deadline
     warnings = " ".join(report("dropped")["warnings"])
     assert (report("dropped")["verdict"], "Nothing was measured this time" in warnings) == ("pass", True)
-    assert "The governor changed during the run on cloud" in warnings
+    assert "cloud: the governor changed during the run" in warnings
 
 
 USES = {

@@ -33,13 +33,14 @@ class Guest(NamedTuple):
     multipath: bool = False
     failing_spare: bool = False
     throttled_spare: bool = False
+    degraded_data: bool = False  # Its SMART log has a critical warning.
     shared_spare: bool = False  # Its controller has a second namespace.
     iommu: bool = False
     drive_bytes: int = DRIVE_BYTES
 
 
 GUESTS = {
-    "guest1": Guest(throttled_spare=True),
+    "guest1": Guest(throttled_spare=True, degraded_data=True),
     "guest2": Guest(multipath=True),
     "nvmeroot": Guest(root_device="nvme,serial=NVMEROOT-ROOT"),
     "bullseye": Guest("bullseye", "linux-image-amd64,initramfs-tools", failing_spare=True),
@@ -119,7 +120,8 @@ def boot(name: str, folder: Path, image: Path, core: int) -> dict[str, object]:
                 ("-device", f"nvme-ns,bus=nvme{slot},drive={drive},shared=on"),
             ]
         else:
-            options.append(("-device", f"nvme,bus=port{slot},serial={serial},drive={drive}"))
+            health = ",smart_critical_warning=4" * (guest.degraded_data and drive == "data")
+            options.append(("-device", f"nvme,bus=port{slot},serial={serial},drive={drive}{health}"))
     if guest.shared_spare:
         run("qemu-img", "create", "-q", folder / "second.raw", DRIVE_BYTES)
         options += [

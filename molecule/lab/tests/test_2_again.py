@@ -1,5 +1,6 @@
 """More runs on the tuned guests."""
 
+import re
 import time
 
 import pytest
@@ -19,12 +20,23 @@ def test_tuning_again_changes_nothing_and_does_not_reboot(play, root):
 
 def test_an_engine_that_only_pretends_to_poll_is_found_out(play, report):
     point = {"rw": "randread", "ioengine": "pvsync2", "hipri": True}
-    more = {"fio_matrix_suites": [], "fio_matrix_points": [point], "precondition_method": "none"}
+    strict = {**point, "name": "strict", "strict": True}
+    more = {"fio_matrix_suites": [], "fio_matrix_points": [point, strict], "precondition_method": "none"}
     assert play("benchmark", "-l", "guest1", nvmefleet_run_id="pvsync2", **more)[0] == 0
     (row,) = report("pvsync2")["points"]
     assert (row["completion"], row["engine"]) == ("interrupt", "pvsync2")
     assert row["max_interrupts_per_io"] > 0.5
-    assert "the kernel still raises interrupts" in report("pvsync2")["warnings"][0]
+    assert "the kernel still raises interrupts" in " ".join(report("pvsync2")["warnings"])
+    assert (report("pvsync2")["verdict"], report("pvsync2")["findings"][0]["point"]) == ("incomplete", "strict")
+
+
+def test_a_critical_warning_fails_its_drive_and_its_host_alone(play, report):
+    drives = {"drives_select": [{"serial": "{{ lab_serial }}-DATA"}], "drives_erase": []}
+    more = {"fio_matrix_suites": [], "fio_matrix_points": [{"rw": "randread"}], "precondition_method": "none"}
+    code, output, _changed = play("benchmark", nvmefleet_run_id="degraded", **drives, **more)
+    assert (code, re.findall(r"(\w+) : ok=\d+ changed=\d+ unreachable=0 failed=1", output)) == (2, ["guest1"])
+    assert [drive["verdict"] for drive in report("degraded")["drives"]] == ["fail", "pass"]
+    assert "guest1 GUEST1-DATA: SMART shows a critical warning: 0x04, reliability is degraded" in output
 
 
 def test_a_throttled_drive_is_found(play, report):

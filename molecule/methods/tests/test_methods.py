@@ -27,7 +27,9 @@ def test_a_format_and_a_state_that_is_kept_until_someone_else_writes(play, repor
     sizes = {"fio_matrix_points": [{"rw": "randread", "bs": [512, 4096], "strict": True}]}
     assert play("benchmark", "-l", "cloud", nvmefleet_run_id="kept", **auto | sizes, **slow)[0] == 0
     assert (kinds("kept"), [row["preconditioned"] for row in report("kept")["points"]]) == (["point"] * 2, [True])
-    assert "Unsupported, because the drive has 4096-byte sectors: randread-512-qd1." in report("kept")["warnings"]
+    assert report("kept")["reasons"] == [
+        "cloud CLOUD-SPARE: randread-512-qd1 cannot run here, because the drive has 4096-byte sectors"
+    ]
 
     on("cloud", f"dd if=/dev/urandom of={drive['path']} bs=1M seek=8 count=16 oflag=direct")
     assert "Preconditioning: steady on 1 drive Length" in play("benchmark", "--check", "-l", "cloud", **auto, **slow)[1]

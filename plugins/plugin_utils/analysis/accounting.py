@@ -77,11 +77,13 @@ def _drives(host: str, summary: HostSummary, planned: Mapping[str, Work]) -> Ite
     for name in sorted(planned.keys() - {drive["id"] for drive in summary.drives}):
         yield Finding(Code.DRIVE_MISSING, "was planned, and is not in the host's record", host, name)
     for each in summary.left_out:
-        yield Finding(Code.DRIVE_LEFT_OUT, "was left out", host, each["drive"], detail=each["reason"])
+        yield Finding(Code.DRIVE_LEFT_OUT, "left out", host, each["drive"], detail=each["reason"])
     results = Counter((drive["id"], step["name"]) for drive in summary.drives for step in drive["steps"])
     for drive in summary.drives:
         plan = planned.get(drive["id"])
         undone = [step for step in drive["steps"] if step["status"] != "done"]
+        if any(step["status"] == "failed" for step in undone):  # Its finding accounts for the steps after it.
+            undone = [step for step in undone if step["code"] != "after_failure"]
         found = [_undone(drive, step, _is_optional(step["name"], plan, summary)) for step in undone]
         found += [
             Finding(Code.STEP_MISSING, NO_RESULT, host, drive["id"], name)
