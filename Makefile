@@ -46,7 +46,7 @@ lab-all: lab  ## Also Linux 5.10 and 6.12, built-in nvme, dracut, root on NVMe, 
 	LAB_GUESTS="bullseye cloud" molecule test --scenario-name kernels
 	LAB_GUESTS="trixie nvmeroot" molecule test --scenario-name kernels
 
-cores: setup  ## The local scenario on ansible-core 2.16 and the newest. Needs Python 3.11 and 3.13.
+cores: setup  ## The local scenario on ansible-core 2.16 and the newest. Needs Python 3.9, 3.11 and 3.13.
 	scripts/other_cores.sh
 
 sanity: setup  ## galaxy-importer and ansible-test sanity, on the built tarball.

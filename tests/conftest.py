@@ -171,6 +171,12 @@ class Played:
         return check_schema(json.loads((self.folder / "report.json").read_text()))
 
     @property
+    def failed_hosts(self):
+        """By the recap, as AWX counts them."""
+        recap = re.findall(r"^(\S+) +: ok=.* unreachable=(\d+) +failed=(\d+)", self.output, re.MULTILINE)
+        return {host for host, *counts in recap if any(map(int, counts))}
+
+    @property
     def words(self):
         """The output, with its line breaks and padding folded."""
         return " ".join(self.output.split())

@@ -62,7 +62,7 @@ def test_each_example_is_accepted_on_top_of_the_example_inventory(given):
     assert read_rungs(own) and read_selectors(own, lambda path, _where: path)
     steps = read_matrix(own).points
     for line in [] if "fleet_report_limits" in given else lines_of({"a": own}):
-        check_matches(line, steps)
+        check_matches(line, [plan([target(OPTANE)], steps)], is_whole_fleet=False)
 
 
 @pytest.mark.parametrize("command", re.findall(r"ansible-playbook .*(?:site|ladder)\.yml.*", "".join(examples("sh"))))

@@ -119,7 +119,7 @@ def test_a_host_that_was_down_in_the_baseline_is_no_damage(against):
 @pytest.mark.parametrize(("slower", "named"), [([1.6, 1.06], "0"), ([1.1] * 3, "012"), ([1.3, 1.3, 1], "01")])
 def test_a_point_that_got_worse_names_the_hosts_that_made_it_so(against, slower, named):
     before, now = ([host(str(n), optane(f"S{n}", slower=each**on)) for n, each in enumerate(slower)] for on in (0, 1))
-    assert against(before, now)["failed_hosts"] == list(named)
+    assert {name for _code, name, _drive in found(against(before, now))} == set(named)
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,11 @@ def test_one_finding_reaches_every_output_and_comes_before_milder_ones(folder):
     message = "b B: new media errors during the run: 0 -> 2"
     first = {"code": "new_media_errors", "severity": "fail", "host": "b", "drive": "B", "point": None}
     assert report["findings"][0] == artifact(report)["findings"][0] == {**first, "message": message}
-    assert [each["kind"] for each in report["attention"][0]["findings"]] == ["failed", "out of limits", *["outlier"] * 2]
+    assert [each["kind"] for each in report["attention"][0]["findings"]] == [
+        "failed",
+        "out of limits",
+        *["outlier"] * 2,
+    ]
     text = folder.table_file.read_text()
     assert f"Drives to look at\n  {message}, and 3 more" in text
     assert f"Verdict: fail\n  {message}\n" in text and "Failed hosts: b\n" in text
@@ -274,7 +278,9 @@ def test_each_model_of_one_host_has_its_own_limits(folder):
     ("limits", "is_partial", "codes"),
     [(BY_MODEL, False, ["limit_unmatched"]), (BY_MODEL, True, []), (BY_MODEL[1:], True, ["no_limit_applies"])],
 )
-def test_a_model_that_no_drive_has_is_an_error_unless_the_run_is_of_part_of_the_fleet(folder, limits, is_partial, codes):
+def test_a_model_that_no_drive_has_is_an_error_unless_the_run_is_of_part_of_the_fleet(
+    folder, limits, is_partial, codes
+):
     store(folder, host("a", optane("A"))).note(is_partial=is_partial)
     report = finish(folder, fleet_report_limits=limits)
     assert ([code for code, *_where in found(report)], verdicts(report)["A"] == "pass") == (codes, not codes)
@@ -321,7 +327,10 @@ def test_the_notes_of_format_1_become_codes_and_none_is_a_pass(folder, note, cod
     for step in old["drives"][0]["steps"]:
         del step["code"]
     report = report_of(folder, old)
-    assert ([step["code"] for step in report["drives"][0]["steps"]], report["verdict"]) == (["done", code], "incomplete")
+    assert ([step["code"] for step in report["drives"][0]["steps"]], report["verdict"]) == (
+        ["done", code],
+        "incomplete",
+    )
 
 
 @pytest.mark.parametrize("name", ["hosts/a.json", "run.json"])

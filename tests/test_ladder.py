@@ -12,7 +12,6 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import Benc
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import editing
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.own import END, rung_left_on, to_apply
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.ladder import NO_EFFECT, holm, judge, t_tail
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.table import render
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.rungs import on_rung, read_rungs
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.tuning_inputs import ROLES, UNDONE, batches, wanted_by
@@ -158,7 +157,7 @@ def test_a_step_that_changes_the_completion_mode_is_still_compared(folder):
         if each["result"] != NO_EFFECT
     }
     assert found == {("poll", metric, "better") for metric in ("mean_ns", "p99.999_ns", "iops")}
-    text = " ".join(render(report, folder.path).split())
+    text = " ".join(folder.table_file.read_text().split())
     assert re.search(r"poll polled 8\.\d\d us -2\d\.\d% better", text)
     assert ("turbo: turbo is unsupported on a" in text, "could be compared" in text) == (True, False)
 
@@ -169,7 +168,8 @@ def test_an_effect_that_covers_fewer_drives_says_so(folder):
     ladder = [{"name": rung, "settings": []} for rung in rungs]
     whole = with_steps([*steps[0], *steps[1], *steps[2]], ladder=ladder)
     cut_short = with_steps([*steps[0], *steps[1]], ladder=ladder, host="b")
-    text = " ".join(render(report_of(folder, whole, cut_short), folder.path).split())
+    report_of(folder, whole, cut_short)
+    text = " ".join(folder.table_file.read_text().split())
     assert re.findall(r"\S+ \d of \d drives could be compared", text) == [
         "stock-again: 1 of 2 drives could be compared"
     ]

@@ -8,7 +8,6 @@ from xml.etree import ElementTree
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import microseconds
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.table import render
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
 from fleets import (
     P3700,
@@ -55,7 +54,7 @@ def odd(tmp_path_factory):
 def test_file_names_and_the_terminal(odd):
     assert len(list((odd.path / "hosts").iterdir())) == len(ODD)
     assert sorted(path.name for path in odd.path.parent.iterdir()) == ["r0", "r1"]
-    assert render(odd.report, odd.path).replace("\n", "").isprintable()
+    assert odd.table_file.read_text().replace("\n", "").isprintable()
 
 
 def test_the_csv_has_each_drive_and_no_formula(odd):

@@ -13,7 +13,6 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils.system import Syst
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.reboot import Proof
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.costs import check_wear, estimate
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preconditioning import Preconditioning
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.table import render
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import BUILT_IN
 from builders import loop_target, matrix, plan, points, run, scratch_target, statuses, target
 from conftest import sh
@@ -69,7 +68,7 @@ def test_rounds_go_on_until_they_are_steady_or_their_limit(store, loop, fio_wrap
     steady = report["drives"][0]["steady"]
     assert (steady["reached"], len(steady["rounds_iops"]) == 25) == (reached, not reached)
     assert (report["verdict"], report["points"][0]["preconditioned"]) == ("pass", True)
-    assert ("Steady state: not reached" in render(report, folder.path)) == (not reached)
+    assert ("Steady state: not reached" in folder.table_file.read_text()) == (not reached)
     assert Ledger(store.folder).entry(loop_target(loop)["drive"])["method"] == "steady" * reached
 
 

@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.outcome import outcome
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import microseconds
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.report import build_report
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.report import Report, build_report
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.table import render
 from builders import drive_record, record
 from fleets import P4800X, READ_16, drive, fleet, host, report_of
@@ -28,13 +28,19 @@ def with_step(status, note):
     [
         (good("b"), {}, 0, "pass", ""),
         (good("b", settings=[outcome("turbo", "off", "unsupported", "no driver")]), {}, 0, "pass", ""),
-        (good("b"), {"c": DOWN}, 0, "fail", "1 host is missing"),
-        (good("b"), {"c": DOWN}, 1, "incomplete", "1 host is missing"),
-        (good("b"), {"c": {"reason": "failed: guard", "absent": False}}, 1, "fail", "c failed"),
+        (good("b"), {"c": DOWN}, 0, "fail", "c: missing: unreachable"),
+        (good("b"), {"c": DOWN}, 1, "incomplete", "c: missing: unreachable"),
+        (good("b"), {"c": {"reason": "failed: guard", "absent": False}}, 1, "fail", "c: dropped out: failed: guard"),
         (with_step("failed", "fio hung"), {}, 9, "fail", "b b1: randwrite-4k-qd1 failed: fio hung"),
         (with_step("skipped", "no consent to write"), {}, 0, "incomplete", "drives_erase"),
-        (good("b", settings=[outcome("rcu_nocbs", 1, "pending reboot")]), {}, 0, "incomplete", "reboot on b"),
-        ({**good("b"), "left_out": [{"drive": "X", "reason": "in use"}]}, {}, 0, "incomplete", "b X was left out"),
+        (
+            good("b", settings=[outcome("rcu_nocbs", 1, "pending reboot")]),
+            {},
+            0,
+            "incomplete",
+            "b: boot settings wait for a reboot",
+        ),
+        ({**good("b"), "left_out": [{"drive": "X", "reason": "in use"}]}, {}, 0, "incomplete", "b X: left out: in use"),
     ],
 )
 def test_the_verdict(folder, other, lost, max_missing, verdict, reason):
@@ -54,14 +60,14 @@ def test_a_later_call_covers_every_host_ever_expected_and_says_that_it_measured_
     folder.begin("later", ["a"])
     report = build_report(folder, Fleet()).summary
     assert report["hosts"] == {"expected": 3, "reported": 2, "missing": [{"host": "c", "reason": DOWN["reason"]}]}
-    assert "Nothing was measured this time. The hosts had finished this run by 2026-01-02" in report["warnings"][0]
+    assert "Nothing was measured this time. The hosts had finished this run by 2026-01-02" in report["warnings"][1]
 
 
 @pytest.mark.parametrize(
     "damage",
     [
         lambda text: text[: len(text) // 2],
-        lambda text: text.replace('"format": 1', '"format": 2'),
+        lambda text: text.replace('"format": 2', '"format": 3'),
         lambda text: text.replace('"count": 2000', '"count": 2001'),
         lambda text: text.replace('"bins": "', '"bins": "AAAA'),
         lambda text: text.replace('"steps"', '"stops"'),
@@ -86,35 +92,36 @@ def test_a_damaged_record_is_named_and_the_others_count(folder, damage):
 def test_a_governor_that_was_set_back_is_noticed(folder):
     drive = drive_record("A", [9000], governor=["powersave", "powersave"])
     report = report_of(folder, record("a", drive, settings=[outcome("governor", "performance", "active")]))
-    assert report["warnings"] == ["The governor changed during the run on a."]
+    assert report["warnings"][1:] == ["a: the governor changed during the run"]
 
 
-@pytest.mark.parametrize(("noted", "where"), [("A", "1 drive (a A)"), ("AB", "2 drives")])
+@pytest.mark.parametrize(("noted", "where"), [("A", "a A"), ("ABC", "All 3 drives")])
 def test_a_note_names_its_drives_unless_all_have_it(folder, noted, where):
-    drives = {serial: drive_record(serial, [9000]) for serial in "AB"}
+    drives = {serial: drive_record(serial, [9000]) for serial in "ABC"}
     for serial in noted:
         drives[serial]["steps"][0]["note"] = "something happened"
-    assert f"On {where}, something happened." in report_of(folder, record("a", *drives.values()))["warnings"]
+    assert f"{where}: something happened" in report_of(folder, record("a", *drives.values()))["warnings"]
 
 
 def test_odd_names_stay_text(folder):
     report = report_of(folder, record("../x", drive_record("\x1b[2J", [9000])))
     assert [path.name for path in (folder.path / "hosts").iterdir()] == ["..%2Fx.json"]
-    assert "\x1b" not in render(report, folder.path)
+    assert "\x1b" not in folder.table_file.read_text()
     assert json.loads(json.dumps(report))["points"][0]["worst"]["host"] == "../x"
 
 
 def test_the_table(folder):
     lost = {f"down{number}": DOWN for number in range(500)}
     slow = record("b", drive_record("PHKS1234", [9000] * 900 + [48_000] * 100))
-    lines = render(report_of(folder, good(), slow, lost=lost), folder.path).splitlines()
+    report_of(folder, good(), slow, lost=lost)
+    lines = folder.table_file.read_text().splitlines()
     assert lines[2:5] == [
         "P4800X, preconditioned",
         "point            completion  drives   IOPS  mean    p50    p99   p99.9   p99.999   worst drive (its p99)",
         "randread-4k-qd1  polled           2  1,000  10.3   9.02   47.9    47.9*     47.9*  b PHKS1234 (47.9)",
     ]
     assert "and 489 more: unreachable: no route" in " ".join(" ".join(lines).split())
-    assert len(lines) < 25
+    assert len(lines) < 30
     assert max(map(len, lines[:-1])) <= 120
 
 
@@ -122,7 +129,8 @@ def test_a_hundred_points_on_hosts_with_long_names_fit_and_name_the_worst_drive_
     figures = {f"randrw{share}-128k-qd16-j2": P4800X[READ_16] for share in range(100)}
     records = [{**each, "host": f"{each['host']}.rack17.fra2.example.com"} for each in fleet(2, figures=figures)]
     slow = host("db0123.rack17.fra2.example.com", drive("PHKS7481009H375AGN", figures, slower=3))
-    lines = render(report_of(folder, *records, slow), folder.path).splitlines()[:-1]
+    report_of(folder, *records, slow)
+    lines = folder.table_file.read_text().splitlines()[:-1]
     assert max(map(len, lines)) <= 120
     assert [sum(line.startswith(start) for line in lines) for start in ("randrw", "point ")] == [100, 4]
     assert "  [1] db0123.rack17.fra2.example.com PHKS7481009H375AGN: in 100 of 100 rows" in lines
@@ -133,9 +141,10 @@ def test_bounds_and_a_long_name_fit_without_a_figure_being_cut(folder):
     (row,) = report["points"]
     row.update(title="t" * 90, exact=False, bounds_ns={name: [123_400, 12_345_000] for name in row["interval_ns"]})
     row["latency_ns"].update(dict.fromkeys(row["bounds_ns"]))
-    lines = render(report, folder.path).splitlines()[:-1]
+    lines, under_awx = (render(Report(report, [], []), kept_at).splitlines()[:-1] for kept_at in ("here", None))
     assert (max(map(len, lines)) <= 120, lines[4], lines[5].count("123.4..12345")) == (True, "t" * 90, 3)
     assert "report.html also has p50." in lines
+    assert "There is no room for p50." in under_awx
 
 
 def test_latencies_keep_three_figures():
@@ -148,4 +157,4 @@ def test_one_name_for_two_workloads_is_not_pooled_and_fails(folder):
     other["drives"][0]["steps"][0]["measurement"]["workload"]["bs_bytes"] = 2**20
     report = report_of(folder, good(), other)
     assert [row["drives"] for row in report["points"]] == [1, 1]
-    assert report["reasons"] == ["the point randread-4k-qd1 is not the same workload on every host"]
+    assert report["reasons"] == ["randread-4k-qd1 is not the same workload on every host"]

@@ -174,7 +174,8 @@ def test_from_histograms_to_outliers_with_their_leads(folder):
         ],
     }
     assert row["outliers"][0]["reason"].startswith("p99.99 5014 us (peers: 2")
-    assert (report["verdict"], report["attention"][0]["host"]) == ("pass", "node0015")
+    assert [each["host"] for each in report["attention"]] == ["node0029", "node0015", "node0010"]
+    assert (report["verdict"], report["failed_hosts"]) == ("fail", ["node0029"])  # For its errors, not as an outlier.
 
 
 @pytest.mark.parametrize(
@@ -204,7 +205,7 @@ def test_drives_are_compared_within_their_group_and_each_group_has_its_figures(f
     assert [each["host"] for each in row["outliers"]] == ["h2"]
     groups = [(each["value"], each["drives"], round(each["latency_ns"]["p50"], -3)) for each in row["groups"]]
     assert groups == [("new", 10, 9000), ("old", 2, 27_000), ("unset", 1, 9000)]
-    assert "not tested as outliers: h12 S12" in report["warnings"][-1]
+    assert "h12 S12: alone in its group, and so not tested as an outlier" in report["warnings"][-1]
 
 
 def test_a_drives_share_of_the_tail_stands_beside_its_share_of_all(folder):

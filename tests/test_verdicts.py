@@ -4,13 +4,16 @@ import random
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.against_baseline import findings_against
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.baseline import compare, describe_change
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.findings import verdict_of
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.criteria import check_matches, lines_of
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
-from builders import inputs, points
+from builders import inputs, plan, points, target
 from fleets import (
     MIX_16,
+    OPTANE,
     P3700,
     P4800X,
     READ_1,
@@ -128,8 +131,8 @@ def test_each_host_has_its_own_spec_and_one_may_be_a_file(folder, tmp_path):
         ({"fleet_report_limits": [{"point": "*", "metric": "iops", "min": 2, "max": 1}]}, "min below max"),
         ({"fleet_report_limits": [{"metric": "iops", "min": 1}]}, "needs a point"),
         ({"fleet_report_limits": [{"point": "*", "metric": "iops", "mni": 1}]}, "mni is not a key"),
-        ({"fleet_report_limits": "[{point: '*', metric: p99_ns, max: 60us}]"}, "Latencies are in ns"),
-        ({"fleet_report_limits": [{"point": "*", "metric": "iops", "min": "nan"}]}, "not a plain number"),
+        ({"fleet_report_limits": "[{point: '*', metric: p99_ns, max: 60k}]"}, "is not a latency, such as 30us"),
+        ({"fleet_report_limits": [{"point": "*", "metric": "iops", "min": "nan"}]}, "not a number of I/Os a second"),
         ({"fleet_report_limits": [{"point": "randread-4k-qd2", "metric": "iops", "min": 1}]}, "matches nothing"),
         ({"fleet_report_limits": [{"point": READ_1, "metric": "iops", "min": 1, "direction": "write"}]}, "has a write"),
     ],
@@ -137,7 +140,7 @@ def test_each_host_has_its_own_spec_and_one_may_be_a_file(folder, tmp_path):
 def test_a_bad_line_is_refused_before_the_run(variables, message):
     with pytest.raises(BenchError) as refusal:
         for line in lines_of({"a": inputs(**variables)}):
-            check_matches(line, points(fio_matrix_suites=["spec"]))
+            check_matches(line, [plan([target(OPTANE)], points(fio_matrix_suites=["spec"]))], is_whole_fleet=True)
     assert message in str(refusal.value)
 
 
@@ -198,7 +201,7 @@ def test_one_drive_that_got_worse_is_named_with_what_changed(against, hosts):
 def test_a_drive_is_followed_to_another_host_and_one_that_is_gone_is_named(against):
     report = against([host("a", drive("A"), drive("GONE"))], [host("b", drive("A"))])
     assert report["baseline"]["host_changes"] == [{"host": "b", "drive": "A", "changes": ["host a -> b"]}]
-    assert "not measured at the same points now: a GONE" in report["warnings"][0]
+    assert report["reasons"] == ["a GONE: was in the baseline, and its host is not in this run"]
 
 
 def test_other_drives_are_compared_by_their_median(against):
@@ -210,11 +213,11 @@ def test_a_baseline_with_nothing_in_common_is_no_pass(against):
     report = against([host("a", drive("A", {WRITE_1: P4800X[WRITE_1]}))], [host("a", drive("A", TWO_POINTS))])
     assert (report["verdict"], report["reasons"]) == (
         "incomplete",
-        ["no point of this run can be compared with the baseline r0"],
+        [f"a A: {READ_1}, {READ_16} not compared: the baseline has no such figure for INTEL SSDPED1K375GA"],
     )
 
 
-@pytest.mark.parametrize("hosts", [3, 12])
+@pytest.mark.parametrize("hosts", [1, 2, 3, 12])
 def test_noise_alone_is_seldom_called_a_regression(hosts):
     """Each point of each drive varies from run to run by 2% in the body and 20% in the tail."""
     noise, pure = random.Random(hosts), [name for name in P4800X if name != MIX_16]
@@ -233,10 +236,14 @@ def test_noise_alone_is_seldom_called_a_regression(hosts):
             result.add(host(f"h{number}", {**shelf[READ_1][0], "steps": steps}))
         return result
 
-    comparisons = [compare(run(), run()) for _trial in range(100)]
-    alarms = sum(any(each["result"] == "worse" for each in found["points"] + found["drives"]) for found in comparisons)
+    def fails():
+        before, now = run(), run()
+        manifest = {"expected": list(now.hosts), "excluded": []}
+        return verdict_of(findings_against(compare(before, now), before, now, manifest)) == "fail"
+
+    alarms = sum(fails() for _trial in range(300))
     print(alarms)
-    assert alarms <= 5
+    assert alarms <= 3
 
 
 def test_drives_that_got_worse_by_very_different_amounts_are_not_their_own_noise(against):
@@ -285,7 +292,7 @@ def test_a_fleets_limit_is_about_the_hosts_that_have_it_whatever_rows_they_are_i
     report = finish(store(folder, *records), {"h0": limit, "h1": limit})
     (check,) = report["checks"]
     assert (check["result"], check["bounds"][0]) == ("fail", pytest.approx(2 * 108_300 / 3, rel=0.02))
-    assert any(text.startswith("h0 S0 differs from its peers") for text in report["warnings"])
+    assert any(text.startswith(f"h0 S0: {READ_1} not tested as an outlier") for text in report["warnings"])
 
 
 @pytest.mark.parametrize(("slow", "result"), [(1, "undecided"), (4, "fail")])

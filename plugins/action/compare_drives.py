@@ -6,6 +6,8 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils.files import read_json
+from ..plugin_utils import losses
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.preview import drive_lines
 from ..plugin_utils.run_folder import RunFolder
@@ -16,7 +18,9 @@ from ..plugin_utils.text import by_text, some
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
         found = {host: result for host, (result,) in self.of_each_host("__drives_found", lost_too=True).items()}
-        disks = {host: result.get("disks", []) for host, result in found.items()}
+        disks = {
+            host: result.get("disks") or read_json(losses.disks_file(host)) or [] for host, result in found.items()
+        }
         # One list of serials often serves a whole fleet, so only a name that fits no host at all is suspect.
         known = {name for host_disks in disks.values() for disk in host_disks for name in disk.values()}
         selected, consented = (

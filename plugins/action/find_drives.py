@@ -6,7 +6,9 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils.action import BenchAction
+from ..module_utils.files import write_json
+from ..plugin_utils import losses
+from ..plugin_utils.action import BenchAction, ModuleFailedError
 from ..plugin_utils.drive_inputs import read_consent, read_selectors, resolve_queries
 from ..plugin_utils.needs import read_needs
 from ..plugin_utils.preconditioning import read_preconditioning
@@ -15,6 +17,13 @@ from ..plugin_utils.run_folder import choose_run_id
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
+        try:
+            return self._find()
+        except ModuleFailedError as failure:
+            write_json(losses.disks_file(self.variables["inventory_hostname"]), failure.result.pop("disks", []))
+            raise
+
+    def _find(self) -> dict[str, Any]:
         purpose = self.inputs.other("__drives_for")
         for_points = purpose == "plan" and self.measures_points
         needs = self.variables["__nvmefleet_checked"]["needs"] if for_points else read_needs(self.inputs, [])
@@ -36,6 +45,8 @@ class ActionModule(BenchAction, ActionBase):
             spdk=needs["spdk"],
             **consent,
         )
+        if found.get("failed"):  # On Windows.
+            raise ModuleFailedError(found)
         names = [selector[kind] for selector in selectors for kind in ("serial", "wwid") if kind in selector]
         consented = [*consent["erase"], *consent["erase_signatures"]]
         return {**found, "selectors": selectors, "selected_names": names, "consented_names": consented}

@@ -38,7 +38,7 @@ class ActionModule(BenchAction, ActionBase):
             self.show(table)
         data = published or {"nvmefleet": artifact(report.summary)}
         return {
-            **job_outcome(report, self.variables["ansible_play_hosts_all"]),
+            **job_outcome(report, self.variables["ansible_play_hosts_all"], self.under_awx),
             EVENT: "reported",
             "ansible_stats": {"data": data, "per_host": False, "aggregate": False},
             "verdict": report.summary["verdict"],

@@ -213,7 +213,7 @@ class BenchAction:
     def _as_shown(self, failure: dict[str, Any]) -> dict[str, Any]:
         """AWX would cut a long message off, so there it is printed by itself."""
         message = str(failure.get("msg"))
-        if not self.under_awx or len(str(failure)) <= 2 * awx.LONGEST_MESSAGE:
+        if not self.under_awx or len(message) <= awx.LONGEST_MESSAGE:
             return failure
         self.show(item(f"{self.variables['inventory_hostname']}: {message}"))
         return {**failure, "msg": awx.shortened(message)}

@@ -11,7 +11,7 @@ from .inputs import VARIABLES
 # AWX's Output page cuts each event at 1,024 characters, and each call of display() is one event.
 LONGEST_EVENT = 1000
 # Ansible prints a task's message twice, and adds the task's source.
-LONGEST_MESSAGE = 200
+LONGEST_MESSAGE = 140
 # Empty takes consent away, and must not bring the inventory's back. Tasks read the archive host for themselves.
 MEANT_TO_BE_EMPTY = ("drives_erase", "drives_erase_signatures", "fleet_report_archive_host")
 

@@ -10,12 +10,16 @@ from .awx import shortened
 from .text import printable
 
 
-def job_outcome(report: Report, play_hosts: Sequence[str]) -> dict[str, Any]:
+def job_outcome(report: Report, play_hosts: Sequence[str], under_awx: bool) -> dict[str, Any]:
     """`host_failures` has each named host's worst finding. `fleet_failure` is set if the findings name none of them."""
+
+    def shown(text: str) -> str:
+        return shortened(printable(text)) if under_awx else printable(text)
+
     failing, verdict = report.failing, f"The fleet's verdict is {report.summary['verdict']}"
     worst, in_play = {finding.host: finding for finding in reversed(failing)}, set(play_hosts)
-    named = {host: shortened(printable(finding.message)) for host, finding in worst.items() if host in in_play}
-    message = shortened(printable(f"{verdict}: {failing[0].message}")) if failing else verdict
+    named = {host: shown(finding.message) for host, finding in worst.items() if host in in_play}
+    message = shown(f"{verdict}: {failing[0].message}") if failing else verdict
     return {
         "msg": message,
         "fails_job": bool(failing),

@@ -34,6 +34,11 @@ def noted() -> RunFolder:
     return RunFolder(Path(constants.DEFAULT_LOCAL_TMP, "nvmefleet"))
 
 
+def disks_file(host: str) -> Path:
+    """The disks of a host on which find_drives failed. Ansible would print them all with the failure."""
+    return noted().path / RunFolder.file_name("disks", host)
+
+
 def dropped_hosts(variables: Mapping[str, Any]) -> dict[str, bool]:
     """Each host that has left the play, and whether that is because it is unreachable.
 

@@ -82,13 +82,14 @@ def compare(before: Fleet, now: Fleet) -> Comparison:
         # A few drives can agree by chance, so their spread is taken as at least that of all points together.
         overall = robust_spread([each for found in ratios.values() for each in _deviations(found.logs)])
         overall_calm = robust_spread([each for found in ratios.values() for each in _better_half(found.logs)])
+        doubt = _doubt(metric, sum(len(found.logs) - 1 for found in ratios.values()))
         for point, found in ratios.items():
             calm = max(robust_spread(_better_half(found.logs)), overall_calm)
             spread = max(robust_spread(_deviations(found.logs)), overall)
             if found.repeat_noise is not None:  # Many drives also show what varies between runs and not within one.
                 spread = max(found.repeat_noise, spread if found.count > FEWEST_PEERS else 0)
-            points.append({**point._asdict(), **_point_change(metric, found, spread)})
-            drives += [{**point._asdict(), **change} for change in _drive_changes(metric, found, spread, calm)]
+            points.append({**point._asdict(), **_point_change(metric, found, spread, doubt)})
+            drives += [{**point._asdict(), **change} for change in _drive_changes(metric, found, spread, calm, doubt)]
             with_their_point += [{**point._asdict(), **change} for change in _behind(points[-1], found)]
             shares.update(id(value.share) for value in found.values)
         for point in fit:
@@ -209,17 +210,25 @@ def _better_half(logs: Sequence[float]) -> list[float]:
     return sorted(logs)[: (len(logs) + 1) // 2]
 
 
-def _result(change: float, threshold: float) -> str:
+def _doubt(metric: str, degrees_of_freedom: int) -> float:
+    """A tail's noise is large, and few drives can underestimate it by this factor."""
+    return min(1 + 12 / max(degrees_of_freedom, 1), 1.5) if metric in TAILS else 1
+
+
+def _result(change: float, threshold: float, doubt: float = 1) -> str:
+    if threshold < change <= threshold * doubt:
+        return UNDECIDED
     return SAME if abs(change) <= threshold else WORSE if change > 0 else BETTER
 
 
-def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
+def _point_change(metric: str, ratios: Ratios, spread: float, doubt: float) -> dict[str, Any]:
     change = statistics.median(ratios.logs)
     noise = spread * max(ROBUST_Z / math.sqrt(ratios.count), 1)
-    result = _result(change, max(noise, tolerance(metric)))
+    result = _result(change, max(noise, tolerance(metric)), doubt)
     knows_noise = ratios.count > 1 or ratios.repeat_noise is not None
-    if not knows_noise and result != SAME and abs(change) < math.log(least_ratio(metric)):
-        result = UNDECIDED  # One drive shows no noise.
+    rests_on_few = ratios.count <= 2 and ratios.repeat_noise is None
+    if rests_on_few and result != SAME and abs(change) < math.log(least_ratio(metric)) * doubt / ratios.count:
+        result = UNDECIDED  # One drive shows no noise, and two can agree by chance.
     elif result == SAME and abs(change) > math.log(least_ratio(metric)):
         result = UNDECIDED  # Too large to call no change, though the drives disagree even more.
     return {
@@ -234,7 +243,7 @@ def _point_change(metric: str, ratios: Ratios, spread: float) -> dict[str, Any]:
     }
 
 
-def _drive_changes(metric: str, ratios: Ratios, spread: float, calm: float) -> Iterator[dict[str, Any]]:
+def _drive_changes(metric: str, ratios: Ratios, spread: float, calm: float, doubt: float) -> Iterator[dict[str, Any]]:
     few = len(ratios.logs) <= FEWEST_PEERS and ratios.repeat_noise is None
     noise = ROBUST_Z * spread if metric in TAILS else min(ROBUST_Z * spread, math.log(NEVER_NOISE))
     threshold = max(noise, math.log(least_ratio(metric)) if few else tolerance(metric))
@@ -242,7 +251,7 @@ def _drive_changes(metric: str, ratios: Ratios, spread: float, calm: float) -> I
         threshold = min(threshold, max(ROBUST_Z * calm, math.log(least_ratio(metric))))
     for value, change in zip(ratios.values, ratios.logs, strict=True):
         if value.paired and abs(change) > threshold:
-            yield _change(metric, value, _result(change, threshold))
+            yield _change(metric, value, _result(change, threshold, doubt))
 
 
 def _behind(point: Mapping[str, Any], ratios: Ratios) -> Iterator[dict[str, Any]]:
