@@ -12,7 +12,7 @@
     - name: Report
       ansible.builtin.import_role:
         name: nvmefleet.bench.fleet_report
-        tasks_from: whole_fleet
+        tasks_from: before_verdict_play
 
 - name: Set the exit code
   ansible.builtin.import_playbook: parts/verdict.yml

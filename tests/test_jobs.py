@@ -183,6 +183,29 @@ def test_the_findings_are_the_same_with_and_without_the_callback(play, tmp_path,
     assert "rescued" not in played.failed_hosts
 
 
+@pytest.mark.parametrize(("least", "code"), [(1, 0), ("900M", 2)])
+def test_in_a_playbook_of_ones_own_the_verdict_can_decide_the_exit_code(play, tmp_path, down, least, code):
+    measure = {
+        "hosts": "all",
+        "gather_facts": False,
+        "pre_tasks": [{"ping": {}}],
+        "roles": ["nvmefleet.bench.fio_matrix"],
+    }
+    tasks = [{"import_role": {"name": "nvmefleet.bench.fleet_report", "tasks_from": "whole_fleet"}}, {"debug": {}}]
+    limits = [{"point": "*", "metric": "iops", "min": least, "scope": "fleet"}]
+    played = play(
+        playbook=own_playbook(tmp_path, measure, {"hosts": "all", "gather_facts": False, "tasks": tasks}),
+        hosts={"a": down, "b": None},
+        fleet_report_max_missing=1,
+        fleet_report_limits=limits,
+    )
+    assert (bool(played.code), played.output.count("Verdict:"), "Hello world" in played.output) == (
+        bool(code),
+        1,
+        not code,
+    )
+
+
 def test_check_shows_the_plan_that_is_over_the_wear_limit(play, loop):
     drives = {"drives_select": [{"path": loop.path}], "drives_erase": [loop.path]}
     played = play("--check", **drives, nvmefleet_max_drive_writes=1)

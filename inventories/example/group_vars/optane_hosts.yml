@@ -32,4 +32,6 @@ fleet_report_max_missing: 1
 # fleet_report_baseline: results/20260101T020000Z
 # fleet_report_group_by: [rack]
 # fleet_report_limits:
-#   - {point: randread-4k-qd1, metric: p99_ns, max: 30000}
+#   - {point: randread-4k-qd1, metric: p99_ns, max: 30us, model: "INTEL SSDPE*"}
+# Fail the job for anything short of a pass, a host that is down included.
+# fleet_report_fail_on: incomplete

@@ -37,7 +37,7 @@ def _on_outliers(rows: list[Row], groups: Groups) -> Iterator[Finding]:
         for each in row.summary["outliers"]:
             detail = each["reason"] if row.pool.whole else f"{key.direction} {each['reason']}"
             where = each["host"], each["drive"], key.name
-            yield Finding(Code.OUTLIER, "worse than on its peers", *where, detail, each["times_worse"])
+            yield Finding(Code.OUTLIER, "stood out from the drive's peers", *where, detail, each["times_worse"])
         for peers in peer_groups(row.pool.shares, groups) if groups and len(row.pool.shares) > 1 else ():
             if len(peers) == 1:
                 text = "alone in its group, and so not tested as an outlier"

@@ -1,24 +1,11 @@
 ---
-# For our own playbooks, in which parts/verdict.yml follows.
-- name: Write the report
-  ansible.builtin.import_tasks: write.yml
+- name: Keep the hosts that were lost from reporting again, once their errors are cleared
+  ansible.builtin.meta: end_host
+  when: inventory_hostname not in ansible_play_hosts
 
-- name: Note that the job must fail  # noqa: run-once[task]
-  ansible.builtin.add_host:
-    name: "{{ inventory_hostname }}"
-    groups: __nvmefleet_failing
-    __nvmefleet_fleet_failure: "{{ __fleet_report_fleet_failure }}"
-  changed_when: false
-  when: __fleet_report_fails_job is truthy(convert_bool=true)
-
-- name: Fail the hosts that the findings name
-  ansible.builtin.fail:
-    msg: "{{ __fleet_report_host_failure }}"
-  when: __fleet_report_host_failure is truthy
+- name: Report
+  ansible.builtin.import_tasks: main.yml
 
 - name: Let the verdict, not the lost hosts, decide the exit code
   ansible.builtin.meta: clear_host_errors
-  when: __fleet_report_fails_job is falsy(convert_bool=true) and not ansible_check_mode
-
-- name: End the play, which the hosts that were lost would now begin
-  ansible.builtin.meta: end_play
+  when: not ansible_check_mode
