@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import uuid
-from contextlib import suppress
 from typing import Any
 
 from ansible.plugins.action import ActionBase
@@ -33,13 +32,8 @@ class ActionModule(BenchAction, ActionBase):
             awx.refuse_unexpected_slice(self.variables)
         run = self._name_the_run(stopping)
         folder = RunFolder(run["folder"])
-        try:
-            # Read now, because the callback reports if no host is left to run a task.
+        with folder.removed_if_unused():  # Read now, because the callback reports if no host is left to run a task.
             fields = self._fields(folder, hosts, run["run_id"])
-        except BenchError:
-            with suppress(OSError):
-                folder.path.rmdir()  # It was only reserved.
-            raise
         run |= {"folder_is_new": not folder.exists(), "is_partial": fields["is_partial"]}
         if self.check_mode:
             return run

@@ -54,7 +54,8 @@ def gather(action: BenchAction) -> tuple[RunFolder, Fleet]:
     elif is_merging:
         fleet, errors = _gather_slices(action, folder, fetched.get("slices", {}))
     else:
-        fleet = _gather_sources(action, folder, given)
+        with folder.removed_if_unused():
+            fleet = _gather_sources(action, folder, given)
         _follow_the_limit(action, folder)
     manifest = folder.manifest()
     if manifest["criteria"]["baseline"] == PREVIOUS and not manifest["is_slice"]:

@@ -6,8 +6,8 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any, Literal, TypedDict, cast
@@ -136,6 +136,16 @@ class RunFolder:
 
     def exists(self) -> bool:
         return os.path.isfile(self._manifest_file)
+
+    @contextmanager
+    def removed_if_unused(self) -> Iterator[None]:
+        """Input that is refused leaves no folder behind that was only reserved."""
+        try:
+            yield
+        except BenchError:
+            with suppress(OSError):
+                self.path.rmdir()
+            raise
 
     def begin(self, call: str, hosts: Iterable[str]) -> None:
         """Hosts that were ever expected stay so. What was lost in an earlier call is tried afresh."""

@@ -111,7 +111,7 @@ class Finding(NamedTuple):
         return _joined(self.subject, self.statement)
 
     def as_dict(self) -> dict[str, Any]:
-        about = {"host": self.host, "drive": self.drive, "point": self.point, "message": self.message}
+        about = {"host": self.host, "drive": self.drive or None, "point": self.point, "message": self.message}
         return {"code": self.code.name.lower(), "severity": self.code.severity, **about}
 
 
