@@ -25,7 +25,7 @@ from ansible_collections.nvmefleet.bench.plugins.plugin_utils.awx import as_even
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import VARIABLES
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
 from conftest import LOCAL, REPOSITORY, sh
-from fleets import P4800X, READ_1, finish, fleet, store
+from fleets import P4800X, READ_1, drive, finish, fleet, host, store
 
 BIN = Path(sys.executable).parent
 REPORT = REPOSITORY / "playbooks/report.yml"
@@ -207,6 +207,20 @@ def test_the_project_has_no_file_for_which_awx_would_call_galaxy():
     ] == []
 
 
+def test_a_relaunch_on_the_failed_hosts_is_held_to_the_baseline_that_they_failed_against(play, tmp_path):
+    def night(run_id, *arguments, slower):
+        records = [host(name, drive(name.upper(), ONE_POINT, slower=each)) for name, each in slower.items()]
+        store(RunFolder(tmp_path / "results" / run_id), *records).note(started=f"2026-01-0{run_id[1]}T00:00:00Z")
+        archive = {"fleet_report_archive_host": "a", "fleet_report_archive_dir": f"{tmp_path}/archive"}
+        given = {"nvmefleet_run_id": run_id, "fleet_report_baseline": "previous", **archive}
+        played = play(*arguments, playbook=REPORT, hosts="ab", **given)
+        return (played.report["baseline"] or {}).get("run_id"), played.failed_hosts
+
+    assert night("r1", slower={"a": 1, "b": 1}) == (None, set())
+    assert night("r2", slower={"a": 1, "b": 3}) == ("r1", {"b"})
+    assert night("r3", "-l", "b", slower={"b": 3}) == ("r1", {"b"})
+
+
 def test_a_relaunch_on_some_hosts_is_not_the_whole_fleets_next_baseline(tmp_path):
     for name, excluded in (("r1", []), ("r2", ["node0001"])):
         folder = store(RunFolder(tmp_path / name), *fleet(2 - len(excluded), figures=ONE_POINT))
@@ -268,7 +282,9 @@ def test_the_archive_never_loses_another_run_of_the_same_name(tmp_path):
 
 
 def test_a_selected_drive_that_another_slice_has_is_no_gap(folder):
-    store(folder, *fleet(1, figures=ONE_POINT)).note(not_found={"PHKS0000": ["node0001"]})
+    store(folder, *fleet(1, figures=ONE_POINT)).note(
+        not_found={"PHKS0000": ["node0000"], "IDLE": ["node0000"]}, unselected=["IDLE"]
+    )
     assert finish(folder)["verdict"] == "pass"
 
 

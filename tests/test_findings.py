@@ -113,7 +113,55 @@ def test_a_model_or_a_point_that_the_baseline_lacks_is_not_compared(against):
 def test_a_host_that_was_down_in_the_baseline_is_no_damage(against):
     down = {"b": {"reason": "unreachable: no route", "code": "unreachable"}}
     report = against([host("a", optane("A"))], [host("a", optane("A")), host("b", optane("B"))], lost_before=down)
-    assert report["verdict"] == "pass"
+    assert (report["verdict"], found(report, "warning")) == ("pass", {("baseline_gap", "b", None)})
+
+
+@pytest.mark.parametrize(
+    ("now", "gone"),
+    [
+        ({"a": "AL", "b": "B", "down": "D"}, set()),
+        ({"a": "AL", "b": "B"}, {("host_gone", "down", None)}),
+        ({"a": "AL", "down": "D"}, {("host_gone", "b", "B")}),
+        ({"a": "A", "b": "B", "down": "D"}, {("drive_gone", "a", "L")}),
+        ({"a": "L", "b": "B", "down": "D"}, {("drive_gone", "a", "A")}),
+    ],
+)
+def test_what_the_baseline_expected_and_did_not_measure_is_neither_new_nor_forgotten(against, now, gone):
+    before = [{**host("a", optane("A")), "left_out": [{"drive": "L", "reason": "in use"}]}, host("b", optane("B"))]
+    down = {"down": {"reason": "unreachable: no route", "code": "unreachable"}}
+    assert found(against(before, [host(name, *map(optane, each)) for name, each in now.items()], (), down)) == gone
+
+
+def test_drives_do_not_pass_if_their_baseline_could_not_be_fetched(folder):
+    store(folder, host("a", optane("A"))).note(errors=["nothing could be fetched from the archive"])
+    assert verdicts(finish(folder, fleet_report_baseline="previous")) == {"A": "incomplete"}
+
+
+@pytest.mark.parametrize("stored", [{"code": "controller_reset"}, {"note": "counts, as after a controller reset: see"}])
+def test_a_controller_reset_is_no_pass(folder, stored):
+    reset = optane("A")
+    del reset["steps"][0]["code"]
+    reset["steps"][0].update(stored)
+    assert found(report_of(folder, host("a", reset))) == {("controller_reset", "a", "A")}
+
+
+@pytest.mark.parametrize(
+    ("excluded", "least", "result"), [("", "400k", "fail"), ("bcd", "400k", "undecided"), ("bcd", "1M", "fail")]
+)
+def test_a_sum_over_part_of_the_fleet_misses_only_if_the_rest_could_not_make_up_for_it(folder, excluded, least, result):
+    store(folder, host("a", optane("A"))).note(excluded=list(excluded), is_partial=bool(excluded))
+    report = finish(folder, fleet_report_limits=[{"point": READ_1, "metric": "iops", "min": least, "scope": "fleet"}])
+    assert [check["result"] for check in report["checks"]] == [result]
+
+
+@pytest.mark.parametrize("scope", ["drive", "fleet"])
+def test_a_drive_that_a_limit_passes_by_is_named_with_the_verdict(folder, scope):
+    limits = [{"point": READ_16, "metric": "iops", "min": 1, "model": "intel *", "scope": scope}]
+    records = host("a", optane("A"), flash("F")), host("b", drive("B", {READ_1: P4800X[READ_1]}))
+    assert report_of(folder, *records, fleet_report_limits=limits)["verdict"] == "pass"
+    under_the_verdict = folder.table_file.read_text().partition("Verdict: pass")[2]
+    assert f"a F: not judged: no spec or limit is about {FLASH}" in under_the_verdict
+    assert f"b B: not judged by fleet_report_limits[0]: it ran no {READ_16}" in under_the_verdict
 
 
 @pytest.mark.parametrize(("slower", "named"), [([1.6, 1.06], "0"), ([1.1] * 3, "012"), ([1.3, 1.3, 1], "01")])

@@ -64,19 +64,39 @@ def test_a_point_that_was_asked_for_must_run_and_a_suites_mode_need_not(play):
     hosts = {
         "a": {"fio_matrix_suites": ["engines"], "fio_matrix_points": [], "fio_matrix_runtime": 0.1},
         "b": {"fio_matrix_points": [strict, {"rw": "randwrite"}]},
-        "c": {"drives_select": [{"serial": "DEAD"}, {"file": "c.scratch", "size": "8M"}]},
+        "c": {"drives_erase": ["DEAD"], "fleet_report_fail_on": "incomplete"},  # The strictest host's holds.
     }
-    played = play(hosts=hosts, fio_matrix_ramp=0, fleet_report_fail_on="incomplete")
+    played = play(hosts=hosts, fio_matrix_ramp=0)
     assert codes(played) == {("point_unsupported", "b"), ("drive_not_found", "c")}
     assert (played.report["verdict"], played.code, played.failed_hosts) == ("incomplete", 2, {"b", "c"})
     assert {each["host"] for each in played.report["findings"] if each["code"] == "mode_unsupported"} == {"a"}
     assert [row["drives"] for row in played.report["points"] if row["name"] == READ_1] == [1]  # Not b's, by interrupts.
 
 
+def test_a_serial_of_a_shared_list_may_be_in_a_host_that_the_limit_leaves_out(play):
+    hosts = {"a": {"drives_erase": ["SHARED", "DEAD"]}, "b": {"drives_erase": ["SHARED"]}}
+    findings = play("-l", "a", hosts=hosts).report["findings"]
+    assert [(each["host"], each["drive"]) for each in findings if each["code"] == "drive_not_found"] == [("a", "DEAD")]
+
+
+def test_a_baseline_for_only_some_hosts_is_refused(play, tmp_path):
+    stored_run(tmp_path, "r1", *"ab")
+    played = play(playbook=REPORT, hosts={"a": None, "b": {"fleet_report_baseline": "results/r0"}})
+    assert (played.code, "fleet_report_baseline differs by host" in played.words) == (2, True)
+
+
+def test_a_failing_verdict_fails_the_job_though_its_host_left_the_play_without_an_error(play, tmp_path):
+    leave = {"meta": "end_host", "when": "inventory_hostname == 'b'"}
+    roles = ["nvmefleet.bench.fio_matrix", "nvmefleet.bench.fleet_report"]
+    own = own_playbook(tmp_path, {"hosts": "all", "gather_facts": False, "pre_tasks": [leave], "roles": roles})
+    played = play(playbook=own, hosts="ab")
+    assert (played.report["verdict"], played.code) == ("fail", 2)
+
+
 def test_attaching_keeps_the_limits_with_or_without_the_runs_folder(play):
-    first = play("-e", json.dumps({**MISSED, "fleet_report_fail_on": "incomplete"}))
+    first = play("-e", json.dumps({**MISSED, "fleet_report_fail_on": "incomplete"}), **MET)
     for _with_and_without in range(2):
-        again = play()
+        again = play(**MET)  # The inventory's limits, which -e had overridden.
         assert (again.code, codes(again), again.report["fail_on"]) == (2, {("limit_missed", "a")}, "incomplete")
         shutil.rmtree(first.folder)
 

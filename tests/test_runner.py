@@ -387,6 +387,7 @@ def test_a_controller_reset_leaves_a_note_and_no_interrupt_figure(store, with_in
     ios = fio_job(store, "p")["write"]["total_ios"]
     assert result["measurement"]["interrupts_per_io"] == (None if raised is None else raised / ios)
     assert (result["status"], RESET.format(point="p") in result["note"]) == ("done", raised is None)
+    assert result["code"] == ("controller_reset" if raised is None else "done")
 
 
 @pytest.mark.parametrize(

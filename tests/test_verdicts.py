@@ -239,7 +239,7 @@ def test_noise_alone_is_seldom_called_a_regression(hosts):
     def fails():
         before, now = run(), run()
         manifest = {"expected": list(now.hosts), "excluded": []}
-        return verdict_of(findings_against(compare(before, now), before, now, manifest)) == "fail"
+        return verdict_of(findings_against(compare(before, now), before, now, before.hosts, manifest)) == "fail"
 
     alarms = sum(fails() for _trial in range(300))
     print(alarms)

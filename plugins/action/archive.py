@@ -10,8 +10,10 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils import units
 from ..module_utils.archive import EVERYTHING, unzip_folders, zip_folders
+from ..plugin_utils import awx
 from ..plugin_utils.action import BenchAction
 from ..plugin_utils.criteria import PREVIOUS
+from ..plugin_utils.expecting import scope_of
 from ..plugin_utils.gathering import own_run, published_slices, report_folder
 from ..plugin_utils.run_folder import RunFolder
 
@@ -52,6 +54,7 @@ class ActionModule(BenchAction, ActionBase):
             "started": units.now(),
             "hosts": sum(each["hosts"] for each in published_slices(self)),
             "names": self.variables["ansible_play_hosts_all"],
+            "is_retry": scope_of(self.variables, ())["is_partial"] or awx.launched_as(self.variables, "relaunch"),
         }
         if folder.exists():
             about.update(started=folder.manifest()["started"], hosts=len(folder.manifest()["expected"]))

@@ -10,6 +10,7 @@ from ..module_utils.files import write_json
 from ..plugin_utils import losses
 from ..plugin_utils.action import BenchAction, ModuleFailedError
 from ..plugin_utils.drive_inputs import read_consent, read_selectors, resolve_queries
+from ..plugin_utils.named_drives import names_in
 from ..plugin_utils.needs import read_needs
 from ..plugin_utils.preconditioning import read_preconditioning
 from ..plugin_utils.run_folder import choose_run_id
@@ -47,6 +48,4 @@ class ActionModule(BenchAction, ActionBase):
         )
         if found.get("failed"):  # On Windows.
             raise ModuleFailedError(found)
-        names = [selector[kind] for selector in selectors for kind in ("serial", "wwid") if kind in selector]
-        consented = [*consent["erase"], *consent["erase_signatures"]]
-        return {**found, "selectors": selectors, "selected_names": names, "consented_names": consented}
+        return {**found, "selectors": selectors, "named": names_in(self.inputs) if needs["drives"] else []}

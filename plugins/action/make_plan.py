@@ -58,7 +58,7 @@ class ActionModule(BenchAction, ActionBase):
             "format": PLAN_FORMAT,
             "run_id": run_id,
             "inputs": attaching.plan_inputs(self._meanings(bool(rungs)), self.inputs, earlier["inputs"], run_id),
-            "judged_by": earlier["judged_by"] | judged_by(self),
+            "judged_by": judged_by(self, earlier["judged_by"]),
             "fio": self.inputs["nvmefleet_fio"],
             "paging": needs["paging"],
             "spdk": needs["spdk"],

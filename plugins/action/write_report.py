@@ -10,6 +10,7 @@ from ansible.plugins.action import ActionBase
 from ..module_utils.shapes import FOREIGN_MODEL
 from ..plugin_utils import controller_claim, slices
 from ..plugin_utils.action import BenchAction
+from ..plugin_utils.analysis.against_baseline import WORSE_THAN_BEFORE
 from ..plugin_utils.analysis.report import build_report
 from ..plugin_utils.failed_hosts import job_outcome
 from ..plugin_utils.gathering import gather, own_run
@@ -24,12 +25,14 @@ class ActionModule(BenchAction, ActionBase):
 
     def act(self) -> dict[str, Any]:
         gc.disable()  # This process ends with the task, and looking for cycles among a fleet's figures is slow.
-        self.check_playbook()
+        if not own_run(self):  # Else that was done before the run.
+            self.check_playbook()
         folder, fleet = gather(self)
         published = self._publish_slice(folder) if folder.manifest()["is_slice"] else {}
         report = build_report(folder, fleet)
         ours = [row for row in report.summary["points"] if row["model"] != FOREIGN_MODEL]
-        folder.note(is_routine=bool(ours) and not report.summary["ladder"])
+        worse_hosts = sorted({each.host for each in report.findings if each.host and each.code in WORSE_THAN_BEFORE})
+        folder.note(is_routine=bool(ours) and not report.summary["ladder"], worse_hosts=worse_hosts)
         # An attempt to attach that collected nothing must not displace the run in the archive.
         archives = bool(self.inputs["fleet_report_archive_host"] and (fleet.hosts or not own_run(self)))
         table = write_report(folder, report, self._kept_at(folder, archives))
@@ -38,7 +41,7 @@ class ActionModule(BenchAction, ActionBase):
             self.show(table)
         data = published or {"nvmefleet": artifact(report.summary)}
         return {
-            **job_outcome(report, self.variables["ansible_play_hosts_all"], self.under_awx),
+            **job_outcome(report, self.variables, self.under_awx),
             EVENT: "reported",
             "ansible_stats": {"data": data, "per_host": False, "aggregate": False},
             "verdict": report.summary["verdict"],

@@ -59,14 +59,22 @@ def _keep_beside(folder: Path, place: Path) -> None:
     )
 
 
-def previous_run(archive: Path, run_id: str, started: str, hosts: int, names: Iterable[str] = ()) -> Path | None:
+def previous_run(
+    archive: Path, run_id: str, started: str, hosts: int, names: Iterable[str] = (), is_retry: bool = False
+) -> Path | None:
     """The latest before this one that is like it. Slices, and copies set aside, are not named after their run.
 
-    A run whose limit left out some of `names`, as a relaunch on failed hosts does, is taken only if there is no other.
+    Two kinds are taken only if there is no other. A run that found some of `names` worse would let a retry on those
+    hosts pass. A run whose limit left some of them out, as such a retry does, knows too little.
     """
     asked_for = set(names)
+
+    def fitness(manifest: dict[str, Any]) -> tuple[bool, bool, str]:
+        hides_a_fault = is_retry and not asked_for.isdisjoint(manifest.get("worse_hosts", ()))
+        return not hides_a_fault, asked_for.isdisjoint(manifest.get("excluded", ())), str(manifest.get("started"))
+
     runs = [
-        (asked_for.isdisjoint(manifest.get("excluded", ())), str(manifest.get("started")), folder)
+        (fitness(manifest), folder)
         for folder in archive.glob("*")
         for manifest in [_manifest(folder)]
         if manifest.get("run_id") == folder.name != run_id
@@ -74,7 +82,7 @@ def previous_run(archive: Path, run_id: str, started: str, hosts: int, names: It
         and str(manifest.get("started")) <= started
         and 2 * len(list(folder.glob("hosts/*.json"))) >= hosts
     ]
-    return max(runs)[2] if runs else None
+    return max(runs)[1] if runs else None
 
 
 def _hosts(folder: Path) -> set[str]:

@@ -1,11 +1,11 @@
-"""Why a step was not done. Logic reads the code; the note beside it is only for people."""
+"""How a step ended. Logic reads the code; the note beside it is only for people."""
 
 from __future__ import annotations
 
 from typing import Any, Literal
 
 SkipCode = Literal["no_consent", "deadline", "disturbed", "stopped", "wear_limit", "rung_not_reached"]
-StepCode = Literal[SkipCode, "done", "failed", "unsupported", "after_failure", "skipped"]
+StepCode = Literal[SkipCode, "done", "failed", "unsupported", "after_failure", "skipped", "controller_reset"]
 
 SKIP_NOTES: dict[str, str] = {
     "no_consent": "no consent to write",
@@ -32,7 +32,9 @@ def add_code(step: Any) -> None:
     if "code" in step:
         return
     step["code"] = step["status"]
-    if step["status"] == "skipped":
+    if step["status"] == "done" and "as after a controller reset" in step["note"]:
+        step["code"] = "controller_reset"
+    elif step["status"] == "skipped":
         step["code"] = _FORMAT_1_CODES.get(
             step["note"], "after_failure" if step["note"].endswith(" had failed") else "skipped"
         )

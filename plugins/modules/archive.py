@@ -28,7 +28,7 @@ options:
   previous_to:
     description: >-
       Also fetch the run before the one with this C(run_id), C(started) and number of C(hosts),
-      preferring one that did not leave out any of the hosts in C(names).
+      preferring one that did not leave out any of the hosts in C(names) nor, with C(is_retry), find one worse.
     type: dict
   in_workflow:
     description: Whether to fail if another job of this AWX workflow has stored other hosts under this run's id.

@@ -20,8 +20,9 @@ def is_job(variables: Mapping[str, Any]) -> bool:
     return "awx_job_id" in variables or "awx_workflow_job_id" in variables
 
 
-def is_scheduled(variables: Mapping[str, Any]) -> bool:
-    return "scheduled" in (variables.get("awx_job_launch_type"), variables.get("awx_workflow_job_launch_type"))
+def launched_as(variables: Mapping[str, Any], launch_type: str) -> bool:
+    """The job, or its workflow."""
+    return launch_type in (variables.get("awx_job_launch_type"), variables.get("awx_workflow_job_launch_type"))
 
 
 def refuse_unexpected_slice(variables: Mapping[str, Any]) -> None:
@@ -35,20 +36,25 @@ def refuse_unexpected_slice(variables: Mapping[str, Any]) -> None:
         )
 
 
+def extra_variables(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """Ansible's own dictionary of them."""
+    extra: dict[str, Any] = variables["hostvars"]._variable_manager.extra_vars
+    return extra
+
+
 def without_empty_answers(variables: dict[str, Any]) -> dict[str, Any]:
     """A survey's empty answer is an extra variable, and would hide the inventory's value.
 
     ansible-core 2.19 reads the empty text that AWX writes as null.
     Ansible has no public way to look beneath one. A task's process is a fork, so removing it here affects no other.
     """
-    everyone = variables["hostvars"]
-    extra = everyone._variable_manager.extra_vars
+    extra = extra_variables(variables)
     empty = [name for name in VARIABLES if extra.get(name, "given") in ("", None) and name not in MEANT_TO_BE_EMPTY]
     if not empty:
         return variables
     for name in empty:
         del extra[name]
-    own = everyone.raw_get(variables["inventory_hostname"])
+    own = variables["hostvars"].raw_get(variables["inventory_hostname"])
     beneath = {name: own[name] for name in empty if name in own}
     return {name: value for name, value in variables.items() if name not in empty} | beneath
 

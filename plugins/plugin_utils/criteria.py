@@ -81,7 +81,7 @@ def lines_of(hosts: Mapping[str, Inputs]) -> list[Line]:
 
 
 def is_about(line: Line, model: str) -> bool:
-    return line["model"] is None or fnmatchcase(model, line["model"])
+    return line["model"] is None or fnmatchcase(model.lower(), line["model"].lower())
 
 
 def check_matches(line: Line, plans: Sequence[Plan], is_whole_fleet: bool) -> None:

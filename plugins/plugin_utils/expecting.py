@@ -12,11 +12,15 @@ from .run_folder import RunFolder, Work, as_planned, work_by_drive
 FLEET_GROUP = "optane_hosts"
 
 
+def fleet_of(variables: Mapping[str, Any]) -> set[str]:
+    """The hosts that the playbooks act on without -l."""
+    return set(variables["groups"].get(FLEET_GROUP) or variables["groups"]["all"])
+
+
 def scope_of(variables: Mapping[str, Any], expected: Iterable[str]) -> dict[str, Any]:
     """The manifest's fields for the hosts that this playbook was not asked to cover."""
-    groups = variables["groups"]
-    fleet = set(groups.get(FLEET_GROUP) or groups["all"])
-    candidates = set(groups["all"]) if variables.get("ansible_limit") else fleet
+    fleet = fleet_of(variables)
+    candidates = set(variables["groups"]["all"]) if variables.get("ansible_limit") else fleet
     excluded = candidates.difference(variables["ansible_play_hosts_all"], expected)
     return {"excluded": sorted(excluded), "is_partial": bool(excluded & fleet)}
 

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from .analysis.report import Report
 from .awx import shortened
+from .losses import dropped_hosts, noted
 from .text import printable
 
 
-def job_outcome(report: Report, play_hosts: Sequence[str], under_awx: bool) -> dict[str, Any]:
-    """`host_failures` has each named host's worst finding. `fleet_failure` is set if the findings name none of them."""
+def job_outcome(report: Report, variables: Mapping[str, Any], under_awx: bool) -> dict[str, Any]:
+    """`host_failures` has each named host's worst finding. `fleet_failure` is set if no named host can fail the job."""
 
     def shown(text: str) -> str:
         return shortened(printable(text)) if under_awx else printable(text)
 
     failing, verdict = report.failing, f"The fleet's verdict is {report.summary['verdict']}"
-    worst, in_play = {finding.host: finding for finding in reversed(failing)}, set(play_hosts)
+    worst, in_play = {finding.host: finding for finding in reversed(failing)}, _able_to_fail(variables)
     named = {host: shown(finding.message) for host, finding in worst.items() if host in in_play}
     message = shown(f"{verdict}: {failing[0].message}") if failing else verdict
     return {
@@ -26,3 +27,10 @@ def job_outcome(report: Report, play_hosts: Sequence[str], under_awx: bool) -> d
         "host_failures": named,
         "fleet_failure": message if failing and not named else "",
     }
+
+
+def _able_to_fail(variables: Mapping[str, Any]) -> set[str]:
+    """Those that are still in the play, or known to have left it with an error. `meta: end_host` leaves none."""
+    dropped = dropped_hosts(variables)
+    with_error = (host for host, unreachable in dropped.items() if unreachable or noted().loss(host))
+    return {*variables["ansible_play_hosts"], *variables["ansible_failed_hosts"], *with_error}

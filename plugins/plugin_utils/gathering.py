@@ -63,7 +63,7 @@ def gather(action: BenchAction) -> tuple[RunFolder, Fleet]:
     if fetched.get("failed") or fetched.get("unreachable"):
         errors.append(f"nothing could be fetched from the archive: {' '.join(str(fetched.get('msg')).split())}")
     is_stale = not manifest["measured"] and any(map(folder.has_record, manifest["expected"]))
-    if is_stale and (is_own or is_merging) and awx.is_scheduled(action.variables):
+    if is_stale and (is_own or is_merging) and awx.launched_as(action.variables, "scheduled"):
         errors.append(
             f"this scheduled job measured nothing, because the hosts had already finished a run {manifest['run_id']}. "
             "Take nvmefleet_run_id out of the schedule, the template and the inventory"

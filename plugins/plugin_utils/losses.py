@@ -15,7 +15,7 @@ from ansible import constants
 from .run_folder import Loss, RunFolder
 
 LONGEST_REASON = 600
-NO_CAUSE = {"msg": "a task failed on it, or stopped the play for all hosts. The playbook's output has the cause"}
+NO_CAUSE = {"msg": "it left the play, or the play was stopped for all hosts. The playbook's output has the cause"}
 
 
 def loss_of(result: Mapping[str, Any]) -> Loss:

@@ -17,6 +17,7 @@ def upgrade_manifest(manifest: Any) -> None:
     """Format 1 did not store the plan, nor which hosts -l left out, nor who had selected a drive that was not found."""
     if manifest["format"] == 1:
         manifest.update(planned=[], excluded=[], is_partial=manifest["is_slice"], fail_on="fail")
+        manifest.update(unselected=[], from_extra_vars=[], worse_hosts=[])
         manifest["not_found"] = {name: [] for name in manifest["not_found"]}
         for line in manifest["criteria"]["lines"]:
             line["model"] = None

@@ -55,10 +55,13 @@ class Manifest(TypedDict):
     measured: bool  # Whether that call found anything to do.
     max_missing: int
     fail_on: FailOn
-    not_found: dict[str, list[str]]  # Serials and WWIDs that no host has, each with the hosts that select it.
+    not_found: dict[str, list[str]]  # Serials and WWIDs that no host has, each with the hosts that name it.
+    unselected: list[str]  # Those that a host has, and does not measure. Another slice may have missed them.
+    from_extra_vars: list[str]  # The criteria that -e gave, which the inventory does not replace.
+    worse_hosts: list[str]  # Than in the baseline.
     criteria: Criteria
     sources: list[str]  # What was gathered into this folder. Empty if its run was measured.
-    notes: list[str]  # On reading those, or on the inventory.
+    notes: list[str]  # On reading those.
     errors: list[str]  # What went wrong with the job and not with a host, such as a slice that is lost.
     is_slice: bool
     is_routine: bool  # Fit to be the next run's baseline: it has points of ours, and is no ladder.
@@ -172,6 +175,7 @@ class RunFolder:
         manifest["started"] = min([manifest["started"], *(run["started"] for run in runs)])
         for name, selecting in (each for run in runs for each in run["not_found"].items()):
             manifest["not_found"][name] = sorted({*selecting, *manifest["not_found"].get(name, ())})
+        manifest["unselected"] = sorted({name for run in runs for name in run["unselected"]})
         manifest["planned"] = as_planned(work_by_drive(group for run in runs for group in run["planned"]))
         manifest["excluded"] = sorted({host for run in runs for host in run["excluded"]}.difference(hosts))
         manifest["is_partial"] = bool(manifest["excluded"]) and all(run["is_partial"] for run in runs)
@@ -233,6 +237,9 @@ class RunFolder:
             "max_missing": 0,
             "fail_on": "fail",
             "not_found": {},
+            "unselected": [],
+            "from_extra_vars": [],
+            "worse_hosts": [],
             "criteria": no_criteria(),
             "sources": [],
             "notes": [],

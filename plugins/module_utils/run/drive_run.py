@@ -88,7 +88,12 @@ class DriveRun(TargetRun):
                 return
             unsteady = bool(measured) and step["kind"] == "round" and self._ends_unsteady(step, measured)
             self._save(
-                step, "done", "\n".join(filter(None, [*notes, NOT_STEADY if unsteady else ""])), measured, written_bytes
+                step,
+                "done",
+                "\n".join(filter(None, [*notes, NOT_STEADY if unsteady else ""])),
+                measured,
+                written_bytes,
+                "controller_reset" if measured and found.reset else None,
             )
             for name in unneeded(self._plan, self._results):
                 self.pending.pop(name, None)

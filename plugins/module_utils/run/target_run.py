@@ -11,7 +11,7 @@ from .. import units
 from ..errors import BenchError, describe
 from ..files import write_json
 from ..shapes import Measurement, Plan, Status, Step, StepResult, Target, new_result, skipped_result
-from ..step_codes import SkipCode
+from ..step_codes import SkipCode, StepCode
 from ..system import System
 from ..tuning.cpu import Governor
 from .measurement import Findings, measurement_of
@@ -87,9 +87,15 @@ class TargetRun(ABC):
         return measurement_of(step, found, self._placement, governors, preconditioned)
 
     def _save(
-        self, step: Step, status: Status, note: str, measured: Measurement | None = None, written_bytes: int = 0
+        self,
+        step: Step,
+        status: Status,
+        note: str,
+        measured: Measurement | None = None,
+        written_bytes: int = 0,
+        code: StepCode | None = None,
     ) -> None:
-        result = new_result(step, status, note, units.now())
+        result = new_result(step, status, note, units.now(), code)
         result["measurement"], result["written_bytes"] = measured, written_bytes
         self._store(step, result)
 

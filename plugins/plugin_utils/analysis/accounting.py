@@ -20,7 +20,7 @@ from .findings import Code, Finding
 from .fleet import Fleet, HostSummary
 from .wording import step_problems
 
-NO_RECORD = "no record arrived: the run stopped before this host was measured or collected. The same run id goes on"
+NO_RECORD = "no record of it is in the run's folder. If the run stopped early, repeat it with its nvmefleet_run_id"
 
 
 def missing_hosts(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) -> dict[str, str]:
@@ -86,6 +86,13 @@ def _drives(host: str, summary: HostSummary, planned: Mapping[str, Work]) -> Ite
             undone = [step for step in undone if step["code"] != "after_failure"]
         found = [_undone(drive, step, _is_optional(step["name"], plan, summary)) for step in undone]
         found += [
+            Finding(
+                Code.CONTROLLER_RESET, "was crossed by a controller reset: see dmesg", host, drive["id"], step["name"]
+            )
+            for step in drive["steps"]
+            if step["code"] == "controller_reset"
+        ]
+        found += [
             Finding(Code.STEP_MISSING, NO_RESULT, host, drive["id"], name)
             for name, count in (plan["steps"].items() if plan else ())
             if results[drive["id"], name] < count
@@ -117,7 +124,9 @@ def _undone(drive: Mapping[str, Any], step: Mapping[str, Any], is_optional: bool
         why = "the drive is in use" if drive["in_use"] else f"no consent to write. {CONSENT_HINT}"
         return Finding(Code.NO_CONSENT, f"skipped: {why}", *where)
     return Finding(
-        Code.STEP_SKIPPED, f"skipped: {note}" + ". The same run id goes on." * (step["code"] in SKIP_NOTES), *where
+        Code.STEP_SKIPPED,
+        f"skipped: {note}" + ". To go on, repeat the run with its nvmefleet_run_id." * (step["code"] in SKIP_NOTES),
+        *where,
     )
 
 
@@ -131,12 +140,12 @@ def _settings(host: str, summary: HostSummary) -> Iterator[Finding]:
 
 
 def _not_found(manifest: Manifest, fleet: Fleet) -> Iterator[Finding]:
-    """One list of serials often serves a whole fleet, so a host is named only if it alone selects the drive."""
+    """A drive is not found once every host that names it has been looked at. One slice lacks what another has."""
     seen = {drive[name] for host in fleet.hosts.values() for drive in host.drives for name in ("serial", "wwid")}
-    seen |= {each["drive"] for host in fleet.hosts.values() for each in host.left_out}
+    seen |= {*manifest["unselected"], *(each["drive"] for host in fleet.hosts.values() for each in host.left_out)}
     for name, hosts in manifest["not_found"].items():
-        if name not in seen and not manifest["is_slice"]:  # One slice lacks what another has.
-            text = "named in drives_select, and found on no host of this run"
+        if name not in seen and fleet.hosts.keys() >= set(hosts) and not manifest["is_slice"]:
+            text = "named in drives_select or drives_erase, but not found. It is dead, removed or misspelt."
             yield Finding(Code.DRIVE_NOT_FOUND, text, hosts[0] if len(hosts) == 1 else None, name)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..run_folder import Loss, Manifest
@@ -13,15 +13,19 @@ from .findings import Code, Finding
 from .fleet import Fleet
 from .health import new_media_errors
 
+WORSE_THAN_BEFORE = (Code.REGRESSION, Code.CHANGE_UNDECIDED, Code.DRIVE_GONE, Code.NEW_MEDIA_ERRORS)
 DAMAGE = (Code.DRIVE_MISSING, Code.STEP_MISSING, Code.FIGURE_MISSING)
 
 Drives = dict[tuple[str, str], dict[str, Any]]  # By host and id.
 
 
-def findings_against(comparison: Comparison, before: Fleet, now: Fleet, manifest: Manifest) -> Iterator[Finding]:
+def findings_against(
+    comparison: Comparison, before: Fleet, now: Fleet, hosts_before: Iterable[str], manifest: Manifest
+) -> Iterator[Finding]:
+    """`hosts_before` are those that the baseline expected, whether or not it measured them."""
     yield from _changes(comparison)
     old, new = _drives(before), _drives(now)
-    yield from _gone(old, new, now, manifest)
+    yield from _gone(_selected(before), _selected(now), set(hosts_before), manifest)
     yield from _errors_since(old, new)
     yield from _not_compared(comparison, before, now)
 
@@ -65,7 +69,13 @@ def _drives(fleet: Fleet) -> Drives:
     return {(drive["host"], drive["id"]): drive for drive in drives if drive["kind"] != "memory"}
 
 
-def _gone(old: Drives, new: Drives, now: Fleet, manifest: Manifest) -> Iterator[Finding]:
+def _selected(fleet: Fleet) -> Drives:
+    """Also those that were left out, of which only the name is known."""
+    left_out = ((host, each["drive"]) for host, summary in sorted(fleet.hosts.items()) for each in summary.left_out)
+    return {key: {"serial": key[1], "wwid": "", "model": ""} for key in left_out} | _drives(fleet)
+
+
+def _gone(old: Drives, new: Drives, old_hosts: set[str], manifest: Manifest) -> Iterator[Finding]:
     """A new drive replaces one of its own host, or, on a new host, one of its model on a host that is gone."""
     departed = {key: drive for key, drive in old.items() if key not in new}
     arrived = {key: drive for key, drive in new.items() if key not in old}
@@ -73,14 +83,13 @@ def _gone(old: Drives, new: Drives, now: Fleet, manifest: Manifest) -> Iterator[
     for host, name in list(departed):
         if name in places:  # It has moved.
             del departed[host, name], arrived[places.pop(name)]
-    old_hosts, expected, excluded = {host for host, _name in old}, set(manifest["expected"]), set(manifest["excluded"])
+    expected, excluded = set(manifest["expected"]), set(manifest["excluded"])
     spare = Counter(
         ("host", host) if host in old_hosts else ("model", drive["model"]) for (host, _name), drive in arrived.items()
     )
-    left_out = {(host, each["drive"]) for host, summary in now.hosts.items() for each in summary.left_out}
     with_drives = {host for host, _name in new}
     for (host, name), drive in departed.items():
-        if host in excluded or (host, name) in left_out or (host in expected and host not in with_drives):
+        if host in excluded or (host in expected and host not in with_drives):
             continue  # It was not asked for, or it has a finding already.
         place = ("host", host) if host in expected else ("model", drive["model"])
         if spare[place]:
@@ -90,6 +99,12 @@ def _gone(old: Drives, new: Drives, now: Fleet, manifest: Manifest) -> Iterator[
             yield Finding(Code.DRIVE_GONE, "was in the baseline, and is gone. Nothing replaces it.", host, name)
         else:
             yield Finding(Code.HOST_GONE, "was in the baseline, and its host is not in this run", host, name)
+    for host in sorted(old_hosts - {host for host, _name in old} - excluded):  # The baseline has no record of it.
+        if host not in expected:
+            yield Finding(Code.HOST_GONE, "was missing in the baseline, and is not in this run", host)
+        elif host in with_drives:
+            text = "was missing in the baseline, so a drive that it has lost since would not show"
+            yield Finding(Code.BASELINE_GAP, text, host)
 
 
 def _errors_since(old: Drives, new: Drives) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from ..criteria import Line, is_about
-from .excuses import Neighbours, could_explain, excuses_of
+from .excuses import Excuse, Neighbours, could_explain, excuses_of
 from .figures import Figures, label, shown, whole_interval
 from .findings import Code, Finding
 from .outliers import least_ratio
@@ -39,12 +39,14 @@ def _requirement(check: Mapping[str, Any]) -> str:
     return " ".join(filter(None, words)) + (f" for {check['for_model']}" if check["for_model"] else "")
 
 
-def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any]]) -> Iterator[Check]:
+def checks_of(
+    line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any]], fleet_times_larger: float
+) -> Iterator[Check]:
     """Nothing, if a limit matches nothing."""
     hosts = set(line["hosts"])
     judged: set[tuple[str, str]] = set()
     together: dict[tuple[str, ...], list[tuple[Row, Share]]] = {}
-    for row in (row for row in rows if _matches(line, row)):
+    for row in (row for row in rows if applies_to(line, row)):
         key, neighbours = row.pool.key, functools.cache(functools.partial(Neighbours, line, row))
         for share in (share for share in row.pool.shares if share.host in hosts):
             judged.add((share.host, share.drive))
@@ -55,7 +57,7 @@ def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any
                 apart = map(str, key) if line["metric"].endswith("_ns") else ()
                 together.setdefault((key.name, key.model, *apart), []).append((row, share))
     for (point, model, *_rest), members in together.items():
-        yield {**_check(line, point), "model": model, **_judge_together(line, members)}
+        yield {**_check(line, point), "model": model, **_judge_together(line, members, fleet_times_larger)}
     not_run = [
         (point, drive)
         for drive in drives
@@ -70,7 +72,7 @@ def checks_of(line: Line, rows: Sequence[Row], drives: Sequence[Mapping[str, Any
         yield from (_check(line, point) for point in dict.fromkeys(point for point, _drive in not_run))
 
 
-def _matches(line: Line, row: Row) -> bool:
+def applies_to(line: Line, row: Row) -> bool:
     key = row.pool.key
     direction = row.pool.whole if line["direction"] in (None, "all") else key.direction == line["direction"]
     names = key.name, row.pool.plain_name or key.name
@@ -121,10 +123,13 @@ def _judge_drive(line: Line, row: Row, share: Share, neighbours: Callable[[], Ne
     return outcome
 
 
-def _judge_together(line: Line, members: Sequence[tuple[Row, Share]]) -> Check:
+def _judge_together(line: Line, members: Sequence[tuple[Row, Share]], fleet_times_larger: float) -> Check:
     """A miss is excused only if the drives without an excuse would not miss by themselves."""
     pooled = pooled_figures([share for _row, share in members])
     outcome = _judge(line, pooled)
+    is_a_sum, absence = not line["metric"].endswith("_ns"), Excuse("the sum lacks some hosts", fleet_times_larger)
+    if outcome["result"] == FAIL and is_a_sum and could_explain([absence], line, pooled):
+        return _excused(outcome, absence.reason)
     excuses = [excuses_of(line, row, share) for row, share in members]
     best = max(excuses, key=lambda own: math.prod(each.ratio for each in own))
     if outcome["result"] != FAIL or not could_explain(best, line, pooled):

@@ -45,6 +45,7 @@ class Code(Enum):
     DRIVE_NOT_FOUND = "incomplete"
     DRIVE_LEFT_OUT = "incomplete"
     DRIVE_UNMEASURED = "incomplete"
+    CONTROLLER_RESET = "incomplete"
     COUNTED_TWICE = "incomplete"
     STEP_MISSING = "incomplete"
     FIGURE_MISSING = "incomplete"
@@ -61,14 +62,15 @@ class Code(Enum):
     BASELINE_DAMAGED = "incomplete"
 
     NOTHING_JUDGED = "warning"
+    DRIVE_NOT_JUDGED = "warning"
     WORN_OUT = "warning"
     OLD_MEDIA_ERRORS = "warning"
     OVERHEATED = "warning"
     SMART_NOT_READ = "warning"
     OUTLIER = "warning"
     NO_PEERS = "warning"
-    DRIVE_NOT_JUDGED = "warning"
     DRIVE_REPLACED = "warning"
+    BASELINE_GAP = "warning"
     POINT_DROPPED = "warning"
     MODE_UNSUPPORTED = "warning"
     EARLIER_CALL = "warning"
@@ -83,9 +85,7 @@ class Code(Enum):
 
 
 # These name no drive, but mean that the drives were not judged as the user asked.
-LEAVES_DRIVES_UNJUDGED = frozenset(
-    {Code.LIMIT_UNMATCHED, Code.NO_LIMIT_APPLIES, Code.POINT_CONFLICT, Code.BASELINE_UNREADABLE, Code.BASELINE_MISSING}
-)
+LEAVES_DRIVES_UNJUDGED = (Code.LIMIT_UNMATCHED, Code.NO_LIMIT_APPLIES, Code.POINT_CONFLICT, Code.BASELINE_UNREADABLE)
 
 
 class Finding(NamedTuple):
@@ -143,10 +143,10 @@ def by_drive(findings: Iterable[Finding]) -> dict[tuple[str | None, str | None],
     return found
 
 
-def judge_drives(drives: Iterable[dict[str, Any]], findings: Sequence[Finding]) -> None:
+def judge_drives(drives: Iterable[dict[str, Any]], findings: Sequence[Finding], lacks_baseline: bool) -> None:
     """Give each its verdict. A fault of its host keeps a drive from passing, and does not fail it."""
     found = by_drive(findings)
-    unjudged = any(finding.code in LEAVES_DRIVES_UNJUDGED for finding in findings)
+    unjudged = lacks_baseline or any(finding.code in LEAVES_DRIVES_UNJUDGED for finding in findings)
     for drive in drives:
         own = verdict_of(found.get((drive["host"], drive["id"]), ()))
         in_doubt = unjudged or verdict_of(found.get((drive["host"], None), ())) != "pass"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any
 
 from ...module_utils import units
@@ -16,7 +17,7 @@ from .accounting import account_for, missing_hosts
 from .against_baseline import damage_in, findings_against
 from .attention import drives_to_look_at
 from .baseline import compare
-from .checks import PASS, checks_of, finding_of
+from .checks import PASS, applies_to, checks_of, finding_of
 from .findings import Code, Finding, failing, judge_drives, summarised, verdict_of, worst_first
 from .fleet import Fleet
 from .health import health_of
@@ -88,7 +89,8 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
             *warnings_of(summary, rows, manifest),
         ]
     )
-    judge_drives(summary["drives"], findings)
+    lacks_baseline = bool(manifest["criteria"]["baseline"]) and not (summary["baseline"] or manifest["is_slice"])
+    judge_drives(summary["drives"], findings, lacks_baseline)
     summary.update(
         verdict=verdict_of(findings),
         failed_hosts=sorted({each.host for each in failing(findings, manifest["fail_on"]) if each.host}),
@@ -124,13 +126,13 @@ def _apply_criteria(manifest: Manifest, summary: dict[str, Any], rows: list[Row]
         yield Finding(Code.SLICE, text)
         lines, baseline = [line for line in lines if line["scope"] == "drive"], None
     for line in lines:
-        checks = list(checks_of(line, rows, summary["drives"]))
+        checks = list(checks_of(line, rows, summary["drives"], _fleet_times_larger(line, manifest, fleet)))
         summary["checks"] += checks
         yield from (finding_of(check) for check in checks if check["result"] != PASS)
         yield from () if checks or line["of_spec"] else _unmatched(line, manifest, rows, fleet)
     if lines and rows and not (summary["checks"] or manifest["is_slice"]):
         yield Finding(Code.NO_LIMIT_APPLIES, "no line of the spec or the limits applies to these drives")
-    yield from _drives_without_a_check(lines, summary)
+    yield from _unjudged(manifest["criteria"]["lines"], rows, summary["drives"])
     if baseline == PREVIOUS and not manifest["errors"]:  # It stays unresolved when the archive has no earlier run.
         yield Finding(Code.BASELINE_MISSING, "No earlier run was had from the archive, so nothing was compared.")
     elif baseline and baseline != PREVIOUS:
@@ -149,11 +151,28 @@ def _unmatched(line: Line, manifest: Manifest, rows: list[Row], fleet: Fleet) ->
         yield Finding(Code.LIMIT_UNMATCHED, f"{line['source']}: {text}")
 
 
-def _drives_without_a_check(lines: list[Line], summary: dict[str, Any]) -> Iterator[Finding]:
-    judged = {(check["host"], check["drive"]) for check in summary["checks"]}
-    for drive in summary["drives"] if any(line["scope"] == "drive" for line in lines) else ():
-        if (drive["host"], drive["id"]) not in judged:
-            yield Finding(Code.DRIVE_NOT_JUDGED, "no spec or limit applies", drive["host"], drive["id"])
+def _fleet_times_larger(line: Line, manifest: Manifest, fleet: Fleet) -> float:
+    """Than the hosts that this report has of it."""
+    measured = sum(host in fleet.hosts and fleet.hosts[host].measured for host in line["hosts"])
+    return (len(line["hosts"]) + len(manifest["excluded"]) * manifest["is_partial"]) / max(measured, 1)
+
+
+def _unjudged(lines: list[Line], rows: list[Row], drives: list[dict[str, Any]]) -> Iterator[Finding]:
+    """Drives that no line is about, and those that lack every point of a line that is."""
+    about: set[tuple[str, str]] = set()
+    for line in lines:
+        hosts = set(line["hosts"])
+        judged = {(share.host, share.drive) for row in rows if applies_to(line, row) for share in row.pool.shares}
+        for drive in (drive for drive in drives if drive["host"] in hosts and is_about(line, drive["model"])):
+            key = drive["host"], drive["id"]
+            about.add(key)
+            planned = key in judged or any(fnmatchcase(step["name"], line["point"]) for step in drive["steps"])
+            if not (planned or line["of_spec"] or drive["kind"] == "memory"):
+                yield Finding(Code.DRIVE_NOT_JUDGED, f"not judged by {line['source']}: it ran no {line['point']}", *key)
+    for drive in drives if lines else ():
+        if (drive["host"], drive["id"]) not in about:
+            text = f"not judged: no spec or limit is about {drive['model']} on this host"
+            yield Finding(Code.DRIVE_NOT_JUDGED, text, drive["host"], drive["id"])
 
 
 def _apply_baseline(folder: RunFolder, manifest: Manifest, summary: dict[str, Any], fleet: Fleet) -> Iterator[Finding]:
@@ -167,4 +186,4 @@ def _apply_baseline(folder: RunFolder, manifest: Manifest, summary: dict[str, An
     comparison = compare(earlier, fleet)
     about = {"folder": str(folder.path), "run_id": own["run_id"], "started": own["started"]}
     summary["baseline"] = about | comparison.summary
-    yield from findings_against(comparison, earlier, fleet, manifest)
+    yield from findings_against(comparison, earlier, fleet, own["expected"], manifest)

@@ -14,6 +14,7 @@ from .digest import baseline_lines, check_lines
 from .latency_table import latency_table
 
 MOST_HOSTS_IN_A_LIMIT = 20
+UNJUDGED = (Code.NOTHING_JUDGED, Code.DRIVE_NOT_JUDGED)  # These stand with the verdict, whose meaning they limit.
 NOT_KEPT = "This job's files go with its container. To keep report.html and the rest, set fleet_report_archive_host."
 
 
@@ -21,7 +22,7 @@ def render(whole: Report, kept_at: str | None) -> str:
     """`kept_at` is where the user will find the run's files, if anywhere."""
     report, of_drives = whole.summary, by_drive(whole.findings)
     drives = [_attention(each, of_drives[each["host"], each["drive"]]) for each in report["attention"]]
-    unjudged = summarised(each for each in whole.findings if each.code is Code.NOTHING_JUDGED)
+    unjudged = summarised((each for each in whole.findings if each.code in UNJUDGED), len(report["drives"]))
     verdict = f"Verdict: {report['verdict']}"
     hosts, comparison = report["hosts"], report["baseline"]
     missing = by_text((each["host"], each["reason"]) for each in hosts["missing"])
@@ -42,9 +43,9 @@ def render(whole: Report, kept_at: str | None) -> str:
             *(section(printable(f"Against {comparison['run_id']}"), baseline_lines(comparison)) if comparison else ()),
             *section("Settings", setting_lines(report["settings"])),
             *section("Missing hosts", [f"{some(names, 12)}: {reason}" for reason, names in missing.items()]),
-            *section("Notes", [text for text in report["warnings"] if text not in unjudged]),
+            *section("Notes", [text for text in report["warnings"] if text not in unjudged[:10]]),
             *(section(verdict, report["reasons"]) or ["", verdict]),
-            *map(item, unjudged),
+            *map(item, unjudged[:10]),
             *_failed_hosts(whole),
             "",
             f"Report: {printable(kept_at)}/report.html, and report.json beside it" if kept_at else NOT_KEPT,
