@@ -34,6 +34,7 @@ def test_a_mutated_run_gives_a_valid_report(folder, tmp_path, file, noise):
     [
         ("run.json", '"started": "2026-', '"started": "', "is no time"),
         ("run.json", '"metric": "iops"', '"metric": "x"', "'x' is none of iops, "),
+        ("run.json", '"min": 10.0', '"min": null', "neither a min nor a max"),
         ("run.json", '"scope": "drive"', '"scope": "x"', "'x' is none of drive, fleet"),
         ("run.json", '"direction": null', '"direction": "x"', "'x' is none of read, "),
         ("hosts/demo1.json", '"y": [', '"y": ["x", ', "'x' is none of iops, "),

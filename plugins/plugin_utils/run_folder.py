@@ -187,6 +187,8 @@ class RunFolder:
         manifest: Manifest | None = read_stored(self._manifest_file, Manifest, upgrade_manifest, MANIFEST_FORMAT)
         if manifest is None:
             raise BenchError(f"{self.path} is not a run's folder: it has no {self._manifest_file.name}.")
+        if any(line["min"] is None and line["max"] is None for line in manifest["criteria"]["lines"]):
+            raise BenchError(f"{self._manifest_file} is damaged (a limit has neither a min nor a max)")
         manifest["expected"] = sorted(
             {*manifest["expected"], *(host for each in manifest["planned"] for host in each["drives"])}
         )
