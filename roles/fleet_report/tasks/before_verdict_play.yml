@@ -11,11 +11,6 @@
   changed_when: false
   when: __fleet_report_fails_job is truthy(convert_bool=true)
 
-- name: Fail the hosts that the findings name
-  ansible.builtin.fail:
-    msg: "{{ __fleet_report_host_failure }}"
-  when: __fleet_report_host_failure is truthy
-
 - name: Let the verdict, not the lost hosts, decide the exit code
   ansible.builtin.meta: clear_host_errors
   when: __fleet_report_fails_job is falsy(convert_bool=true) and not ansible_check_mode
