@@ -55,7 +55,7 @@ def test_paging_shows_swap_ins_and_fio_stays_off_the_swap(play, report):
     (row,) = report("paging")["points"]
     assert (code, row["model"], row["drives"], row["exact"]) == (0, "swap on QEMU NVMe Ctrl", 2, True)
     assert 0.3 * row["ios"] < row["swap_ins"]
-    assert "UIO-BENCH was left out: it is swap that swap.yml made" in output
+    assert "uio UIO-BENCH, vfio VFIO-BENCH: left out: it is swap that swap.yml made" in output
     assert "nvmefleet" in on("uio", f"blkid -p {by_id('uio', 'BENCH')}")
     assert "Killed process" not in on("uio", "dmesg")
 
