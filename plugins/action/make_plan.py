@@ -111,16 +111,16 @@ class ActionModule(BenchAction, ActionBase):
         def drives(inputs: Inputs) -> object:
             return self.variables["__drives_found"]["selectors"] and read_selectors(inputs, self.host_path)
 
-        return {
-            **{role: functools.partial(tuning_inputs.wanted_by, role) for role in tuning_inputs.ROLES},
-            "drives": drives,
-            **({"precondition": self._preconditioning} if self.preconditions else {}),
-            **(
-                {"fio_matrix": points, "ladder": read_rungs if climbs else lambda _inputs: None}
-                if self.measures_points
-                else {}
-            ),
+        meanings: attaching.Meanings = {
+            role: functools.partial(tuning_inputs.wanted_by, role) for role in tuning_inputs.ROLES
         }
+        meanings["drives"] = drives
+        if self.preconditions:
+            meanings["precondition"] = self._preconditioning
+        if self.measures_points:
+            meanings["fio_matrix"] = points
+            meanings["ladder"] = lambda inputs: climbs and read_rungs(inputs)
+        return meanings
 
     def _check_it_can_begin(self) -> None:
         run = self.variables["__nvmefleet_run"]

@@ -26,12 +26,13 @@ class ActionModule(BenchAction, ActionBase):
         estimates = {host: result["estimate"] for host, result in planned.items()}
         check_point_names(plans)
         run = self.variables["__nvmefleet_run"]
+        is_whole_fleet = not run["is_partial"] and plans.keys() >= set(self.variables["ansible_play_hosts_all"])
         for line in lines_of({host: self.inputs_of(host) for host in plans}):
-            is_whole_fleet = not run["is_partial"] and plans.keys() >= set(self.variables["ansible_play_hosts_all"])
             check_matches(line, [plans[host] for host in line["hosts"]], is_whole_fleet)
         self.show(plan_text(plans, estimates, found, every_drive=self.check_mode))
-        for host, plan in plans.items():
-            check_wear(plan, estimates[host])
+        if self.check_mode:  # Otherwise make_plan has refused each such host already.
+            for host, plan in plans.items():
+                check_wear(plan, estimates[host])
         if self.deadline and max(each["length_s"] for each in estimates.values()) > self.deadline - time.time():
             self._display.warning("The plan is longer than nvmefleet_deadline allows. The rest will be skipped.")
         if self.check_mode:

@@ -22,7 +22,7 @@ NOT_IN_A_PLAN = (
     "kernel_tuning_drain",
 )
 
-Meanings = Mapping[str, Callable[[Inputs], object]]  # For each role of the plan, what its variables come to.
+Meanings = dict[str, Callable[[Inputs], object]]  # For each role of the plan, what its variables come to.
 
 
 def plan_inputs(meanings: Meanings, inputs: Inputs, earlier: Mapping[str, Any], run_id: str) -> dict[str, Any]:

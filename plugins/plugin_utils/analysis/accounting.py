@@ -123,11 +123,8 @@ def _undone(drive: Mapping[str, Any], step: Mapping[str, Any], is_optional: bool
     if step["code"] == "no_consent":
         why = "the drive is in use" if drive["in_use"] else f"no consent to write. {CONSENT_HINT}"
         return Finding(Code.NO_CONSENT, f"skipped: {why}", *where)
-    return Finding(
-        Code.STEP_SKIPPED,
-        f"skipped: {note}" + ". To go on, repeat the run with its nvmefleet_run_id." * (step["code"] in SKIP_NOTES),
-        *where,
-    )
+    advice = ". To go on, repeat the run with its nvmefleet_run_id." if step["code"] in SKIP_NOTES else ""
+    return Finding(Code.STEP_SKIPPED, f"skipped: {note}{advice}", *where)
 
 
 def _settings(host: str, summary: HostSummary) -> Iterator[Finding]:
