@@ -20,6 +20,7 @@ lint: setup  ## ruff, mypy, ansible-lint, and whether the docs match the argumen
 	mypy
 	mypy molecule/lab/machines scripts
 	MYPYPATH=benchmarks mypy benchmarks/run.py
+	PYTHONPATH=collections lint-imports --no-cache --no-logo
 	ansible-lint --offline
 	python scripts/role_docs.py --check
 

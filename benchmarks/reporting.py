@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 
-from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import pack
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.packing import pack
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder
 from measuring import PLAYBOOK, REPOSITORY, Cost, Line, cost_of
 
 POINTS = 50

@@ -3,17 +3,18 @@
 from collections import Counter
 from dataclasses import replace
 
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.smart import parse_health_log
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import blank_drive, list_disks
-from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import Histogram, bin_of
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import launch
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.record import collect
-from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import PLAN_FORMAT, RECORD_FORMAT
-from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import UNSET, Inputs
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.planning import plan_work
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preconditioning import Preconditioning
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import Matrix, read_matrix
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.smart import parse_health_log
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import blank_drive, list_disks
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.system import System
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.histogram import Histogram, bin_of
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.plan import PLAN_FORMAT
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.record import RECORD_FORMAT
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.collection import collect
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.launch import launch
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.inputs import UNSET, Inputs
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.suites import Matrix, read_matrix
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.planning import plan_work
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.preconditioning import Preconditioning
 
 KEEP = 20
 SMART = parse_health_log(bytes([0, 55, 1, 100, 10, 3]).ljust(512, b"\0"))  # 38 C, all spare left, 3% used.

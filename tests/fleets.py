@@ -8,14 +8,19 @@ from pathlib import Path
 from statistics import NormalDist
 
 import jsonschema
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import blank_drive
-from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import BINS, Histogram, bin_of, midpoint_ns
-from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import pack
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.report import build_report
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.criteria import read_criteria
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.readers.sources import expand, read_sources
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.files import write_report
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.packing import pack
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import blank_drive
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.histogram import (
+    BINS,
+    Histogram,
+    bin_of,
+    midpoint_ns,
+)
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.report import build_report
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.criteria import read_criteria
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._readers.sources import expand, read_sources
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._render.report_files import write_report
 from builders import drive_record, inputs, points, record
 
 READ_1, WRITE_1, READ_16, WRITE_16, MIX_16 = NAMES = (

@@ -2,10 +2,11 @@ import json
 
 import pytest
 import yaml
-from ansible_collections.nvmefleet.bench.plugins.module_utils.audit import findings
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import blank_drive, list_disks
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.outcome import outcome
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.fleet_audit import build_audit, consent_file, render_audit
+from ansible_collections.nvmefleet.bench.plugins.module_utils._backends.host_audit import findings
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import blank_drive, list_disks
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.setting_state import outcome
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet_audit import build_audit
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._render.audit_outputs import consent_file, render_audit
 from conftest import REPOSITORY, sh
 from trees import CPUS
 

@@ -14,16 +14,16 @@ from unittest import mock
 import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible_collections.nvmefleet.bench.plugins.module_utils.archive import (
+from ansible_collections.nvmefleet.bench.plugins.module_utils._backends.run_archive import (
     EVERYTHING,
     previous_run,
     unzip_folders,
     zip_folders,
 )
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils import slices
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.awx import as_events
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import VARIABLES
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._ansible.awx import as_events
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.inputs import VARIABLES
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results import slices
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder
 from conftest import LOCAL, REPOSITORY, sh
 from fleets import P4800X, READ_1, drive, finish, fleet, host, store
 

@@ -1,9 +1,9 @@
 """DiskSpd's command lines, and its output."""
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.windows.commands import arguments_of, fit_to_diskspd
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.windows.disks import windows_path
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._windows.commands import arguments_of, fit_to_diskspd
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._windows.disks import windows_path
 from builders import matrix, plan, scratch_target
 from conftest import CORPUS, mutated, published, said
 from fleets import report_on

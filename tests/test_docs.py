@@ -5,14 +5,18 @@ from itertools import pairwise
 
 import pytest
 import yaml
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.costs import estimate
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.criteria import check_matches, lines_of
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.drive_inputs import read_selectors
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import VARIABLES
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.planning import plan_work
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preconditioning import Preconditioning
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.rungs import ladder_matrix, read_repeats, read_rungs
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import read_matrix
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.criteria import check_matches, limits_of
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.drive_inputs import read_selectors
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.inputs import VARIABLES
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.rungs import (
+    ladder_matrix,
+    read_repeats,
+    read_rungs,
+)
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.suites import read_matrix
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.costs import estimate
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.planning import plan_work
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.preconditioning import Preconditioning
 from builders import inputs, plan, target
 from conftest import REPOSITORY
 from fleets import CORES, OPTANE
@@ -61,7 +65,7 @@ def test_each_example_is_accepted_on_top_of_the_example_inventory(given):
     own = on_example_inventory(given)
     assert read_rungs(own) and read_selectors(own, lambda path, _where: path)
     steps = read_matrix(own).points
-    for line in [] if "fleet_report_limits" in given else lines_of({"a": own}):
+    for line in [] if "fleet_report_limits" in given else limits_of({"a": own}):
         check_matches(line, [plan([target(OPTANE)], steps)], is_whole_fleet=False)
 
 
@@ -79,7 +83,7 @@ def test_each_command_stays_within_the_default_wear_of_a_p4800x(command):
 def test_an_empty_extra_variable_sets_the_inventorys_limits_aside():
     limit = {"fleet_report_limits": [{"point": "*", "metric": "iops", "min": 1}]}
     aside = limit | extra_variables("-e fleet_report_limits=")
-    assert [len(lines_of({"a": inputs(**given)})) for given in (limit, aside)] == [1, 0]
+    assert [len(limits_of({"a": inputs(**given)})) for given in (limit, aside)] == [1, 0]
 
 
 def test_each_command_names_a_playbook_and_a_group_that_exist():

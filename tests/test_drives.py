@@ -1,18 +1,18 @@
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.admin import COMMAND
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.guard import check_writable
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import Ledger
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.selection import is_named, select
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.smart import parse_health_log
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import (
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.admin import COMMAND
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.guard import check_writable
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.ledger import Ledger
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.selection import is_named, select
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.smart import parse_health_log
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import (
     find_again,
     has_poll_queues,
     list_disks,
 )
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import check_same_consent
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.drive_inputs import resolve_queries
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.survey import refuse_shared, shared_drives
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.launch import check_same_consent
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.drive_inputs import resolve_queries
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.fleet_checks import refuse_shared, shared_drives
 from builders import inputs, plan, target
 from trees import Tree
 

@@ -10,16 +10,16 @@ from copy import deepcopy
 from xml.etree import ElementTree
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.smart import parse_health_log
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.findings import Code
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.report import build_report
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.criteria import check_matches, lines_of
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.expecting import expect_plans
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.quantities import as_limit
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.artifact import artifact
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.smart import parse_health_log
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.findings import Code
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.report import build_report
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.criteria import check_matches, limits_of
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.quantities import as_limit
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._render.artifact import artifact
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.expected_work import expect_plans
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder
 from builders import inputs, matrix, plan, points, target
 from conftest import REPOSITORY
 from fleets import MIX_16, P3700, P4800X, READ_1, READ_16, drive, finish, fleet, host, report_of, report_on, store
@@ -335,7 +335,7 @@ def test_a_model_that_no_drive_has_is_an_error_unless_the_run_is_of_part_of_the_
 
 
 def test_a_misspelt_model_is_refused_before_the_run():
-    (line,) = lines_of({"a": inputs(fleet_report_limits=[{**BY_MODEL[0], "model": "INTLE*"}])})
+    (line,) = limits_of({"a": inputs(fleet_report_limits=[{**BY_MODEL[0], "model": "INTLE*"}])})
     plans = [plan([target(optane("A")["drive"])], points(fio_matrix_suites=["quick"]))]
     check_matches(line, plans, is_whole_fleet=False)
     with pytest.raises(BenchError, match=r"no drive has the model 'INTLE\*'. The models are INTEL SSDPED1K375GA"):

@@ -12,14 +12,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives import guard
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import Ledger
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.targets import Consent, find_targets
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import AbsentError, BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.fio_process import DriveFio
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.jobfile import Engine
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.process import run_together
-from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import AbsentError, BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.process import run_together
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives import guard
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.ledger import Ledger
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.targets import Consent, find_targets
+from ansible_collections.nvmefleet.bench.plugins.module_utils._fio.fio_process import DriveFio
+from ansible_collections.nvmefleet.bench.plugins.module_utils._fio.jobfile import Engine
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.system import System
 from builders import points
 from conftest import sh, until
 

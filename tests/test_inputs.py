@@ -2,12 +2,12 @@ import re
 import time
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.drive_inputs import read_consent, read_selectors
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import as_deadline
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import choose_run_id
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.spelling import check_spelling
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.tuning_inputs import reboot_options, wanted_by
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.drive_inputs import read_consent, read_selectors
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.inputs import as_deadline
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.spelling import check_spelling
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.tuning_inputs import reboot_options, wanted_by
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import choose_run_id
 from builders import inputs, points
 
 

@@ -8,10 +8,11 @@ import sys
 from datetime import datetime, timedelta, timezone
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.fleet_audit import build_audit, render_audit
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder, choose_run_id
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.spelling import check_environment, check_spelling
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet_audit import build_audit
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.spelling import check_environment, check_spelling
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._render.audit_outputs import render_audit
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder, choose_run_id
 from builders import inputs
 from conftest import REPOSITORY, until
 from fleets import OPTANE, P4800X, READ_1, drive, host, store

@@ -9,14 +9,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils import files
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning import cmdline
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import Editor, editing
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.grub_menu import default_entry
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.initramfs import DRACUT_FILE, OPTIONS_FILE
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.kernel import tune_kernel
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.reboot import Proof, check_bootable
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common import files
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot import cmdline
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot.grub_menu import default_entry
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot.initramfs import DRACUT_FILE, OPTIONS_FILE
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot.kernel import tune_kernel
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot.reboot import Proof, check_bootable
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.editor import Editor, editing
 
 STAND_INS = Path(__file__).parent / "stand_ins"
 OLD, RUNNING, NEW = "6.1.0-9", "6.1.0-10", "6.1.0-11"

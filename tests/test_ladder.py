@@ -8,13 +8,19 @@ import re
 import signal
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import editing
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.own import END, rung_left_on, to_apply
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.ladder import NO_EFFECT, holm, judge, t_tail
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.rungs import on_rung, read_rungs
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.tuning_inputs import ROLES, UNDONE, batches, wanted_by
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.editor import editing
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.ladder_state import END, rung_left_on, to_apply
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.ladder import NO_EFFECT, judge
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.rungs import on_rung, read_rungs
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.tuning_inputs import (
+    ROLES,
+    UNDONE,
+    batches,
+    wanted_by,
+)
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.significance import holm, t_tail
 from builders import inputs
 from conftest import REPOSITORY, until
 from fleets import P4800X, READ_1, drive, host, report_of, store

@@ -3,16 +3,16 @@ import random
 from fractions import Fraction
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import (
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.histogram import (
     BINS,
     PERCENTILES,
     Histogram,
     bin_of,
     midpoint_ns,
 )
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.distribution import Distribution
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.rows import build_row
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.rows import build_row
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.distribution import Distribution
 from builders import drive_record, histogram, record
 from hypothesis import given
 from hypothesis import strategies as st

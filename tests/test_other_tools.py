@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import rank_of
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.histogram import rank_of
 from conftest import CORPUS, mutated, published, said
 from fleets import report_on
 from hypothesis import HealthCheck, given, settings

@@ -7,8 +7,8 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import microseconds
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.figures import microseconds
 from fleets import (
     P3700,
     P4800X,

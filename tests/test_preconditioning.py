@@ -4,16 +4,16 @@ import json
 from pathlib import Path
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives import state
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import Ledger
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run import runner
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.searches import is_steady
-from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.reboot import Proof
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.costs import check_wear, estimate
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preconditioning import Preconditioning
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import BUILT_IN
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives import state
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.ledger import Ledger
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.system import System
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.searches import is_steady
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner import runner
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot.reboot import Proof
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.suites import BUILT_IN
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.costs import check_wear, estimate
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.preconditioning import Preconditioning
 from builders import loop_target, matrix, plan, points, run, scratch_target, statuses, target
 from conftest import sh
 from fleets import CORES, LINK, OPTANE, report_of

@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.distribution import Distribution
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.readers import content
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.readers.fio_text import read_fio_text
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._common import file_content
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._readers.fio_text import read_fio_text
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.distribution import Distribution
 from builders import histogram
 from conftest import CORPUS, mutated, published, said, sh, until
 from fleets import report_on
@@ -360,7 +360,7 @@ def test_client_and_server_give_a_host_each_and_no_all_clients(fio, read, tmp_pa
         (lambda _text: "Dear colleague,\n", "or pmbench. It begins: Dear colleague,"),
         (lambda text: text[: len(text) // 2], "cut short or damaged at line"),
         (lambda text: gzip.compress(text.encode())[:-20], "damaged gzip"),
-        (lambda _text: gzip.compress(bytes(content.LARGEST_BYTES + 1), 1), "unpacks to more than 100 MB"),
+        (lambda _text: gzip.compress(bytes(file_content.LARGEST_BYTES + 1), 1), "unpacks to more than 100 MB"),
         (lambda _text: '{"jobs":' + "[" * 30 + "]" * 30 + "}", "nested more than 20 deep"),
         (lambda _text: '{"jobs":' * 100_000, "nested more than 20 deep"),
         (lambda _text: '{"a" ' * 100_000, "pieces of broken JSON"),

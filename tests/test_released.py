@@ -4,18 +4,19 @@ import json
 import shutil
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import ZEROED, Ledger
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import list_disks
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.record import collect
-from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import PLAN_FORMAT, RECORD_FORMAT
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import ORIGINALS_FORMAT, editing
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.kernel import tune_kernel
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.runtime import tune_runtime
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.report import build_report
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.inputs import VARIABLES
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.tuning_inputs import UNDONE
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.ledger import ZEROED, Ledger
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import list_disks
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.plan import PLAN_FORMAT
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.record import RECORD_FORMAT
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.collection import collect
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot.kernel import tune_kernel
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.editor import ORIGINALS_FORMAT, editing
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.runtime import tune_runtime
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.report import build_report
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.inputs import VARIABLES
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.tuning_inputs import UNDONE
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder
 from builders import points
 from conftest import REPOSITORY
 from fleets import report_on

@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.outcome import outcome
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import microseconds
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.report import Report, build_report
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.render.table import render
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.setting_state import outcome
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.report import Report, build_report
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._render.table import render
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.figures import microseconds
 from builders import drive_record, record
 from fleets import P4800X, READ_16, drive, fleet, host, report_of
 

@@ -9,28 +9,28 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.targets import Consent, find_targets
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.packing import unpack
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run import process as processes
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run import store as store_module
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.completion import completion
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.drive_run import PROBED, DriveRun
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.fio_process import RESET
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.fio_program import (
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common import process as processes
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.packing import unpack
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.targets import Consent, find_targets
+from ansible_collections.nvmefleet.bench.plugins.module_utils._fio.completion import completion
+from ansible_collections.nvmefleet.bench.plugins.module_utils._fio.fio_process import RESET
+from ansible_collections.nvmefleet.bench.plugins.module_utils._fio.fio_program import (
     check_engines,
     cpus_that_fio_accepts,
 )
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.jobfile import Engine
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import launch, stop
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.record import collect
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.schedule import Placement
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.store import Store
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.trial import Trial
-from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import PERCENT, label
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.rows import build_row
+from ansible_collections.nvmefleet.bench.plugins.module_utils._fio.jobfile import Engine
+from ansible_collections.nvmefleet.bench.plugins.module_utils._fio.trial import Trial
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host import store as store_module
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.store import Store
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.system import System
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.collection import collect
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.drive_run import PROBED, DriveRun
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.launch import launch, stop
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.schedule import Placement
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.rows import build_row
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.figures import PERCENT, label
 from builders import KEEP, loop_target, plan, points, run, scratch_target, statuses
 from conftest import sh, until
 

@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import editing
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.runtime import (
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.editor import editing
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.runtime import (
     PROGRAM,
     UNIT_LINK,
     apply_at_boot,
@@ -94,7 +94,7 @@ def test_each_driver_is_tuned_once_and_again_at_boot(tree, driver):
 
 def test_the_boot_program_stands_alone(host):
     tune(host, PRODUCTION)
-    importing = f"import sys; sys.path[:0] = [{str(host.path(PROGRAM))!r}]; import nvmefleet.tuning.runtime"
+    importing = f"import sys; sys.path[:0] = [{str(host.path(PROGRAM))!r}]; import nvmefleet._tuning.runtime"
     assert subprocess.run([sys.executable, "-I", "-S", "-c", importing], check=False).returncode == 0
 
 

@@ -1,11 +1,11 @@
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import blank_drive
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.schedule import waves
-from ansible_collections.nvmefleet.bench.plugins.module_utils.topology import physical_cores
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.costs import estimate
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.preview import progress
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.survey import check_point_names
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import blank_drive
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.topology import physical_cores
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.schedule import waves
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.costs import estimate
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.fleet_checks import check_point_names
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._render.plan_preview import progress
 from builders import plan, points, target
 from hypothesis import given
 from hypothesis import strategies as st

@@ -1,14 +1,14 @@
 """Binding, on a sysfs tree that answers as the kernel does, and the report. The lab binds real emulated drives."""
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.binding import driver_of, namespaces_to_bind
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.sysfs import list_disks
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.spdk_tools import Namespace, spdk_process
-from ansible_collections.nvmefleet.bench.plugins.module_utils.shapes import may_run
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning import loans
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import editing
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.needs import read_needs
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import list_disks
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.step import may_run
+from ansible_collections.nvmefleet.bench.plugins.module_utils._spdk import spdk_resources
+from ansible_collections.nvmefleet.bench.plugins.module_utils._spdk.binding import driver_of, namespaces_to_bind
+from ansible_collections.nvmefleet.bench.plugins.module_utils._spdk.spdk_tools import Namespace, spdk_process
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.editor import editing
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.needs import read_needs
 from builders import drive_record, inputs, matrix, plan, points, record, target
 from conftest import REPOSITORY
 from fleets import finish, store
@@ -55,14 +55,14 @@ def kernel(tmp_path):
 
 def borrow(kernel, state):
     with editing(kernel, state, check=False) as editor:
-        loans.clear_cores(editor, {3})
-        loans.reserve_huge_pages(editor)
-        loans.lend(editor, OURS, list_disks(kernel)[:1])
+        spdk_resources.clear_cores(editor, {3})
+        spdk_resources.reserve_huge_pages(editor)
+        spdk_resources.lend(editor, OURS, list_disks(kernel)[:1])
 
 
 def give_back(kernel, state):
     with editing(kernel, state, check=False) as editor:
-        loans.return_all(editor, wait_s=0)
+        spdk_resources.return_all(editor, wait_s=0)
     return editor.originals, editor.notes
 
 

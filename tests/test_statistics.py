@@ -8,16 +8,16 @@ from dataclasses import replace
 from statistics import NormalDist
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.histogram import PERCENTILES, rank_of
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.distribution import Distribution, summary_of
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.figures import PERCENT, Figures
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.intervals import (
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.histogram import PERCENTILES, rank_of
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.drive_result import DriveResult
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.outliers import find_outliers
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.traits import Traits
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.distribution import Distribution, summary_of
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.figures import PERCENT, Figures
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.intervals import (
     sampling_intervals,
     widened_for_hosts,
 )
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.outliers import find_outliers
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.shares import Share
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.traits import Traits
 from builders import histogram
 from fleets import P4800X, READ_1, drive, finish, fleet, host, report_of, shaped, store, troubled_fleet
 from hypothesis import given, settings
@@ -137,7 +137,7 @@ def simulated(name, noise, slower=1, stalls=False):
     percentiles = array("d", (value for value in body + tails for _end in range(4)))
     iops = 100_000 / slower * noise.lognormvariate(0, 0.05)
     figures = Figures(iops, 0, 30_000_000, 30_000_000, True, 0, 0, 0, percentiles)
-    return Share(name, name, figures, Traits({}, "", None, 0, [], False))
+    return DriveResult(name, name, figures, Traits({}, "", None, 0, [], False))
 
 
 def test_1000_fleets_of_200_drives_and_five_points():

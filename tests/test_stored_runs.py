@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder
 from conftest import REPOSITORY, mutated, said, sh
 from fleets import P3700, P4800X, READ_1, as_plain_fio, drive, finish, fleet, host, report_on, store
 from hypothesis import HealthCheck, given, settings

@@ -6,13 +6,13 @@ import re
 from collections import Counter
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.launch import launch
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.record import collect
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.searches import is_plateau
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.store import Store
-from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.suites import BUILT_IN
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.store import Store
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.system import System
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.searches import is_plateau
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.collection import collect
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.launch import launch
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.suites import BUILT_IN
 from builders import matrix, plan, points, scratch_target
 from fleets import drive, host, report_of
 

@@ -6,22 +6,22 @@ import shlex
 import subprocess
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives import guard
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.ledger import Ledger
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.memory import describe_memory
-from ansible_collections.nvmefleet.bench.plugins.module_utils.drives.targets import Consent, find_targets, own_target
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils.meminfo import swap_areas
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.fio_process import Fio
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.jobfile import Engine, job_file
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.process import run_together
-from ansible_collections.nvmefleet.bench.plugins.module_utils.run.schedule import waves
-from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.editor import editing
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.runtime import apply_settings
-from ansible_collections.nvmefleet.bench.plugins.module_utils.tuning.swap import make_swap, remove_swap
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.needs import read_needs
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.tuning_inputs import UNDONE, swap_wanted
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.process import run_together
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives import guard
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.ledger import Ledger
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.memory import describe_memory
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.targets import Consent, find_targets, own_target
+from ansible_collections.nvmefleet.bench.plugins.module_utils._fio.fio_process import Fio
+from ansible_collections.nvmefleet.bench.plugins.module_utils._fio.jobfile import Engine, job_file
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.meminfo import swap_areas
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.system import System
+from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.schedule import waves
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.editor import editing
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.runtime import apply_settings
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.swap import make_swap, remove_swap
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.needs import read_needs
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.tuning_inputs import UNDONE, swap_wanted
 from builders import inputs, loop_target, plan, points, scratch_target
 from conftest import sh
 from trees import Tree

@@ -3,13 +3,13 @@
 import random
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.against_baseline import findings_against
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.baseline import compare, describe_change
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.findings import verdict_of
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.analysis.fleet import Fleet
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.criteria import check_matches, lines_of
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.run_folder import RunFolder
+from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.against_baseline import findings_against
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.baseline import compare, describe_change
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.findings import verdict_of
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet import Fleet
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.criteria import check_matches, limits_of
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder
 from builders import inputs, plan, points, target
 from fleets import (
     MIX_16,
@@ -139,7 +139,7 @@ def test_each_host_has_its_own_spec_and_one_may_be_a_file(folder, tmp_path):
 )
 def test_a_bad_line_is_refused_before_the_run(variables, message):
     with pytest.raises(BenchError) as refusal:
-        for line in lines_of({"a": inputs(**variables)}):
+        for line in limits_of({"a": inputs(**variables)}):
             check_matches(line, [plan([target(OPTANE)], points(fio_matrix_suites=["spec"]))], is_whole_fleet=True)
     assert message in str(refusal.value)
 
@@ -317,7 +317,7 @@ def test_a_long_good_run_does_not_cover_a_short_bad_one(folder):
 def test_a_forgotten_dash_in_a_spec_is_an_error(tmp_path):
     (tmp_path / "spec.yml").write_text("- point: a\n  metric: iops\n  min: 1\n  point: b\n")
     with pytest.raises(BenchError, match="line 1 has a key twice"):
-        lines_of({"a": inputs(fleet_report_spec=str(tmp_path / "spec.yml"))})
+        limits_of({"a": inputs(fleet_report_spec=str(tmp_path / "spec.yml"))})
 
 
 def test_a_points_change_says_that_it_is_taken_drive_by_drive():

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ansible_collections.nvmefleet.bench.plugins.module_utils.system import System
+from ansible_collections.nvmefleet.bench.plugins.module_utils._host.system import System
 
 CPUS = "/sys/devices/system/cpu"
 ROOT_PORT = "pci0000:3a/0000:3a:00.0"

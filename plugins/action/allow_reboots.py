@@ -6,9 +6,9 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.text import some
-from ..plugin_utils.tuning_inputs import batches
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._common.text import join_names
+from ..plugin_utils._config.tuning_inputs import batches
 
 
 class ActionModule(BenchAction, ActionBase):
@@ -28,10 +28,10 @@ class ActionModule(BenchAction, ActionBase):
         ]
         stranded = [host for host, (begun,) in self.of_each_host("__ladder_rebooting", lost_too=True).items() if begun]
         if wanting and stranded:
-            held = f"held, because the reboot of {some(stranded)} failed"
+            held = f"held, because the reboot of {join_names(stranded)} failed"
         elif wanting and len(down) > self.inputs["kernel_tuning_reboot_max_down"]:
             held = (
-                f"held while {some(down)} cannot be reached, or did not come back whole from a reboot of ours. "
+                f"held while {join_names(down)} cannot be reached, or did not come back whole from a reboot of ours. "
                 "Repair that, leave it out with -l, or raise kernel_tuning_reboot_max_down"
             )
         else:

@@ -8,14 +8,14 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils import units
-from ..module_utils.archive import EVERYTHING, unzip_folders, zip_folders
-from ..plugin_utils import awx
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.criteria import PREVIOUS
-from ..plugin_utils.expecting import scope_of
-from ..plugin_utils.gathering import own_run, published_slices, report_folder
-from ..plugin_utils.run_folder import RunFolder
+from ..module_utils._backends.run_archive import EVERYTHING, unzip_folders, zip_folders
+from ..module_utils._common import units
+from ..plugin_utils._ansible import awx
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._ansible.fleet_scope import scope_of
+from ..plugin_utils._ansible.gathering import own_run, published_slices, report_folder
+from ..plugin_utils._config.criteria import PREVIOUS
+from ..plugin_utils._results.run_folder import RunFolder
 
 
 class ActionModule(BenchAction, ActionBase):

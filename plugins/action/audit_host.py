@@ -6,9 +6,9 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.drive_inputs import read_selectors, resolve_queries
-from ..plugin_utils.tuning_inputs import ROLES
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._config.drive_inputs import read_selectors, resolve_queries
+from ..plugin_utils._config.tuning_inputs import ROLES
 
 
 class ActionModule(BenchAction, ActionBase):

@@ -7,9 +7,9 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.preview import progress
-from ..plugin_utils.run_folder import RunFolder
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._render.plan_preview import progress
+from ..plugin_utils._results.run_folder import RunFolder
 
 
 class ActionModule(BenchAction, ActionBase):

@@ -7,13 +7,14 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.errors import BenchError
-from ..plugin_utils import awx, controller_claim, losses, slices
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.expecting import scope_of
-from ..plugin_utils.judging import read_judging, read_judging_again
-from ..plugin_utils.run_folder import RunFolder, choose_run_id, folder_of
-from ..plugin_utils.watcher import EVENT
+from ..module_utils._common.errors import BenchError
+from ..plugin_utils._ansible import awx, losses
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._ansible.fleet_scope import scope_of
+from ..plugin_utils._ansible.judging import read_judging, read_judging_again
+from ..plugin_utils._ansible.watcher import EVENT
+from ..plugin_utils._results import controller_claim, slices
+from ..plugin_utils._results.run_folder import RunFolder, choose_run_id, folder_of
 
 
 class ActionModule(BenchAction, ActionBase):

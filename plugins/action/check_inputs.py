@@ -6,16 +6,16 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils import tuning_inputs
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.drive_inputs import read_consent, read_selectors
-from ..plugin_utils.inputs import VARIABLES, as_amount, as_seconds
-from ..plugin_utils.needs import read_needs
-from ..plugin_utils.preconditioning import read_preconditioning
-from ..plugin_utils.run_folder import choose_run_id
-from ..plugin_utils.rungs import read_repeats
-from ..plugin_utils.suites import read_matrix
-from ..plugin_utils.windows.host import wanted_settings
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._config import tuning_inputs
+from ..plugin_utils._config.drive_inputs import read_consent, read_selectors
+from ..plugin_utils._config.inputs import VARIABLES, as_amount, as_seconds
+from ..plugin_utils._config.needs import read_needs
+from ..plugin_utils._config.rungs import read_repeats
+from ..plugin_utils._config.suites import read_matrix
+from ..plugin_utils._plan.preconditioning import read_preconditioning
+from ..plugin_utils._results.run_folder import choose_run_id
+from ..plugin_utils._windows.windows_host import wanted_settings
 
 
 class ActionModule(BenchAction, ActionBase):

@@ -6,15 +6,15 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.files import read_json
-from ..plugin_utils import losses
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.expecting import fleet_of
-from ..plugin_utils.named_drives import not_found, note_names
-from ..plugin_utils.preview import drive_lines
-from ..plugin_utils.run_folder import RunFolder
-from ..plugin_utils.survey import same_machines, shared_drives
-from ..plugin_utils.text import some
+from ..module_utils._common.files import read_json
+from ..plugin_utils._ansible import losses
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._ansible.fleet_scope import fleet_of
+from ..plugin_utils._ansible.named_drives import not_found, note_names
+from ..plugin_utils._common.text import join_names
+from ..plugin_utils._plan.fleet_checks import same_machines, shared_drives
+from ..plugin_utils._render.plan_preview import drive_lines
+from ..plugin_utils._results.run_folder import RunFolder
 
 
 class ActionModule(BenchAction, ActionBase):
@@ -27,7 +27,7 @@ class ActionModule(BenchAction, ActionBase):
         seen = {name for host_disks in disks.values() for disk in host_disks for name in disk.values()}
         others = fleet_of(self.variables).difference(found)
         if lacking := not_found(found, seen, others, self.inputs_of):
-            self._display.warning(f"None of these hosts has a drive with the serial or WWID {some(lacking)}.")
+            self._display.warning(f"None of these hosts has a drive with the serial or WWID {join_names(lacking)}.")
         if not run:  # The role runs alone, so no plan will list them.
             targets = {host: result["targets"] for host, result in found.items() if "targets" in result}
             self.show("\n".join(drive_lines(targets, every_drive=True)))

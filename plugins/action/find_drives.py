@@ -6,14 +6,14 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.files import write_json
-from ..plugin_utils import losses
-from ..plugin_utils.action import BenchAction, ModuleFailedError
-from ..plugin_utils.drive_inputs import read_consent, read_selectors, resolve_queries
-from ..plugin_utils.named_drives import names_in
-from ..plugin_utils.needs import read_needs
-from ..plugin_utils.preconditioning import read_preconditioning
-from ..plugin_utils.run_folder import choose_run_id
+from ..module_utils._common.files import write_json
+from ..plugin_utils._ansible import losses
+from ..plugin_utils._ansible.action import BenchAction, ModuleFailedError
+from ..plugin_utils._ansible.named_drives import names_in
+from ..plugin_utils._config.drive_inputs import read_consent, read_selectors, resolve_queries
+from ..plugin_utils._config.needs import read_needs
+from ..plugin_utils._plan.preconditioning import read_preconditioning
+from ..plugin_utils._results.run_folder import choose_run_id
 
 
 class ActionModule(BenchAction, ActionBase):

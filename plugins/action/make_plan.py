@@ -8,24 +8,26 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.errors import BenchError
-from ..module_utils.packing import pack_json
-from ..module_utils.shapes import PLAN_FORMAT, Plan, may_run
-from ..plugin_utils import attaching, tuning_inputs
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.costs import check_wear, estimate
-from ..plugin_utils.drive_inputs import read_selectors
-from ..plugin_utils.inputs import Inputs, as_amount, as_seconds
-from ..plugin_utils.judging import judged_by
-from ..plugin_utils.needs import read_needs
-from ..plugin_utils.planning import plan_work
-from ..plugin_utils.preconditioning import Preconditioning, read_preconditioning
-from ..plugin_utils.run_folder import RunFolder
-from ..plugin_utils.rungs import ladder_matrix, read_repeats, read_rungs
-from ..plugin_utils.suites import Matrix, read_matrix
-from ..plugin_utils.survey import refuse_shared
-from ..plugin_utils.text import some
-from ..plugin_utils.windows.commands import fit_to_diskspd, windows_preconditioning
+from ..module_utils._common.errors import BenchError
+from ..module_utils._common.packing import pack_json
+from ..module_utils._model.plan import PLAN_FORMAT, Plan
+from ..module_utils._model.step import may_run
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._ansible.judging import judged_by
+from ..plugin_utils._common.text import join_names
+from ..plugin_utils._config import tuning_inputs
+from ..plugin_utils._config.drive_inputs import read_selectors
+from ..plugin_utils._config.inputs import Inputs, as_amount, as_seconds
+from ..plugin_utils._config.needs import read_needs
+from ..plugin_utils._config.rungs import ladder_matrix, read_repeats, read_rungs
+from ..plugin_utils._config.suites import Matrix, read_matrix
+from ..plugin_utils._plan import attaching
+from ..plugin_utils._plan.costs import check_wear, estimate
+from ..plugin_utils._plan.fleet_checks import refuse_shared
+from ..plugin_utils._plan.planning import plan_work
+from ..plugin_utils._plan.preconditioning import Preconditioning, read_preconditioning
+from ..plugin_utils._results.run_folder import RunFolder
+from ..plugin_utils._windows.commands import fit_to_diskspd, windows_preconditioning
 
 
 class ActionModule(BenchAction, ActionBase):
@@ -33,8 +35,8 @@ class ActionModule(BenchAction, ActionBase):
         found, compared = self.variables["__drives_found"], self.variables["__drives_compared"]
         if twins := compared["same_machines"].get(self.variables["inventory_hostname"]):
             raise BenchError(
-                f"{some(twins)} are one machine, with the same drives or the same nvmefleet_state_dir, and would be "
-                "counted more than once. Keep one of these names in the inventory."
+                f"{join_names(twins)} are one machine, with the same drives or the same nvmefleet_state_dir, and "
+                "would be counted more than once. Keep one of these names in the inventory."
             )
         refuse_shared(found["targets"], compared["shared"])
         if not found["has_fio"] and self.inputs["nvmefleet_fio"] != "fio":

@@ -6,8 +6,8 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils import losses
-from ..plugin_utils.action import BenchAction
+from ..plugin_utils._ansible import losses
+from ..plugin_utils._ansible.action import BenchAction
 
 
 class ActionModule(BenchAction, ActionBase):

@@ -7,15 +7,15 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.packing import unpack_json
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.costs import check_wear
-from ..plugin_utils.criteria import check_matches, lines_of
-from ..plugin_utils.expecting import expect_plans
-from ..plugin_utils.judging import read_judging_from_hosts
-from ..plugin_utils.preview import plan_text
-from ..plugin_utils.run_folder import RunFolder
-from ..plugin_utils.survey import check_point_names
+from ..module_utils._common.packing import unpack_json
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._ansible.judging import read_judging_from_hosts
+from ..plugin_utils._config.criteria import check_matches, limits_of
+from ..plugin_utils._plan.costs import check_wear
+from ..plugin_utils._plan.fleet_checks import check_point_names
+from ..plugin_utils._render.plan_preview import plan_text
+from ..plugin_utils._results.expected_work import expect_plans
+from ..plugin_utils._results.run_folder import RunFolder
 
 
 class ActionModule(BenchAction, ActionBase):
@@ -27,7 +27,7 @@ class ActionModule(BenchAction, ActionBase):
         check_point_names(plans)
         run = self.variables["__nvmefleet_run"]
         is_whole_fleet = not run["is_partial"] and plans.keys() >= set(self.variables["ansible_play_hosts_all"])
-        for line in lines_of({host: self.inputs_of(host) for host in plans}):
+        for line in limits_of({host: self.inputs_of(host) for host in plans}):
             check_matches(line, [plans[host] for host in line["hosts"]], is_whole_fleet)
         self.show(plan_text(plans, estimates, found, every_drive=self.check_mode))
         if self.check_mode:  # Otherwise make_plan has refused each such host already.

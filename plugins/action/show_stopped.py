@@ -6,9 +6,9 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.errors import BenchError
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.text import by_text, section, some
+from ..module_utils._common.errors import BenchError
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._common.text import by_text, join_names, section
 
 
 class ActionModule(BenchAction, ActionBase):
@@ -16,16 +16,17 @@ class ActionModule(BenchAction, ActionBase):
         results = {host: result for host, (result,) in self.of_each_host("__nvmefleet_stopped").items()}
         asked, known = self.inputs["nvmefleet_run_id"], {name for each in results.values() for name in each["known"]}
         if asked and asked not in known:
-            raise BenchError(f"None of these hosts knows a run {asked}. They know {some(known) or 'none'}.")
+            raise BenchError(f"None of these hosts knows a run {asked}. They know {join_names(known) or 'none'}.")
         stopped = by_text((host, result["run_id"]) for host, result in results.items() if result["run_id"])
-        lines = [f"{run_id} on {some(hosts)}" for run_id, hosts in stopped.items()]
+        lines = [f"{run_id} on {join_names(hosts)}" for run_id, hosts in stopped.items()]
         if len(stopped) > 1:
             lines.append("Collect each with: stop.yml -e nvmefleet_run_id=<its id>")
         if not stopped:
             lines.append("Nothing was running.")
             if known and not asked:
                 lines.append(
-                    f"Collect a finished run with: stop.yml -e nvmefleet_run_id=<its id>. They know {some(known)}."
+                    "Collect a finished run with: stop.yml -e nvmefleet_run_id=<its id>. "
+                    f"They know {join_names(known)}."
                 )
         self.show("\n".join(section("Would stop" if self.check_mode else "Stopped", lines)))
         run_id = next(iter(stopped)) if len(stopped) == 1 else asked

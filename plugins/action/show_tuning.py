@@ -7,9 +7,9 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.setting_states import tuning_text
-from ..plugin_utils.tuning_inputs import REGISTERED, settings_in
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._config.tuning_inputs import REGISTERED, settings_in
+from ..plugin_utils._render.settings_text import tuning_text
 
 
 class ActionModule(BenchAction, ActionBase):

@@ -8,12 +8,12 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.errors import BenchError
-from ..module_utils.packing import pack_json, unpack_json
-from ..module_utils.tuning.outcome import PENDING_REBOOT
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.collecting import collect
-from ..plugin_utils.tuning_inputs import REGISTERED, settings_in
+from ..module_utils._common.errors import BenchError
+from ..module_utils._common.packing import pack_json, unpack_json
+from ..module_utils._model.setting_state import PENDING_REBOOT
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._ansible.collecting import collect
+from ..plugin_utils._config.tuning_inputs import REGISTERED, settings_in
 
 
 class ActionModule(BenchAction, ActionBase):

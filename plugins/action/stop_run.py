@@ -6,7 +6,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils.action import BenchAction
+from ..plugin_utils._ansible.action import BenchAction
 
 
 class ActionModule(BenchAction, ActionBase):

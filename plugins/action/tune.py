@@ -7,13 +7,13 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.errors import BenchError
-from ..module_utils.shapes import is_device
-from ..module_utils.tuning.own import END
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.rungs import on_rung
-from ..plugin_utils.survey import refuse_shared
-from ..plugin_utils.tuning_inputs import UNDONE, reboot_options, swap_wanted, wanted_by
+from ..module_utils._common.errors import BenchError
+from ..module_utils._model.drive import is_device
+from ..module_utils._tuning.ladder_state import END
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._config.rungs import on_rung
+from ..plugin_utils._config.tuning_inputs import UNDONE, reboot_options, swap_wanted, wanted_by
+from ..plugin_utils._plan.fleet_checks import refuse_shared
 
 UNTOUCHED: dict[str, Any] = {"settings": [], "reboot_required": False, "rung": "", "reboot": False}
 

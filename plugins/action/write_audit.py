@@ -6,12 +6,13 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.files import write_bytes, write_json
-from ..module_utils.units import counted
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.fleet_audit import audit_artifact, build_audit, consent_file, erasable, render_audit
-from ..plugin_utils.run_folder import choose_run_id, folder_of
-from ..plugin_utils.spelling import AUDIT_ARTIFACT
+from ..module_utils._common.files import write_bytes, write_json
+from ..module_utils._common.units import counted
+from ..plugin_utils._analysis.fleet_audit import build_audit, erasable
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._config.spelling import AUDIT_ARTIFACT
+from ..plugin_utils._render.audit_outputs import audit_artifact, consent_file, render_audit
+from ..plugin_utils._results.run_folder import choose_run_id, folder_of
 
 
 class ActionModule(BenchAction, ActionBase):

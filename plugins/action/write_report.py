@@ -7,17 +7,17 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils.shapes import FOREIGN_MODEL
-from ..plugin_utils import controller_claim, slices
-from ..plugin_utils.action import BenchAction
-from ..plugin_utils.analysis.against_baseline import WORSE_THAN_BEFORE
-from ..plugin_utils.analysis.report import build_report
-from ..plugin_utils.failed_hosts import job_outcome
-from ..plugin_utils.gathering import gather, own_run
-from ..plugin_utils.render.artifact import artifact
-from ..plugin_utils.render.files import write_report
-from ..plugin_utils.run_folder import RunFolder
-from ..plugin_utils.watcher import EVENT, Watcher
+from ..module_utils._model.drive import FOREIGN_MODEL
+from ..plugin_utils._analysis.against_baseline import WORSE_THAN_BEFORE
+from ..plugin_utils._analysis.report import build_report
+from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._ansible.failed_hosts import job_outcome
+from ..plugin_utils._ansible.gathering import gather, own_run
+from ..plugin_utils._ansible.watcher import EVENT, Watcher
+from ..plugin_utils._render.artifact import artifact
+from ..plugin_utils._render.report_files import write_report
+from ..plugin_utils._results import controller_claim, slices
+from ..plugin_utils._results.run_folder import RunFolder
 
 
 class ActionModule(BenchAction, ActionBase):

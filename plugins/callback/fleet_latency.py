@@ -19,8 +19,8 @@ from typing import Any
 from ansible.plugins.callback import CallbackBase
 
 # Absolute, because Ansible also loads this file through the link in playbooks/callback_plugins.
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.awx import as_events
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils.watcher import Watcher
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._ansible.awx import as_events
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._ansible.watcher import Watcher
 
 
 def _host_and_result(event: Any) -> tuple[str, Any]:

@@ -60,8 +60,8 @@ from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.archive import RECORDS, previous_run, unzip_folders, zip_folders
-from ..module_utils.errors import BenchError, describe
+from ..module_utils._backends.run_archive import RECORDS, previous_run, unzip_folders, zip_folders
+from ..module_utils._common.errors import BenchError, describe
 
 
 def main() -> None:

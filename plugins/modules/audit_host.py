@@ -42,10 +42,10 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.audit import audit_host
-from ..module_utils.module import run_module
-from ..module_utils.run.store import Store
-from ..module_utils.system import System
+from ..module_utils._backends.host_audit import audit_host
+from ..module_utils._backends.module_wrapper import run_module
+from ..module_utils._host.store import Store
+from ..module_utils._host.system import System
 
 
 def audit(module: AnsibleModule, store: Store) -> dict[str, Any]:

@@ -32,9 +32,9 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.module import run_module
-from ..module_utils.run.record import collect
-from ..module_utils.run.store import Store
+from ..module_utils._backends.module_wrapper import run_module
+from ..module_utils._host.store import Store
+from ..module_utils._runner.collection import collect
 
 
 def fetch(module: AnsibleModule, store: Store) -> dict[str, Any]:

@@ -87,34 +87,35 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.drives.memory import describe_memory
-from ..module_utils.drives.smart import read_smart
-from ..module_utils.drives.state import powered_s
-from ..module_utils.drives.sysfs import list_disks
-from ..module_utils.drives.targets import (
+from ..module_utils._backends.module_wrapper import failure, run_module
+from ..module_utils._common.errors import BenchError
+from ..module_utils._common.files import check_can_create
+from ..module_utils._drives.memory import describe_memory
+from ..module_utils._drives.smart import read_smart
+from ..module_utils._drives.state import powered_s
+from ..module_utils._drives.sysfs import list_disks
+from ..module_utils._drives.targets import (
     Consent,
     find_targets,
     own_target,
-    refuse_unless_bindable,
     refuse_unless_formattable,
     refuse_unless_writable,
     renew_consent,
 )
-from ..module_utils.errors import BenchError
-from ..module_utils.files import check_can_create
-from ..module_utils.module import failure, run_module
-from ..module_utils.run.fio_program import check_engines
-from ..module_utils.run.host_state import machine_id
-from ..module_utils.run.launch import check_same_consent, what_was_asked
-from ..module_utils.run.pending import finished_steps, pending_steps
-from ..module_utils.run.recovery import recover
-from ..module_utils.run.spdk_tools import find_tool
-from ..module_utils.run.store import Store
-from ..module_utils.shapes import Target, is_device, needs_consent
-from ..module_utils.system import System
-from ..module_utils.topology import permitted_cpus, physical_cores
-from ..module_utils.tuning.loans import huge_page_kb
-from ..module_utils.tuning.own import boot_is_tuned, rung_left_on, rung_warning
+from ..module_utils._fio.fio_program import check_engines
+from ..module_utils._host.store import Store
+from ..module_utils._host.system import System
+from ..module_utils._host.topology import permitted_cpus, physical_cores
+from ..module_utils._model.drive import Target, is_device
+from ..module_utils._model.step import needs_consent
+from ..module_utils._runner.host_state import machine_id
+from ..module_utils._runner.launch import check_same_consent, what_was_asked
+from ..module_utils._runner.pending import finished_steps, pending_steps
+from ..module_utils._spdk.binding import refuse_unless_bindable
+from ..module_utils._spdk.recovery import recover
+from ..module_utils._spdk.spdk_resources import huge_page_kb
+from ..module_utils._spdk.spdk_tools import find_tool
+from ..module_utils._tuning.ladder_state import boot_is_tuned, rung_left_on, rung_warning
 
 
 def find(module: AnsibleModule, store: Store) -> dict[str, Any]:

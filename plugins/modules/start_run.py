@@ -45,11 +45,11 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.module import run_module
-from ..module_utils.packing import unpack_json
-from ..module_utils.run.launch import launch
-from ..module_utils.run.store import Store
-from ..module_utils.system import System
+from ..module_utils._backends.module_wrapper import run_module
+from ..module_utils._common.packing import unpack_json
+from ..module_utils._host.store import Store
+from ..module_utils._host.system import System
+from ..module_utils._runner.launch import launch
 
 
 def start(module: AnsibleModule, store: Store) -> dict[str, Any]:

@@ -36,12 +36,12 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.module import run_module
-from ..module_utils.run.launch import stop
-from ..module_utils.run.recovery import recover
-from ..module_utils.run.store import Store
-from ..module_utils.system import System
-from ..module_utils.tuning.own import rung_left_on, rung_warning
+from ..module_utils._backends.module_wrapper import run_module
+from ..module_utils._host.store import Store
+from ..module_utils._host.system import System
+from ..module_utils._runner.launch import stop
+from ..module_utils._spdk.recovery import recover
+from ..module_utils._tuning.ladder_state import rung_left_on, rung_warning
 
 
 def end(module: AnsibleModule, store: Store) -> dict[str, Any]:

@@ -64,19 +64,18 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.module import run_module
-from ..module_utils.run.recovery import recover
-from ..module_utils.run.store import Store
-from ..module_utils.shapes import Outcome
-from ..module_utils.system import System
-from ..module_utils.tuning.editor import Editor, editing
-from ..module_utils.tuning.hybrid import undo_hybrid
-from ..module_utils.tuning.kernel import tune_kernel
-from ..module_utils.tuning.outcome import FAILED, PENDING_REBOOT
-from ..module_utils.tuning.own import to_apply
-from ..module_utils.tuning.reboot import Proof, check_bootable
-from ..module_utils.tuning.runtime import tune_runtime
-from ..module_utils.tuning.swap import make_swap, remove_swap
+from ..module_utils._backends.module_wrapper import run_module
+from ..module_utils._host.store import Store
+from ..module_utils._host.system import System
+from ..module_utils._model.setting_state import FAILED, PENDING_REBOOT, Outcome
+from ..module_utils._spdk.recovery import recover
+from ..module_utils._tuning.boot.kernel import tune_kernel
+from ..module_utils._tuning.boot.reboot import Proof, check_bootable
+from ..module_utils._tuning.editor import Editor, editing
+from ..module_utils._tuning.hybrid import undo_hybrid
+from ..module_utils._tuning.ladder_state import to_apply
+from ..module_utils._tuning.runtime import tune_runtime
+from ..module_utils._tuning.swap import make_swap, remove_swap
 
 
 def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:

@@ -1,0 +1,48 @@
+"""The NVMe format that picks a sector size."""
+
+from __future__ import annotations
+
+import fcntl
+import struct
+
+from .._common.errors import BenchError
+from .admin import admin_command
+
+NVME_IOCTL_ID, BLKBSZSET = 0x4E40, 0x40081271
+IDENTIFY, FORMAT = 0x06, 0x80
+NAMESPACE, CONTROLLER, ATTACHED_NAMESPACES, ALL_NAMESPACES = 0x00, 0x01, 0x02, 0x10
+CAN_FORMAT, MANAGES_NAMESPACES = 0x02, 0x08
+LONGEST_S = 3600
+
+
+def find_format(descriptor: int, sector_bytes: int) -> int:
+    """The number of the drive's fastest format with such sectors and no metadata. Raises if it may not be formatted."""
+
+    def identify(what: int, namespace: int = 0) -> bytes:
+        return admin_command(descriptor, IDENTIFY, namespace, what, 4096)
+
+    abilities = identify(CONTROLLER)[256]
+    if not abilities & CAN_FORMAT:
+        raise BenchError("it has no format command")
+    # Asks the drive and not sysfs, which lacks namespaces that are detached or belong to another host.
+    listed = identify(ALL_NAMESPACES if abilities & MANAGES_NAMESPACES else ATTACHED_NAMESPACES)
+    if sum(map(bool, struct.unpack("<1024I", listed))) > 1:
+        raise BenchError("its controller has other namespaces, which a format may erase too")
+    page = identify(NAMESPACE, fcntl.ioctl(descriptor, NVME_IOCTL_ID))
+    formats = list(struct.iter_unpack("<HBB", page[128:192]))[: page[25] + 1]
+    fitting = [
+        (rank & 3, number)
+        for number, (extra, shift, rank) in enumerate(formats)
+        if (extra, 1 << shift) == (0, sector_bytes)
+    ]
+    if not fitting:
+        raise BenchError(f"it has no format with {sector_bytes}-byte sectors")
+    return min(fitting)[1]
+
+
+def format_drive(descriptor: int, sector_bytes: int) -> None:
+    """`descriptor` comes from guard.claim()."""
+    number = find_format(descriptor, sector_bytes)
+    admin_command(descriptor, FORMAT, fcntl.ioctl(descriptor, NVME_IOCTL_ID), number, timeout_s=LONGEST_S)
+    # The page cache keeps its old block size while the drive is open.
+    fcntl.ioctl(descriptor, BLKBSZSET, struct.pack("=i4x", sector_bytes))

@@ -1,0 +1,42 @@
+"""Whether a drive is still as our preconditioning left it, and whether it has had power for long enough."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .._common.files import read_json, write_json
+from .._host.system import System
+from .._model.drive import Drive
+from .ledger import ZEROED, Ledger
+from .smart import read_smart
+from .usage import holds_noise
+
+OPTANE = ("8086:2701", "8086:4041", "8086:4140", "8086:2700", "8086:2522")
+REFRESH_S = 3 * 3600  # After a long time without power, Optane refreshes its media for this long.
+SMART_SLACK_BYTES = 4_000_000
+POWER_FORMAT = 1
+
+
+def is_optane(drive: Drive) -> bool:
+    return drive["pci_id"] in OPTANE
+
+
+def kept_method(system: System, ledger: Ledger, drive: Drive) -> str:
+    """The method whose state the drive is still in, or nothing. A discard does not show in SMART, so it is sampled."""
+    entry = ledger.entry(drive)
+    smart = read_smart(system, drive) if entry.get("method") and entry.get("ends") == ZEROED else None
+    if not smart or not entry.get("bytes_written"):
+        return ""
+    unwritten = 0 <= smart["bytes_written"] - entry["bytes_written"] <= SMART_SLACK_BYTES
+    return entry["method"] if unwritten and holds_noise(system, drive) else ""
+
+
+def powered_s(system: System, state_dir: Path) -> float:
+    """A lower bound: the uptime, and that before our own reboots, which do not cut the power."""
+    note = read_json(state_dir / "power.json", POWER_FORMAT)
+    before_s: float = note["before_s"] if note and note["boot_id"] == system.boot_id else 0
+    return before_s + float(system.read("/proc/uptime").partition(" ")[0] or 0)
+
+
+def carry_power_over(system: System, state_dir: Path, before_s: float) -> None:
+    write_json(state_dir / "power.json", {"format": POWER_FORMAT, "boot_id": system.boot_id, "before_s": before_s})

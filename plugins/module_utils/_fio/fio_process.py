@@ -1,0 +1,106 @@
+"""fio as a process, and on a claimed drive."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Mapping, Sequence
+
+from .._common.process import Process, empty_folder
+from .._drives.guard import Claim
+from .._drives.sysfs import block_folder
+from .._host.interrupts import InterruptCounter
+from .._model.drive import Drive
+from .._model.durations import watchdog_limit_s
+from .._model.step import Step, with_ramp, writes
+from .._model.tool_result import ToolResult
+from .._tuning.hybrid import delay_files
+from .completion import completion, sleeps_per_io
+from .fio_output import DIRECTIONS, bytes_per_s, read_bursts, read_directions, read_job
+from .jobfile import Engine, descriptor_name, job_file
+
+WRITES_AND_DISCARDS = (4, 11)  # Fields of /sys/block/*/stat.
+RESET = "the drive's interrupt counts started again during {point}, as after a controller reset: see dmesg"
+
+
+class Fio(Process):
+    """Its job file and output stay in `folder`."""
+
+    def __init__(
+        self,
+        program: Sequence[str],
+        jobs: str,
+        step: Step,
+        drive: Drive,
+        folder: Path,
+        descriptors: Sequence[int] = (),
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        options = ["--output-format=json+", "--output=fio.json", "--eta=never"]
+        if not writes(step) and drive["kind"] != "memory":
+            options.append("--readonly")
+        limit_s = watchdog_limit_s(step, drive)
+        super().__init__("fio", [*program, *options, "job.fio"], folder, limit_s, descriptors, environment)
+        self.step = step
+        self._drive = drive
+        self._job: dict[str, Any] = {}
+        empty_folder(folder)
+        (folder / "job.fio").write_text(jobs)
+
+    def job(self) -> dict[str, Any]:
+        """fio's figures, or an error that says why there are none."""
+        if not self._job:
+            output = self.folder / "fio.json"
+            text = output.read_text(errors="replace") if output.exists() else ""
+            self.printed(text.partition("{")[0])
+            self._job = read_job(text, self.step, self._drive)
+        return self._job
+
+    def written_bytes(self) -> int:
+        return round(float(self.job()["write"]["io_bytes"]) * with_ramp(self.step))
+
+    def findings(self) -> ToolResult:
+        job, workload = self.job(), self.step["workload"]
+        directions = read_directions(job, self.folder, workload)
+        return ToolResult(workload["engine"] or "", directions, job["usr_cpu"] + job["sys_cpu"])
+
+
+class DriveFio(Fio):
+    def __init__(self, program: str, claim: Claim, step: Step, engine: Engine, cpus: list[int], folder: Path) -> None:
+        jobs = job_file(step, claim.drive, descriptor_name(claim.for_fio()), engine, cpus)
+        descriptors = [claim.for_fio(), claim.descriptor]  # The second keeps the claim if fio outlives us.
+        super().__init__([claim.system.which(program) or program], jobs, step, claim.drive, folder, descriptors)
+        self._system = claim.system
+        self._engine = engine
+        claim.admit(writing=writes(step))
+        self._interrupts = InterruptCounter(claim.system, claim.drive["controllers"])
+
+    def progress(self) -> list[str]:
+        """For a step without a time limit of its own, if the kernel counts its I/Os."""
+        system, drive = self._system, self._drive
+        if self.step["runtime_s"] or drive["kind"] == "file":
+            return []
+        disks = [f"/sys/block/{name}" for name in drive["queues"]] or [block_folder(drive)]
+        if not all(system.read_int(f"{disk}/queue/iostats") for disk in disks):
+            return []
+        counts = (system.read(f"{disk}/stat").split() for disk in disks)
+        return [field for fields in counts for index, field in enumerate(fields) if index in WRITES_AND_DISCARDS]
+
+    def findings(self) -> ToolResult:
+        job, workload, found = self.job(), self.step["workload"], super().findings()
+        found.engine, found.interrupts_per_io = self._engine.name, self.interrupts_per_io()
+        # Some kernels read a hybrid setting back without obeying it, so it leaves the mode unknown.
+        may_sleep = any(self._system.read_int(name) not in (None, -1) for name in delay_files(self._drive))
+        found.completion = completion(self._engine, found.interrupts_per_io, may_sleep, sleeps_per_io(job))
+        found.reset = RESET.format(point=self.step["name"]) if self._interrupts.restarted() else ""
+        if "writers" in workload:
+            found.more["writers_bytes_per_s"] = bytes_per_s(job["write"])
+        if "bursts" in workload:
+            found.more["bursts_ns"] = read_bursts(self.folder, workload)
+        return found
+
+    def interrupts_per_io(self) -> float | None:
+        raised = self._interrupts.raised()
+        if raised is None:
+            return None
+        ios: float = sum(self.job()[direction]["total_ios"] for direction in DIRECTIONS) * with_ramp(self.step)
+        return raised / ios

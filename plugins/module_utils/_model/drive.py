@@ -1,0 +1,55 @@
+"""A drive, and what may be done to it."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict
+
+FOREIGN_MODEL = "unknown model"  # Other tools' files do not say.
+
+DriveKind = Literal["nvme", "block", "file", "memory", "foreign"]  # Paging points measure memory.
+
+
+class Core(TypedDict):
+    cpu: int
+    node: int
+
+
+class _Drive(TypedDict):
+    id: str  # The serial; else the WWID; else the path: the first that is unique on the host.
+    kind: DriveKind
+    path: str
+    serial: str
+    wwid: str
+    model: str
+    firmware: str
+    size_bytes: int
+    sector_bytes: int
+    anchor: str  # What identifies a device that has neither serial nor WWID.
+    controllers: list[str]
+    queues: list[str]  # The disks that own the queues: hidden nvmeXcYnZ ones under multipath.
+    transport: str
+    pci_address: str
+    pci_id: str
+    link: dict[str, float | None]
+    numa_node: int | None
+    behind: str
+
+
+class Drive(_Drive, total=False):
+    driver: str  # On Windows.
+
+
+class Target(TypedDict):
+    """A drive, and what may be done to it."""
+
+    drive: Drive
+    erase: bool
+    erase_signatures: bool
+    in_use: list[str]  # Its users, if it is read in spite of them.
+    holds: list[str]  # Its data at rest, for the user to see.
+    state: str  # The method of an earlier run's preconditioning, if the drive is still in that state.
+
+
+def is_device(drive: Drive) -> bool:
+    """Not something that we make, and that goes with the runner."""
+    return drive["kind"] not in ("file", "memory")

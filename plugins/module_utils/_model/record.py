@@ -1,0 +1,149 @@
+"""The record: what one host measured. See docs/report.md."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypedDict
+
+from .drive import Drive
+from .metrics import DirectionName
+from .plan import Rung, Suite
+from .setting_state import Outcome
+from .step import (
+    Step,
+    without_repeat,
+)
+from .step_codes import SKIP_NOTES, SkipCode, StepCode
+from .workload import Workload
+
+RECORD_FORMAT = 2
+
+FINISHED = ("done", "unsupported")  # A step with one of these statuses is not run again.
+
+Status = Literal["done", "failed", "skipped", "unsupported"]
+Completion = Literal["polled", "hybrid", "interrupt", "unknown"]
+LatencyKind = Literal["total", "completion", "access", "none"]
+
+
+class Latencies(TypedDict):
+    """A packed histogram."""
+
+    count: int
+    min_ns: int
+    max_ns: int
+    total_ns: int
+    first_bin: int
+    bins: str
+
+
+class _Summary(TypedDict):
+    count: int
+    min_ns: int
+    max_ns: int
+    max_rounding_ns: int  # How much higher the true maximum may be.
+    total_ns: int
+    known: list[list[float]]  # Each a percentage, from 0 to 100, and the least and most ns that its figure stands for.
+
+
+class Summary(_Summary, total=False):
+    """What a source without fio's histogram says of one job's latencies."""
+
+    bins: str  # A histogram with edges of its own, packed: each bin's least ns, most ns and count.
+    half_step_ns: int  # Each figure was rounded to the nearest step, and so may be this much lower or higher.
+
+
+class _Direction(TypedDict):
+    iops: float
+    bytes_per_s: int
+    latency: Latencies | None
+    series: dict[str, str]  # Packed, one value a second: iops and mean_ns.
+
+
+class Direction(_Direction, total=False):
+    summaries: list[Summary]
+
+
+class _Measurement(TypedDict):
+    workload: Workload
+    engine: str
+    completion: Completion
+    latency_kind: LatencyKind
+    preconditioned: bool
+    runtime_s: float
+    cpus: list[int]
+    cpu_limited: bool
+    cpu_percent: float
+    interrupts_per_io: float | None
+    governor: list[str]  # Before and after.
+    directions: dict[DirectionName, Direction]
+
+
+class Measurement(_Measurement, total=False):
+    writers_bytes_per_s: int  # What they reached together.
+    bursts_ns: list[int]
+    swap_ins: int
+
+
+class _StepResult(TypedDict):
+    name: str
+    kind: str
+    status: Status
+    code: StepCode
+    note: str
+    finished: str | None
+    measurement: Measurement | None
+
+
+class StepResult(_StepResult, total=False):
+    written_bytes: int
+    plain_name: str  # A foreign point's, before options were added to tell it from another.
+    options: str  # Those of its options that shape it.
+
+
+class DriveRecord(TypedDict):
+    drive: Drive
+    in_use: list[str]
+    smart_before: dict[str, int] | None
+    smart_after: dict[str, int] | None
+    steps: list[StepResult]
+
+
+class _Record(TypedDict):
+    format: int
+    host: str
+    run_id: str
+    system: dict[str, Any]
+    settings: list[Outcome]
+    left_out: list[dict[str, str]]
+    drives: list[DriveRecord]
+
+
+class Record(_Record, total=False):
+    machine: str  # The same for two inventory names of one machine.
+    suites: list[Suite]
+    ladder: list[Rung]
+
+
+def runner_died(cause: str | None) -> str:
+    return f"the runner died ({cause or 'it was killed, or the host went down'})"
+
+
+def new_result(
+    step: Step, status: Status, note: str, finished: str | None = None, code: StepCode | None = None
+) -> StepResult:
+    return {
+        "name": without_repeat(step),
+        "kind": step["kind"],
+        "status": status,
+        "code": code or status,
+        "note": note,
+        "finished": finished,
+        "measurement": None,
+    }
+
+
+def skipped_result(step: Step, code: SkipCode, finished: str | None = None) -> StepResult:
+    return new_result(step, "skipped", SKIP_NOTES[code], finished, code)
+
+
+def preconditions(step: Step | StepResult) -> bool:
+    return step["kind"] in ("format", "discard", "fill", "round")

@@ -1,0 +1,70 @@
+"""What a run's steps do to one drive's state. The ledger keeps it between runs."""
+
+from __future__ import annotations
+
+from typing import Iterable
+
+from .._drives.ledger import Ledger
+from .._drives.state import kept_method
+from .._drives.usage import holds_noise
+from .._host.system import System
+from .._model.drive import Drive
+from .._model.plan import Plan
+from .._model.record import preconditions
+from .._model.step import Step, writes
+
+RESTED = "points were measured in a later call than the preconditioning, and idle flash recovers"
+KEPT = "preconditioning was left out, because nothing had changed the state that an earlier run's had made"
+
+
+class Conditioning:
+    def __init__(self, system: System, ledger: Ledger, plan: Plan, drive: Drive) -> None:
+        """`drive` is claimed."""
+        self._ledger = ledger
+        self._drive = drive
+        self._method = plan["methods"].get(drive["id"], "")
+        self._kept = drive["id"] in plan["kept"]
+        self._ladder = bool(plan["ladder"])
+        self._steps = [step for step in plan["steps"] if preconditions(step) and drive["id"] in step["drives"]]
+        self._run_id = plan["run_id"]
+        self._made_now = False
+        self._stage = self._stage_that_holds(system)
+
+    def _stage_that_holds(self, system: System) -> int | None:
+        """Another run may have prepared the drive otherwise since, or someone may have discarded it."""
+        ledger, drive = self._ledger, self._drive
+        method = kept_method(system, ledger, drive)
+        if ledger.entry(drive).get("method") and not method:
+            ledger.note(drive, method="")
+        if self._kept and method == self._method:
+            ledger.note(drive, run_id=self._run_id)
+        entry = ledger.entry(drive)
+        stage: int | None = entry.get("stage") if entry.get("run_id") == self._run_id else None
+        return None if stage == 0 and self._method != "fill" and not holds_noise(system, drive) else stage
+
+    def before(self, step: Step) -> None:
+        if step["kind"] != "point":
+            self._stage = None
+            self._ledger.forget_preconditioning(self._drive)
+        tidies_flash = writes(step) and not step["workload"]["rw"].startswith("rand")
+        if tidies_flash and self._ledger.entry(self._drive).get("method") == "steady":
+            self._ledger.note(self._drive, method="")
+
+    def after(self, step: Step, pending: Iterable[Step], reached: bool) -> None:
+        """`step` is done."""
+        if preconditions(step) and not any(preconditions(each) and each["stage"] == step["stage"] for each in pending):
+            self._stage, self._made_now = step["stage"], True
+            reusable = reached and not step["stage"]
+            self._ledger.note(
+                self._drive, stage=step["stage"], run_id=self._run_id, method=self._method if reusable else ""
+            )
+
+    def holds_for(self, point: Step, done: set[str]) -> bool:
+        own = {step["name"] for step in self._steps if step["stage"] == point["stage"] and step["kind"] != "format"}
+        made = own <= done if own else self._kept and not point["stage"]
+        return made and self._stage == point["stage"]
+
+    @property
+    def remark(self) -> str:
+        """On a point for which the preconditioning holds."""
+        return "" if self._made_now else KEPT if self._kept else "" if self._ladder else RESTED

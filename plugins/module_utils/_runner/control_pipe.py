@@ -1,0 +1,59 @@
+"""How a sleeping runner learns that a module of ours has come to the host, or that the run must end."""
+
+from __future__ import annotations
+
+import math
+import os
+import select
+import time
+
+from .._host.store import RunFiles, Store
+from .._model.step_codes import SkipCode
+
+LONGEST_SLEEP_S = 86400
+
+
+class StoppedError(Exception):
+    """The run's end has come: by stop.yml, or by its deadline."""
+
+    def __init__(self, code: SkipCode) -> None:
+        super().__init__(code)
+        self.code = code
+
+
+class DisturbedError(Exception):
+    """A visit overlapped a measurement."""
+
+
+class ControlPipe:
+    def __init__(self, store: Store, run: RunFiles, settle_s: float) -> None:
+        self._pipe = store.listen_for_visits()
+        self._run = run
+        self._settle_s = settle_s
+        self.note_visit()
+
+    def note_visit(self) -> None:
+        self._quiet_at = time.monotonic() + self._settle_s
+        self._ending = self._run.ending()
+
+    def wait(self, descriptors: list[int], timeout_s: float, measuring: bool = False) -> list[int]:
+        """As select(), but raises if the run must end, or if a measurement is no longer clean."""
+        timeout_s = max(min(timeout_s, self._time_left_s(), LONGEST_SLEEP_S), 0)
+        readable = select.select([*descriptors, self._pipe], [], [], timeout_s)[0]
+        if self._pipe in readable:
+            os.read(self._pipe, 4096)
+            self.note_visit()
+        if self._ending and self._time_left_s() <= 0:
+            raise StoppedError(self._ending["code"])
+        if self._pipe in readable and measuring:
+            raise DisturbedError
+        return readable
+
+    def settle(self) -> None:
+        """Wait until the host has had time to calm down after the last visit."""
+        self.wait([], 0)
+        while time.monotonic() < self._quiet_at:
+            self.wait([], self._quiet_at - time.monotonic())
+
+    def _time_left_s(self) -> float:
+        return self._ending["at"] - time.time() if self._ending else math.inf

@@ -1,0 +1,177 @@
+"""One drive's way through a plan: claim it, try it, and turn each fio into a stored result."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Callable
+
+from .._common.errors import BenchError
+from .._common.files import read_json, write_json
+from .._drives import guard
+from .._drives.formatting import format_drive
+from .._drives.ledger import Ledger
+from .._drives.smart import read_smart
+from .._drives.state import REFRESH_S, is_optane, powered_s
+from .._drives.sysfs import block_folder, find_again
+from .._fio.fio_process import DriveFio, Fio
+from .._fio.jobfile import Engine
+from .._fio.trial import Trial, names_its_mode
+from .._model.record import Measurement
+from .._model.searches import RULES, unneeded
+from .._model.setting_state import UnsupportedError
+from .._model.step import Step, uses_spdk, writes
+from .._spdk.spdk_tools import Perf
+from .._tuning.hybrid import HybridSwitch
+from .conditioning import Conditioning
+from .target_run import PreparedStep, TargetRun
+
+NOT_STEADY = "the steady state was not reached"
+REFRESHING = "points were measured within three hours of the last boot, while Optane may still be refreshing its media"
+PROBED = "no device node could be made in /dev, so udev may have read the drive as points began to write"
+
+
+class DriveRun(TargetRun):
+    claim: guard.Claim | None = None
+    start_spdk: Callable[[Step, list[int], Path], Fio | Perf]  # Set by whoever lends the drive.
+
+    def _open(self, cpu: int) -> None:
+        self._trial_cpu, self._ledger = cpu, Ledger(self._state_dir)
+        exclusive = any(writes(step) or uses_spdk(step) for step in self.pending.values())
+        self.claim = self._claim = guard.claim(self._system, self._ledger, self._target, writing=exclusive)
+        self._follow_the_claim()
+        self._conditioning = Conditioning(self._system, self._ledger, self._plan, self.drive)
+        self._note_state("smart_before")
+        self._try()
+
+    def claim_again(self) -> None:
+        """Once the drive is back from SPDK, perhaps under another name."""
+        with self.failing_alone():
+            self._claim.resume()
+            self._follow_the_claim()
+
+    def _follow_the_claim(self) -> None:
+        self.drive = self._claim.drive
+        self._hybrid = HybridSwitch(self._system, self._state_dir, self.drive)
+
+    def _prepare(self, step: Step, cpus: list[int], folder: Path) -> PreparedStep | None:
+        if step["kind"] == "discard" and not self._can_discard():
+            self._save(step, "done", "the drive cannot discard, so it was only overwritten")
+            return None
+        if self._is_worn() and (writes(step) or step["stage"]):
+            self.skip([step], "wear_limit")
+            return None
+        self._conditioning.before(step)
+        engine, note = self._engines[step["name"]]
+        self._hybrid.set(engine.hybrid)
+        self._notes = [note, self._host_note, REFRESHING if self._may_be_refreshing() else ""]
+        if uses_spdk(step):
+            tool = self.start_spdk(step, cpus, folder)
+        else:
+            tool = DriveFio(self._plan["fio"], self._claim, step, engine, cpus, folder)
+            if writes(step) and not step["ramp_s"] and self._claim.fio_wakes_udev:
+                self._notes.append(PROBED)
+        return PreparedStep([tool], partial(self._finish, step, tool))
+
+    def _finish(self, step: Step, tool: Fio | Perf) -> None:
+        with self.failing_alone(step):
+            written_bytes, measured, notes = tool.written_bytes(), None, []
+            if step["runtime_s"]:
+                done = {name for name, result in self._results.items() if result["status"] == "done"}
+                holds = self._conditioning.holds_for(step, done | unneeded(self._plan, self._results))
+                found = tool.findings()
+                measured = self._measurement(step, found, holds)
+                if step["kind"] == "point":
+                    notes = [*self._notes, found.reset, self._conditioning.remark if holds else ""]
+            if measured and step["strict"] and names_its_mode(step) and not self._ran_as(step, measured):
+                reason = found.reset or f"its completion mode came out as {measured['completion']}"
+                self._save(step, "failed" if found.reset else "unsupported", reason, None, written_bytes)
+                return
+            unsteady = bool(measured) and step["kind"] == "round" and self._ends_unsteady(step, measured)
+            self._save(
+                step,
+                "done",
+                "\n".join(filter(None, [*notes, NOT_STEADY if unsteady else ""])),
+                measured,
+                written_bytes,
+                "controller_reset" if measured and found.reset else None,
+            )
+            for name in unneeded(self._plan, self._results):
+                self.pending.pop(name, None)
+            self._conditioning.after(step, self.pending.values(), reached=not unsteady)
+
+    def prepare_format(self, step: Step) -> Callable[[], None] | None:
+        """The command, which may run beside other drives'."""
+        with self.failing_alone(step):
+            self._claim.admit(writing=True)
+            self._conditioning.before(step)
+            return partial(format_drive, self._claim.descriptor, step["workload"]["bs_bytes"])
+        return None
+
+    def finish_format(self, step: Step, outcome: Callable[[], None]) -> None:
+        with self.failing_alone(step):
+            outcome()
+            try:
+                self.drive = self._claim.drive = find_again(self._system, self.drive)
+            except BenchError as error:
+                self._claim.written = False  # Its old ends are not where they were.
+                raise BenchError("the format changed its size or WWID. Run again, with a new run id") from error
+            if self.drive["sector_bytes"] != step["workload"]["bs_bytes"]:
+                raise BenchError(f"it has {self.drive['sector_bytes']}-byte sectors after the format")
+            self._save(step, "done", "")
+        with self.failing_alone():
+            self._try()
+
+    def close(self) -> None:
+        if self.claim:
+            try:
+                self._hybrid.set(False)
+                self._claim.release()
+            finally:
+                smart = self._note_state("smart_after")
+            if smart and self._claim.written:
+                self._ledger.note(self.drive, bytes_written=smart["bytes_written"])
+
+    def _try(self) -> None:
+        trial = Trial(self._plan["fio"], self._claim, self._hybrid, self._trial_cpu, self._folder / "trial")
+        final = not any(step["kind"] == "format" for step in self.pending.values())
+        self._engines: dict[str, tuple[Engine, str]] = {}
+        for step in list(self.pending.values()):
+            try:
+                self._engines[step["name"]] = trial.engine_for(step)
+            except UnsupportedError as error:
+                if final:
+                    self._save(step, "unsupported", str(error))
+        self.pace = trial.pace(list(self.pending.values()))
+
+    def _can_discard(self) -> bool:
+        return bool(self._system.read_int(f"{block_folder(self.drive)}/queue/discard_max_bytes"))
+
+    def _is_worn(self) -> bool:
+        """The plan's estimate may have been too low."""
+        written_bytes = sum(result.get("written_bytes", 0) for result in self._results.values())
+        return (
+            self.drive["kind"] != "file" and written_bytes >= self._plan["most_drive_writes"] * self.drive["size_bytes"]
+        )
+
+    def _may_be_refreshing(self) -> bool:
+        heeded = is_optane(self.drive) and self._plan["power_on"] != "ignore"
+        return heeded and powered_s(self._system, self._state_dir) < REFRESH_S
+
+    def _ends_unsteady(self, step: Step, measured: Measurement | None) -> bool:
+        if any(each["kind"] == "round" and each is not step for each in self.pending.values()):
+            return False
+        rounds = [result["measurement"] for result in self._results.values() if result["kind"] == "round"]
+        return not RULES["steady"](list(filter(None, [*rounds, measured])))
+
+    def _ran_as(self, step: Step, measured: Measurement) -> bool:
+        engine = self._engines[step["name"]][0]
+        return measured["completion"] == ("hybrid" if engine.hybrid else "polled" if engine.hipri else "interrupt")
+
+    def _note_state(self, moment: str) -> dict[str, int] | None:
+        path, smart = self._folder / "state.json", read_smart(self._system, self.drive)
+        state = read_json(path) or {}
+        if moment == "smart_after" or moment not in state:  # A resumed run keeps its first reading.
+            state[moment] = smart
+        write_json(path, {**state, "drive": self.drive})
+        return smart

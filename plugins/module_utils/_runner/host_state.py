@@ -1,0 +1,43 @@
+"""The state of the host, as it goes into a record."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from .._drives.sysfs import POLL_QUEUES
+from .._host.system import System
+from .._host.topology import online_cpus, physical_cores
+from .._tuning.boot.kernel import offloaded_cpus
+from .._tuning.cpu import CPU_SETTINGS
+from .._tuning.irq import irqbalance_state
+from .._tuning.paging import MEMORY_SETTINGS
+
+
+def describe_host(system: System, fio: str) -> dict[str, Any]:
+    model = re.search(r"^model name\s*: (.*)", system.read("/proc/cpuinfo"), re.MULTILINE)
+    return {
+        "kernel": system.kernel,
+        "cmdline": system.read("/proc/cmdline"),
+        "uptime_s": float(system.read("/proc/uptime").split()[0]),
+        "cpu_model": model[1] if model else "",
+        "bios": system.read("/sys/class/dmi/id/bios_version"),
+        "cpus": len(online_cpus(system)),
+        "cores": len(physical_cores(system)),
+        "fio": system.run(fio, "--version", timeout_s=60).strip() if system.which(fio) else None,
+        "rcu_offloaded_cpus": len(offloaded_cpus(system)),
+        "poll_queues": system.read_int(POLL_QUEUES),
+        "irqbalance": irqbalance_state(system),
+        **{setting.name: setting.observe(system) for setting in (*CPU_SETTINGS, *MEMORY_SETTINGS)},
+    }
+
+
+def machine_id(system: System) -> str:
+    """Tells machines apart until they reboot. Clones share /etc/machine-id; containers share only the boot."""
+    root = system.path("/").stat()
+    return f"{system.read('/proc/sys/kernel/random/boot_id')}:{root.st_dev}:{root.st_ino}"
+
+
+def note_on_changes(before: dict[str, Any], now: dict[str, Any]) -> str:
+    changed = [name for name in before if name != "uptime_s" and before[name] != now.get(name)]
+    return f"later points were measured after the host's {', '.join(changed)} had changed" if changed else ""

@@ -1,0 +1,33 @@
+"""What is left of a plan for one drive."""
+
+from __future__ import annotations
+
+from .._host.store import RunFiles
+from .._model.drive import Target
+from .._model.plan import Plan
+from .._model.record import FINISHED
+from .._model.searches import unneeded
+from .._model.step import Step, may_run
+
+
+def finished_steps(run: RunFiles, plan: Plan, target: Target) -> set[str]:
+    results = run.results(plan, target)
+    return {name for name, result in results.items() if result["status"] in FINISHED} | unneeded(plan, results)
+
+
+def pending_steps(run: RunFiles, plan: Plan, target: Target) -> list[Step]:
+    """The unfinished steps; and with them their preconditioning again, where what it made is gone."""
+    finished = finished_steps(run, plan, target)
+    steps = [step for step in plan["steps"] if may_run(step, target) and step["rung"] in ("", plan["rung"])]
+    latest = max((step["stage"] for step in steps if run.result_file(plan, target, step).parent.exists()), default=0)
+    gone = target["drive"]["kind"] == "file"  # It went with its runner.
+    pending = []
+    for stage in sorted({step["stage"] for step in steps if step["name"] not in finished}):
+        gone = gone or stage < latest
+        pending += [
+            step
+            for step in steps
+            if step["stage"] == stage
+            and (step["name"] not in finished or (gone and step["kind"] not in ("point", "format")))
+        ]
+    return pending

@@ -1,0 +1,124 @@
+"""`options nvme poll_queues` in modprobe.d, and in the initramfs, which is what loads the module."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from os.path import basename
+
+from ..._common.errors import BenchError
+from ..._common.strings import natural_order
+from ..._host.system import System
+from ..editor import HEADER, Editor
+from . import backups
+
+SETTING = "modprobe"
+REBUILT_IN_BOOT = "initramfs_rebuilt_in_boot"
+OPTIONS_FILE = "/etc/modprobe.d/zzz-nvmefleet.conf"
+DRACUT_FILE = "/etc/dracut.conf.d/zzz-nvmefleet.conf"  # A generic dracut image leaves out /etc/modprobe.d.
+FALLBACK = "/boot/nvmefleet-fallback-"  # The old image, where GRUB can reach it if the new one does not boot.
+HOOKS = "/etc/initramfs/post-update.d"
+TOOLS = (("mkinitramfs", "-o", "lsinitramfs"), ("dracut", "--force", "lsinitrd"))
+STORAGE_MODULE = re.compile(r"/kernel/(?:fs|drivers/(?:nvme|scsi|ata|block|md|virtio|pci))/(?:\S+/)?([\w-]+)\.ko")
+ROOT_TOOL = re.compile(r"/(cryptsetup|crypttab|lvm|mdadm|mdadm\.conf|multipath|zpool|iscsistart)(?=\s|$)")
+
+
+def kernels_that_may_boot(system: System, default: str | None) -> list[str]:
+    """The running kernel, newer ones and the default. Older images stay untouched, to fall back on."""
+    installed = [basename(path)[len("vmlinuz-") :] for path in system.glob("/boot/vmlinuz-*")]
+    versions = {
+        system.kernel,
+        *(name for name in installed if name == default or natural_order(name) > natural_order(system.kernel)),
+    }
+    return [name for name in sorted(versions, key=natural_order) if system.exists(f"/lib/modules/{name}/modules.dep")]
+
+
+def options_would_be_ignored(system: System, kernels: list[str]) -> bool:
+    """Where nvme is built in, or a file that sorts after ours sets poll_queues too."""
+    built_in = any("/nvme.ko" in system.read(f"/lib/modules/{name}/modules.builtin") for name in kernels)
+    folders = ("/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib")
+    others = [path for folder in folders for path in system.glob(f"{folder}/modprobe.d/*.conf")]
+    rival = re.compile(r"^\s*options\s+nvme\s.*\bpoll[-_]queues=", re.MULTILINE)
+    return built_in or any(
+        basename(path) > basename(OPTIONS_FILE) and rival.search(system.read(path)) for path in others
+    )
+
+
+def configure_options(editor: Editor, poll_queues: int | None, kernels: list[str]) -> None:
+    """With None, our option goes."""
+    system = editor.system
+    built: dict[str, int | None] = editor.notes.get(SETTING, {})  # What each image holds.
+    if poll_queues is None and not built and not system.exists(OPTIONS_FILE):
+        return
+    with editor.all_or_nothing(OPTIONS_FILE, DRACUT_FILE):
+        first = not system.exists(OPTIONS_FILE) and poll_queues is not None
+        options = None if poll_queues is None else f"{HEADER}options nvme poll_queues={poll_queues}\n"
+        rewritten = editor.put_file(SETTING, OPTIONS_FILE, options)
+        include = f'{HEADER}install_optional_items+=" {OPTIONS_FILE} "\n'
+        editor.put_file(SETTING, DRACUT_FILE, include if options and system.which("dracut") else None)
+        editor.notes[SETTING] = built
+        for kernel in sorted({*kernels, *built}, key=natural_order):
+            image = next(filter(system.exists, (f"/boot/initrd.img-{kernel}", f"/boot/initramfs-{kernel}.img")), None)
+            stale = rewritten or kernel not in built or built[kernel] != poll_queues
+            if (
+                image
+                and stale
+                and editor.changing(image, "as it is", f"rebuilt with poll_queues={poll_queues or 'unset'}")
+            ):
+                if not options and backups.put_back(editor, SETTING, image):
+                    system.path(FALLBACK + kernel).unlink(missing_ok=True)
+                else:
+                    _rebuild(editor, kernel, image, with_options=options is not None, first=first)
+                if system.exists(HOOKS):  # As update-initramfs does: some boot loaders keep a copy elsewhere.
+                    system.run("run-parts", f"--arg={kernel}", f"--arg={image}", HOOKS)
+                built[kernel] = poll_queues
+                editor.save()
+    if poll_queues is None:
+        del editor.notes[SETTING]
+        backups.discard(editor, SETTING)
+
+
+def _rebuild(editor: Editor, kernel: str, name: str, with_options: bool, first: bool) -> None:
+    """Build aside, check, then swap: whatever fails, and a full /boot too, leaves the old image as it was."""
+    system = editor.system
+    image, draft = system.path(name), editor.state_dir / "initramfs.draft"
+    tools = [tool for tool in TOOLS if system.which(tool[0])]
+    if not tools:
+        raise BenchError(f"neither initramfs-tools nor dracut is installed, so {name} cannot be rebuilt")
+    builder, option, lister = tools[0]
+    try:
+        system.run(builder, option, str(draft), kernel)
+        flaw = _flaw(system, system.run(lister, str(image)), system.run(lister, str(draft)), with_options)
+        if flaw:
+            raise BenchError(f"the new initramfs for {kernel} {flaw}, so {name} was left as it is")
+        editor.notes[REBUILT_IN_BOOT] = system.boot_id
+        with suppress(OSError):  # It is there already, or /boot has no hard links.
+            os.link(image.resolve(), system.path(FALLBACK + kernel))
+        with backups.rewriting(editor, SETTING, [name], copy_stays_good=first):
+            backups.replace(image, draft)
+    except OSError:
+        if system.exists(FALLBACK + kernel) and image.samefile(system.path(FALLBACK + kernel)):
+            system.path(FALLBACK + kernel).unlink()
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def drop_fallbacks(editor: Editor) -> None:
+    """Once the host has booted since the last rebuild."""
+    if not editor.check and editor.notes.get(REBUILT_IN_BOOT, editor.system.boot_id) != editor.system.boot_id:
+        for name in editor.system.glob(f"{FALLBACK}*"):
+            editor.system.path(name).unlink()
+        del editor.notes[REBUILT_IN_BOOT]
+
+
+def _flaw(system: System, old_listing: str, listing: str, with_options: bool) -> str:
+    if not re.search(r"(^|[\s/])init(\s|$)", listing):
+        return "has no init"
+    if with_options and "/nvme.ko" in listing and OPTIONS_FILE.lstrip("/") not in listing:
+        return f"loads nvme without {OPTIONS_FILE}"
+    old, new = ({name.replace("-", "_") for name in STORAGE_MODULE.findall(text)} for text in (old_listing, listing))
+    loaded = {line.split()[0] for line in system.read("/proc/modules").splitlines()}
+    lost = sorted((old - new) & loaded | set(ROOT_TOOL.findall(old_listing)) - set(ROOT_TOOL.findall(listing)))
+    return f"lacks {', '.join(lost)}, which the old one had and this host may need" if lost else ""

@@ -1,0 +1,86 @@
+"""Hyper-threading, the governor, turbo and idle states."""
+
+from __future__ import annotations
+
+from os.path import dirname
+
+from .._host.system import System
+from .._host.topology import CPUS, online_cpus
+from .._model.setting_state import UnsupportedError
+from .setting import Attributes
+from .systemd import RUNNING, unit_state
+
+GOVERNOR_RIVALS = ("tuned", "ondemand", "power-profiles-daemon", "tlp")
+
+
+def _policies(system: System) -> list[str]:
+    """Those of online CPUs: the others' attributes cannot be read."""
+    return [dirname(path) for path in system.glob(f"{CPUS}/cpufreq/policy*/scaling_governor") if system.read(path)]
+
+
+class HyperThreading(Attributes):
+    name = "smt"
+
+    def attributes(self, system: System, wanted: str) -> dict[str, str]:
+        control = f"{CPUS}/smt/control"
+        state = system.read(control)
+        if state in ("", "notsupported", "notimplemented"):
+            raise UnsupportedError(f"the CPU has no hyper-threading to switch (smt/control: {state or 'absent'})")
+        return {} if state == "forceoff" else {control: "off"}
+
+
+class Governor(Attributes):
+    name = "governor"
+
+    def attributes(self, system: System, wanted: str) -> dict[str, str]:
+        policies = _policies(system)
+        if not policies:
+            raise UnsupportedError("no cpufreq driver is loaded; the firmware or a hypervisor sets the clock")
+        offered = system.read(f"{policies[0]}/scaling_available_governors").split()
+        if wanted not in offered:
+            raise UnsupportedError(f"{system.read(f'{policies[0]}/scaling_driver')} offers only {', '.join(offered)}")
+        return {f"{policy}/scaling_governor": wanted for policy in policies}
+
+    def observe(self, system: System) -> str:
+        return (
+            "+".join(sorted({system.read(f"{path}/scaling_governor") for path in _policies(system)})) or "unsupported"
+        )
+
+    def remark(self, system: System) -> str:
+        states = {name: unit_state(system, f"{name}.service") for name in GOVERNOR_RIVALS}
+        rivals = [
+            name
+            for name, state in states.items()
+            if state.get("ActiveState") in RUNNING or state.get("UnitFileState") == "enabled"
+        ]
+        return f"{' and '.join(rivals)} may set it back" if rivals else ""
+
+
+class Turbo(Attributes):
+    name = "turbo"
+
+    def attributes(self, system: System, wanted: str) -> dict[str, str]:
+        for switch, off in ((f"{CPUS}/intel_pstate/no_turbo", "1"), (f"{CPUS}/cpufreq/boost", "0")):
+            if system.read(switch):
+                return {switch: off}
+        switches = {f"{policy}/boost": "0" for policy in _policies(system) if system.read(f"{policy}/boost")}
+        if not switches:
+            raise UnsupportedError("the cpufreq driver has neither no_turbo nor boost")
+        return switches
+
+
+class IdleStates(Attributes):
+    name = "idle_states"
+
+    def attributes(self, system: System, wanted: str) -> dict[str, str]:
+        switches = [
+            path for cpu in online_cpus(system) for path in system.glob(f"{CPUS}/cpu{cpu}/cpuidle/state*/disable")
+        ]
+        if not switches:
+            raise UnsupportedError("no cpuidle driver is loaded")
+        # State 0 polls or halts; the kernel falls back to it whatever its switch says.
+        return {path: "1" for path in switches if not path.endswith("/state0/disable")}
+
+
+# Hyper-threading comes first, because it decides which CPUs the others can reach.
+CPU_SETTINGS = (HyperThreading(), Governor(), Turbo(), IdleStates())

@@ -1,0 +1,121 @@
+"""Every change to a host passes through here: the original is saved first, and --check changes nothing."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+from contextlib import contextmanager, suppress
+from os.path import dirname
+from pathlib import Path
+from typing import Any, Iterator
+
+from .._common.files import read_json, write_bytes, write_json
+from .._host.system import System
+
+ORIGINALS_FORMAT = 1
+HEADER = "# Written by nvmefleet.bench.\n"
+FOLDERS = "folders"  # Those that we made for a drop-in.
+
+
+class Editor:
+    def __init__(self, system: System, state_dir: Path, check: bool) -> None:
+        self.system = system
+        self.state_dir = state_dir
+        self.check = check
+        self.diff: list[dict[str, str]] = []
+        self.warnings: list[str] = []
+        self._path = state_dir / "originals.json"
+        saved = read_json(self._path, ORIGINALS_FORMAT) or {}
+        # By setting, then by what was changed: the value before our first change.
+        self.originals: dict[str, dict[str, Any]] = saved.get("originals", {})
+        # By setting: what we need to know about our own earlier work.
+        self.notes: dict[str, Any] = saved.get("notes", {})
+        self._saved = self._snapshot()
+
+    def save(self) -> None:
+        if not self.check and self._snapshot() != self._saved:
+            write_json(self._path, {"format": ORIGINALS_FORMAT, "originals": self.originals, "notes": self.notes})
+            self._saved = self._snapshot()
+
+    def remember(self, setting: str, values: dict[str, Any]) -> None:
+        """Save originals. The first one saved stays, whatever later runs find."""
+        if values:
+            self.originals[setting] = {**values, **self.originals.get(setting, {})}
+        self.save()
+
+    def forget(self, setting: str) -> None:
+        self.originals.pop(setting, None)
+        if "boot_id" in self.notes.get(setting, ()):
+            del self.notes[setting]
+        self.save()
+
+    def of_this_boot(self, setting: str) -> dict[str, Any]:
+        """Call before using originals that a reboot voids, as it does kernel names and interrupt numbers.
+
+        Returns a note that lasts as long.
+        """
+        if self.notes.get(setting, {}).get("boot_id") != self.system.boot_id:
+            self.notes[setting] = {"boot_id": self.system.boot_id}
+            self.originals.pop(setting, None)
+        note: dict[str, Any] = self.notes[setting]
+        return note
+
+    def changing(self, title: str, before: str | None, after: str | None) -> bool:
+        """Note a change for --diff. True if it is really to be made."""
+        before, after = (text.rstrip("\n") + "\n" if text else "" for text in (before, after))
+        self.diff.append({"before_header": title, "after_header": title, "before": before, "after": after})
+        return not self.check
+
+    def read_file(self, name: str) -> str | None:
+        return self.system.path(name).read_text() if self.system.exists(name) else None
+
+    def put_file(self, setting: str, name: str, content: str | None) -> bool:
+        """Make a drop-in of ours hold `content`; with None, remove it. True if that is a change."""
+        present = self.read_file(name)
+        if content == present:
+            return False
+        if content is not None:
+            self.remember(setting, {name: None})
+            if not self.system.exists(dirname(name)):
+                self.remember(FOLDERS, {dirname(name): None})
+        if self.changing(name, present, content):
+            self._write(name, content)
+        return True
+
+    @contextmanager
+    def all_or_nothing(self, *names: str) -> Iterator[None]:
+        """If the block fails, these files go back to what they hold now."""
+        before = {name: self.read_file(name) for name in names}
+        try:
+            yield
+        except BaseException:
+            for name, content in before.items():
+                if self.read_file(name) != content:
+                    self._write(name, content)
+            raise
+
+    def _write(self, name: str, content: str | None) -> None:
+        if content is None:
+            self.system.path(name).unlink()
+            if self.originals.get(FOLDERS, {}).pop(dirname(name), False) is None:
+                with suppress(OSError):  # Someone else has put a file there.
+                    self.system.path(dirname(name)).rmdir()
+        else:
+            write_bytes(self.system.path(name), content.encode())
+
+    def _snapshot(self) -> str:
+        return json.dumps([self.originals, self.notes], sort_keys=True)
+
+
+@contextmanager
+def editing(system: System, state_dir: Path, check: bool) -> Iterator[Editor]:
+    """One editor at a time: the boot unit may still be at work when a playbook arrives."""
+    if check:
+        yield Editor(system, state_dir, check)
+        return
+    state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (state_dir / "tuning.lock").open("wb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        editor = Editor(system, state_dir, check)
+        yield editor
+        editor.save()

@@ -1,0 +1,16 @@
+"""Ask systemd about units."""
+
+from __future__ import annotations
+
+from .._host.system import System
+
+RUNNING = ("active", "activating", "reloading")
+
+
+def unit_state(system: System, unit: str) -> dict[str, str]:
+    """LoadState, ActiveState and UnitFileState; empty if there is no such unit, or no systemd."""
+    if not system.has_systemd:
+        return {}
+    shown = system.run("systemctl", "show", "--property=LoadState,ActiveState,UnitFileState", unit, timeout_s=120)
+    state = dict(line.split("=", 1) for line in shown.splitlines() if "=" in line)
+    return {} if state["LoadState"] == "not-found" else state

@@ -1,0 +1,156 @@
+"""A pass needs evidence: each expected host, drive, step and setting has a good result, or else it is a finding.
+
+What is expected comes from the run's manifest, which the controller writes before any host measures.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...module_utils._model.setting_state import ACTIVE, FAILED, UNSUPPORTED
+from ...module_utils._model.step_codes import SKIP_NOTES
+from .._common.text import join_names
+from .._config.suites import BUILT_IN
+from .._results.run_folder import ABSENT, ExpectedWork, Loss, Manifest, work_by_drive
+from .evidence import NO_RESULT
+from .findings import Code, Finding
+from .fleet import Fleet, HostSummary
+from .wording import CONSENT_HINT, step_problems
+
+NO_RECORD = "no record of it is in the run's folder. If the run stopped early, repeat it with its nvmefleet_run_id"
+
+
+def missing_hosts(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) -> dict[str, str]:
+    """The hosts without a finished point, each with the reason."""
+    return {
+        host: losses[host]["reason"] if host in losses else _why_unmeasured(fleet.hosts.get(host))
+        for host in manifest["expected"]
+        if host not in fleet.hosts or not fleet.hosts[host].measured
+    }
+
+
+def account_for(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) -> Iterator[Finding]:
+    if not any(host.measured for host in fleet.hosts.values()):
+        yield Finding(Code.NOTHING_MEASURED, "nothing was measured")
+    yield from _hosts(manifest, fleet, losses)
+    planned = work_by_drive(manifest["planned"])
+    for host, summary in sorted(fleet.hosts.items()):
+        yield from summary.gaps
+        yield from _drives(host, summary, planned.get(host, {}))
+        yield from _settings(host, summary)
+    yield from _not_found(manifest, fleet)
+    yield from _counted_twice(fleet)
+    for name in fleet.names_in_conflict():
+        yield Finding(Code.POINT_CONFLICT, "is not the same workload on every host", point=name)
+    yield from (Finding(Code.JOB_ERROR, error) for error in manifest["errors"])
+
+
+def _why_unmeasured(host: HostSummary | None) -> str:
+    if not host:
+        return NO_RECORD
+    steps = [step for drive in host.drives for step in drive["steps"]]
+    problems = (text for status in ("failed", "skipped", "unsupported") for text in step_problems(steps, status))
+    return "; ".join(["nothing was measured", *problems])
+
+
+def _hosts(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) -> Iterator[Finding]:
+    """A host that dropped out because a drive failed needs no finding beside that drive's."""
+    broken = {host for host, summary in fleet.hosts.items() if summary.has_failed_step}
+    for host, loss in sorted(losses.items()):
+        if loss["code"] == "unreadable":
+            yield Finding(Code.UNREADABLE, "cannot be reported", host, detail=loss["reason"])
+        elif loss["code"] not in ABSENT and host not in broken:
+            yield Finding(Code.HOST_FAILED, "dropped out", host, detail=loss["reason"])
+    broken |= {host for host, loss in losses.items() if loss["code"] not in ABSENT}
+    missing = missing_hosts(manifest, fleet, losses)
+    absent = {host: reason for host, reason in missing.items() if host not in broken}
+    code = Code.HOST_MISSING if len(absent) > manifest["max_missing"] else Code.HOST_ABSENT
+    yield from (Finding(code, "missing", host, detail=reason) for host, reason in absent.items())
+    for host in sorted(losses.keys() - missing.keys() - broken):
+        yield Finding(Code.EARLIER_CALL, "reported from its last record", host, detail=losses[host]["reason"])
+
+
+def _drives(host: str, summary: HostSummary, planned: Mapping[str, ExpectedWork]) -> Iterator[Finding]:
+    for name in sorted(planned.keys() - {drive["id"] for drive in summary.drives}):
+        yield Finding(Code.DRIVE_MISSING, "was planned, and is not in the host's record", host, name)
+    for each in summary.left_out:
+        yield Finding(Code.DRIVE_LEFT_OUT, "left out", host, each["drive"], detail=each["reason"])
+    results = Counter((drive["id"], step["name"]) for drive in summary.drives for step in drive["steps"])
+    for drive in summary.drives:
+        plan = planned.get(drive["id"])
+        undone = [step for step in drive["steps"] if step["status"] != "done"]
+        if any(step["status"] == "failed" for step in undone):  # Its finding accounts for the steps after it.
+            undone = [step for step in undone if step["code"] != "after_failure"]
+        found = [_undone(drive, step, _is_optional(step["name"], plan, summary)) for step in undone]
+        found += [
+            Finding(
+                Code.CONTROLLER_RESET, "was crossed by a controller reset: see dmesg", host, drive["id"], step["name"]
+            )
+            for step in drive["steps"]
+            if step["code"] == "controller_reset"
+        ]
+        found += [
+            Finding(Code.STEP_MISSING, NO_RESULT, host, drive["id"], name)
+            for name, count in (plan["steps"].items() if plan else ())
+            if results[drive["id"], name] < count
+        ]
+        measured = any((step["kind"], step["status"]) == ("point", "done") for step in drive["steps"])
+        if summary.measured and not measured and all(each.code.severity == "warning" for each in found):
+            found.append(Finding(Code.DRIVE_UNMEASURED, "no point was measured", host, drive["id"]))
+        yield from found
+
+
+def _is_optional(point: str, plan: ExpectedWork | None, host: HostSummary) -> bool:
+    """A built-in suite tries modes that a host may lack. What the user wrote must be measured."""
+    if plan:
+        return point.partition("@")[0] not in plan["own_points"]
+    return any(
+        point in curve["points"] for suite in host.suites if suite["name"] in BUILT_IN for curve in suite["curves"]
+    )
+
+
+def _undone(drive: Mapping[str, Any], step: Mapping[str, Any], is_optional: bool) -> Finding:
+    where, note = (drive["host"], drive["id"], step["name"]), step["note"]
+    if step["status"] == "failed":
+        return Finding(Code.STEP_FAILED, f"failed: {note}", *where)
+    if step["status"] == "unsupported" and is_optional:
+        return Finding(Code.MODE_UNSUPPORTED, f"left out of the suite, because {note}", *where)
+    if step["status"] == "unsupported":
+        return Finding(Code.POINT_UNSUPPORTED, f"cannot run here, because {note}", *where)
+    if step["code"] == "no_consent":
+        why = "the drive is in use" if drive["in_use"] else f"no consent to write. {CONSENT_HINT}"
+        return Finding(Code.NO_CONSENT, f"skipped: {why}", *where)
+    advice = ". To go on, repeat the run with its nvmefleet_run_id." if step["code"] in SKIP_NOTES else ""
+    return Finding(Code.STEP_SKIPPED, f"skipped: {note}{advice}", *where)
+
+
+def _settings(host: str, summary: HostSummary) -> Iterator[Finding]:
+    for each in summary.settings:
+        if each["state"] == FAILED:
+            yield Finding(Code.SETTING_FAILED, f"the setting {each['name']} failed", host, detail=each["detail"])
+        elif each["state"] not in (ACTIVE, UNSUPPORTED):
+            text = "boot settings wait for a reboot. Reboot, or on Linux let kernel_tuning_reboot do it."
+            yield Finding(Code.SETTING_PENDING, text, host)
+
+
+def _not_found(manifest: Manifest, fleet: Fleet) -> Iterator[Finding]:
+    """A drive is not found once every host that names it has been looked at. One slice lacks what another has."""
+    seen = {drive[name] for host in fleet.hosts.values() for drive in host.drives for name in ("serial", "wwid")}
+    seen |= {*manifest["unselected"], *(each["drive"] for host in fleet.hosts.values() for each in host.left_out)}
+    for name, hosts in manifest["not_found"].items():
+        if name not in seen and fleet.hosts.keys() >= set(hosts) and not manifest["is_slice"]:
+            text = "named in drives_select or drives_erase, but not found. It is dead, removed or misspelt."
+            yield Finding(Code.DRIVE_NOT_FOUND, text, hosts[0] if len(hosts) == 1 else None, name)
+
+
+def _counted_twice(fleet: Fleet) -> Iterator[Finding]:
+    """One run refuses this before it starts. Its slices, and runs that are merged, cannot see each other."""
+    names: dict[tuple[str, str], set[str]] = {}
+    for host, summary in fleet.hosts.items():
+        for drive in summary.drives if summary.machine else ():
+            names.setdefault((summary.machine, drive["id"]), set()).add(host)
+    for (_machine, name), hosts in names.items():
+        text = f"counted more than once, because {join_names(hosts)} are one machine. Keep one name in the inventory."
+        yield from (Finding(Code.COUNTED_TWICE, text, host, name) for host in sorted(hosts) if len(hosts) > 1)

@@ -1,0 +1,139 @@
+"""The findings of a run against its baseline: what got worse, what is gone, and what could not be compared."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from .._results.run_folder import Loss, Manifest
+from .accounting import account_for
+from .baseline import UNDECIDED, WORSE, Comparison, describe_change
+from .findings import Code, Finding
+from .fleet import Fleet
+from .health import new_media_errors
+
+WORSE_THAN_BEFORE = (Code.REGRESSION, Code.CHANGE_UNDECIDED, Code.DRIVE_GONE, Code.NEW_MEDIA_ERRORS)
+DAMAGE = (Code.DRIVE_MISSING, Code.STEP_MISSING, Code.FIGURE_MISSING)
+
+Drives = dict[tuple[str, str], dict[str, Any]]  # By host and id.
+
+
+def findings_against(
+    comparison: Comparison, before: Fleet, now: Fleet, hosts_before: Iterable[str], manifest: Manifest
+) -> Iterator[Finding]:
+    """`hosts_before` are those that the baseline expected, whether or not it measured them."""
+    yield from _changes(comparison)
+    old, new = _drives(before), _drives(now)
+    yield from _gone(_selected(before), _selected(now), set(hosts_before), manifest)
+    yield from _errors_since(old, new)
+    yield from _not_compared(comparison, before, now)
+
+
+def damage_in(baseline: Manifest, before: Fleet, losses: Mapping[str, Loss], run: Manifest) -> Iterator[Finding]:
+    """What the baseline should hold and does not. A host or step that failed there has a result, and is no damage."""
+    for host, why in before.unreadable.items():
+        yield Finding(Code.BASELINE_UNREADABLE, f"the baseline is unreadable for {host}: {why}")
+    lacking = [each for each in account_for(baseline, before, losses) if each.code in DAMAGE]
+    lacking += [
+        Finding(Code.HOST_MISSING, "has no record", host)
+        for host in baseline["expected"]
+        if host not in losses and not (host in before.hosts and before.hosts[host].drives)
+    ]
+    excluded = set(run["excluded"])
+    for each in (each for each in lacking if each.host not in excluded):
+        text = f"is lacking in the baseline {baseline['run_id']}, which should have it"
+        yield each._replace(code=Code.BASELINE_DAMAGED, text=text)
+
+
+def _changes(comparison: Comparison) -> Iterator[Finding]:
+    """For each drive and row, the change that counts most."""
+    worst: dict[tuple[str, str, str], Finding] = {}
+    kinds = {
+        WORSE: (Code.REGRESSION, "got worse than in the baseline"),
+        UNDECIDED: (Code.CHANGE_UNDECIDED, "may be worse than in the baseline, or it may be noise"),
+    }
+    for each in comparison.worse_drives:
+        detail = describe_change(each) + ("" if each["paired"] else ", against the baseline's median drive")
+        detail = f"{each['direction']} {detail}" if each["title"] != each["name"] else detail
+        weight = max(each["ratio"], 1 / each["ratio"])
+        finding = Finding(*kinds[each["result"]], each["host"], each["drive"], each["name"], detail, weight)
+        other = worst.setdefault((each["host"], each["drive"], each["title"]), finding)
+        if (finding.code.value, -weight) < (other.code.value, -other.weight):
+            worst[each["host"], each["drive"], each["title"]] = finding
+    return iter(worst.values())
+
+
+def _drives(fleet: Fleet) -> Drives:
+    drives = (drive for _name, host in sorted(fleet.hosts.items()) for drive in host.drives)
+    return {(drive["host"], drive["id"]): drive for drive in drives if drive["kind"] != "memory"}
+
+
+def _selected(fleet: Fleet) -> Drives:
+    """Also those that were left out, of which only the name is known."""
+    left_out = ((host, each["drive"]) for host, summary in sorted(fleet.hosts.items()) for each in summary.left_out)
+    return {key: {"serial": key[1], "wwid": "", "model": ""} for key in left_out} | _drives(fleet)
+
+
+def _gone(old: Drives, new: Drives, old_hosts: set[str], manifest: Manifest) -> Iterator[Finding]:
+    """A new drive replaces one of its own host, or, on a new host, one of its model on a host that is gone."""
+    departed = {key: drive for key, drive in old.items() if key not in new}
+    arrived = {key: drive for key, drive in new.items() if key not in old}
+    places = {name: (host, name) for (host, name), drive in arrived.items() if drive["serial"] or drive["wwid"]}
+    for host, name in list(departed):
+        if name in places:  # It has moved.
+            del departed[host, name], arrived[places.pop(name)]
+    expected, excluded = set(manifest["expected"]), set(manifest["excluded"])
+    spare = Counter(
+        ("host", host) if host in old_hosts else ("model", drive["model"]) for (host, _name), drive in arrived.items()
+    )
+    with_drives = {host for host, _name in new}
+    for (host, name), drive in departed.items():
+        if host in excluded or (host in expected and host not in with_drives):
+            continue  # It was not asked for, or it has a finding already.
+        place = ("host", host) if host in expected else ("model", drive["model"])
+        if spare[place]:
+            spare[place] -= 1
+            yield Finding(Code.DRIVE_REPLACED, "was in the baseline, and a new drive has replaced it", host, name)
+        elif host in expected:
+            yield Finding(Code.DRIVE_GONE, "was in the baseline, and is gone. Nothing replaces it.", host, name)
+        else:
+            yield Finding(Code.HOST_GONE, "was in the baseline, and its host is not in this run", host, name)
+    for host in sorted(old_hosts - {host for host, _name in old} - excluded):  # The baseline has no record of it.
+        if host not in expected:
+            yield Finding(Code.HOST_GONE, "was missing in the baseline, and is not in this run", host)
+        elif host in with_drives:
+            text = "was missing in the baseline, so a drive that it has lost since would not show"
+            yield Finding(Code.BASELINE_GAP, text, host)
+
+
+def _errors_since(old: Drives, new: Drives) -> Iterator[Finding]:
+    """Errors that came between the two runs are new as well."""
+    by_wwid = {drive["wwid"]: drive for drive in old.values() if drive["wwid"]}
+    for (host, name), drive in new.items():
+        earlier = old.get((host, name)) or by_wwid.get(drive["wwid"])
+        first, last = earlier and earlier["smart_after"], drive["smart_before"]
+        if first and last and last["media_errors"] > first["media_errors"]:
+            yield new_media_errors(first, last, "since the baseline")._replace(host=host, drive=name)
+
+
+def _not_compared(comparison: Comparison, before: Fleet, now: Fleet) -> Iterator[Finding]:
+    """Where a search ends differs from run to run, so its points are compared only if both runs have them."""
+    suites = (suite for fleet in (before, now) for suite in fleet.suites if suite["stop_early"])
+    searched = {name for suite in suites for curve in suite["curves"] for name in curve["points"]}
+    for pool in (pool for pool in now.pools() if pool.key.name not in searched):
+        why = "the drive was in use" if pool.in_use else f"the baseline has no such figure for {pool.key.model}"
+        for share in pool.shares:
+            if id(share) not in comparison.compared:
+                yield Finding(Code.NOT_COMPARED, f"not compared: {why}", share.host, share.drive, pool.key.name)
+    steps = {key: {step["name"] for step in drive["steps"]} for key, drive in _drives(now).items()}
+    measured = {(pool.key.name, pool.key.model) for pool in now.pools()}
+    for pool in (pool for pool in before.pools() if pool.key.name not in searched):
+        name = pool.key.name
+        if (name, pool.key.model) not in measured:
+            yield Finding(Code.POINT_DROPPED, f"measured on {pool.key.model} only in the baseline", point=name)
+            continue
+        for share in pool.shares:
+            if name not in steps.get((share.host, share.drive), [name]):
+                text = "has no result, though the baseline and this run's other drives have one"
+                yield Finding(Code.STEP_MISSING, text, share.host, share.drive, name)

@@ -1,0 +1,211 @@
+"""Judge drives, and the fleet, against the lines of a spec and the user's limits."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from .._config.criteria import Limit, is_about
+from .._stats.figures import Figures, label, shown, whole_interval
+from .drive_result import DriveResult
+from .excuses import Excuse, Neighbours, could_explain, excuses_of
+from .findings import Code, Finding
+from .outliers import least_ratio
+from .rows import Row, pooled_figures
+
+PASS, FAIL, UNDECIDED = "pass", "fail", "undecided"
+NOT_RUN = "the point was not run"
+
+Check = dict[str, Any]
+
+
+def describe_check(check: Mapping[str, Any]) -> str:
+    """The line, without the drive or the result."""
+    return f"{check['point']} {_requirement(check)}"
+
+
+def _requirement(check: Mapping[str, Any]) -> str:
+    metric = check["metric"]
+    limits = [
+        f"{words} {shown(metric, check[end])}"
+        for end, words in (("min", "at least"), ("max", "at most"))
+        if check[end] is not None
+    ]
+    words = [check["direction"], check["scope"] == "fleet" and "fleet", label(metric), " and ".join(limits)]
+    return " ".join(filter(None, words)) + (f" for {check['for_model']}" if check["for_model"] else "")
+
+
+def checks_of(
+    line: Limit, rows: Sequence[Row], drives: Sequence[Mapping[str, Any]], fleet_times_larger: float
+) -> Iterator[Check]:
+    """Nothing, if a limit matches nothing."""
+    hosts = set(line["hosts"])
+    judged: set[tuple[str, str]] = set()
+    together: dict[tuple[str, ...], list[tuple[Row, DriveResult]]] = {}
+    for row in (row for row in rows if applies_to(line, row)):
+        key, neighbours = row.pool.key, functools.cache(functools.partial(Neighbours, line, row))
+        for share in (share for share in row.pool.shares if share.host in hosts):
+            judged.add((share.host, share.drive))
+            if line["scope"] == "drive":
+                outcome = _judge_drive(line, row, share, neighbours)
+                yield {**_check(line, key.name, share.host, share.drive), "model": key.model, **outcome}
+            else:  # Rates add up over a point's rows. Latencies are pooled only within one.
+                apart = map(str, key) if line["metric"].endswith("_ns") else ()
+                together.setdefault((key.name, key.model, *apart), []).append((row, share))
+    for (point, model, *_rest), members in together.items():
+        yield {**_check(line, point), "model": model, **_judge_together(line, members, fleet_times_larger)}
+    not_run = [
+        (point, drive)
+        for drive in drives
+        if drive["host"] in hosts and is_about(line, drive["model"])
+        for point in _not_run(line, drive, (drive["host"], drive["id"]) in judged)
+    ]
+    if line["scope"] == "drive":
+        yield from (
+            {**_check(line, point, each["host"], each["id"]), "model": each["model"]} for point, each in not_run
+        )
+    else:
+        yield from (_check(line, point) for point in dict.fromkeys(point for point, _drive in not_run))
+
+
+def applies_to(line: Limit, row: Row) -> bool:
+    key = row.pool.key
+    direction = row.pool.whole if line["direction"] in (None, "all") else key.direction == line["direction"]
+    names = key.name, row.pool.plain_name or key.name
+    return direction and is_about(line, key.model) and any(fnmatchcase(name, line["point"]) for name in names)
+
+
+def _not_run(line: Limit, drive: Mapping[str, Any], judged: bool) -> list[str]:
+    """A spec is about every drive. A limit is about the points that were planned."""
+    planned = [step for step in drive["steps"] if step["kind"] == "point" and fnmatchcase(step["name"], line["point"])]
+    undone = {step["name"] for step in planned} - {step["name"] for step in planned if step["status"] == "done"}
+    return sorted(undone) or ([line["point"]] if line["of_spec"] and not judged else [])
+
+
+def _check(line: Limit, point: str, host: str | None = None, drive: str | None = None) -> Check:
+    return {
+        "source": line["source"],
+        "point": point,
+        "direction": line["direction"],
+        "metric": line["metric"],
+        "min": line["min"],
+        "max": line["max"],
+        "scope": line["scope"],
+        "for_model": line["model"],
+        "host": host,
+        "drive": drive,
+        "model": None,
+        "bounds": None,
+        "interval": None,
+        "result": UNDECIDED,
+        "reason": NOT_RUN,
+    }
+
+
+def _judge_drive(line: Limit, row: Row, share: DriveResult, neighbours: Callable[[], Neighbours]) -> Check:
+    outcome = _judge(line, share.figures)
+    if outcome["result"] == FAIL:
+        excuses = excuses_of(line, row, share)
+        if could_explain(excuses, line, share.figures) and not neighbours().disprove(excuses, share.figures):
+            return _excused(outcome, excuses[0].reason)
+    if outcome["result"] != PASS:
+        return outcome
+    values = [value for run in share.runs if (value := run.dependable(line["metric"]))]
+    disagree = values and max(values) > least_ratio(line["metric"]) * min(values)
+    if disagree and any(_judge(line, run)["result"] == FAIL for run in share.runs):
+        return {**outcome, "result": UNDECIDED, "reason": "its runs disagree, and not all of them meet the line"}
+    if row.pool.key.latency_kind == "completion" and line["metric"].endswith("_ns"):
+        outcome["reason"] = outcome["reason"] or "on completion latency, which leaves out submission"
+    return outcome
+
+
+def _judge_together(line: Limit, members: Sequence[tuple[Row, DriveResult]], fleet_times_larger: float) -> Check:
+    """A miss is excused only if the drives without an excuse would not miss by themselves."""
+    pooled = pooled_figures([share for _row, share in members])
+    outcome = _judge(line, pooled)
+    is_a_sum, absence = not line["metric"].endswith("_ns"), Excuse("the sum lacks some hosts", fleet_times_larger)
+    if outcome["result"] == FAIL and is_a_sum and could_explain([absence], line, pooled):
+        return _excused(outcome, absence.reason)
+    excuses = [excuses_of(line, row, share) for row, share in members]
+    best = max(excuses, key=lambda own: math.prod(each.ratio for each in own))
+    if outcome["result"] != FAIL or not could_explain(best, line, pooled):
+        return outcome
+    if others := [share for (_row, share), own in zip(members, excuses, strict=True) if not own]:
+        figures, scale = pooled_figures(others), len(members) / len(others)
+        as_many = replace(figures, iops=figures.iops * scale, bytes_per_s=round(figures.bytes_per_s * scale))
+        if _judge(line, as_many)["result"] == FAIL:
+            return outcome
+    return _excused(outcome, best[0].reason)
+
+
+def _excused(outcome: Check, reason: str) -> Check:
+    return {**outcome, "result": UNDECIDED, "reason": f"missed, but {reason}"}
+
+
+def _judge(line: Limit, figures: Figures) -> Check:
+    bounds, interval = figures.bounds(line["metric"]), figures.interval(line["metric"])
+    least, most = line["min"] or 0, float("inf") if line["max"] is None else line["max"]
+
+    def within(ends: Sequence[float]) -> bool:
+        return least <= ends[0] and ends[1] <= most
+
+    def outside(ends: Sequence[float]) -> bool:
+        return ends[1] < least or ends[0] > most
+
+    if bounds is None:
+        result, reason = UNDECIDED, "the source does not give this figure"
+    elif interval and not figures.enough_for(line["metric"]) and not outside(interval):
+        result, reason = UNDECIDED, "too few samples"
+    elif within(bounds) or outside(bounds):
+        close = figures.exact and interval and not (within(interval) or outside(interval))
+        result, reason = PASS if within(bounds) else FAIL, "the limit lies within the 95% interval" if close else ""
+    else:
+        result, reason = UNDECIDED, "the source has no histogram, and its bounds lie on both sides of the limit"
+    return {
+        "bounds": bounds and list(bounds),
+        "interval": interval and whole_interval(interval),
+        "result": result,
+        "reason": reason,
+    }
+
+
+def finding_of(check: Check) -> Finding:
+    """Of a check that did not pass."""
+    where = check["host"], check["drive"], check["point"]
+    if check["result"] != FAIL:
+        detail = f"{_requirement(check)}: {check['reason']}"
+        return Finding(Code.LIMIT_UNDECIDED, f"undecided against {check['source']}", *where, detail)
+    low, high = check["bounds"]
+    weight = max(0 if check["max"] is None else low / (check["max"] or 1), (check["min"] or 0) / (high or 1))
+    detail = f"{_requirement(check)}, measured {measured(check)}"
+    return Finding(Code.LIMIT_MISSED, f"missed {check['source']}", *where, detail, weight)
+
+
+def by_line(checks: Sequence[Check]) -> dict[tuple[str, str], list[Check]]:
+    """The checks of each source and line."""
+    lines: dict[tuple[str, str], list[Check]] = {}
+    for check in checks:
+        lines.setdefault((check["source"], describe_check(check)), []).append(check)
+    return lines
+
+
+def measured(check: Check) -> str:
+    if not check["bounds"]:
+        return ""
+    low, high = (shown(check["metric"], end) for end in check["bounds"])
+    return high if low == high else f"{low} to {high}"
+
+
+def furthest(checks: Sequence[Check]) -> Check:
+    """The one of a line's checks that is most in need of a look."""
+
+    def order(check: Check) -> tuple[int, float]:
+        low, high = check["bounds"] or (0, 0)
+        distance = (-low if check["max"] is None else high) if check["bounds"] else -float("inf")
+        return (PASS, UNDECIDED, FAIL).index(check["result"]), distance
+
+    return max(checks, key=order)

@@ -1,0 +1,102 @@
+"""One drive's part in a row. There is one for each drive and point, so it is kept small."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...module_utils._model.histogram import Histogram
+from ...module_utils._model.record import Direction, Measurement, Summary
+from ...module_utils._model.searches import writers_fell_short
+from .._stats.distribution import NOTHING, Distribution, frozen, thawed
+from .._stats.figures import Figures
+from .series import NO_SERIES, Series
+from .traits import Traits
+
+BUSY_PERCENT = 95
+
+
+@dataclass(slots=True)
+class DriveResult:
+    host: str
+    drive: str
+    figures: Figures
+    traits: Traits
+    histogram: bytes = b""  # Frozen.
+    summaries: tuple[Summary, ...] = ()
+    cpu_limited: bool = False
+    cpu_busy: bool = False
+    interrupts_per_io: float | None = None
+    cpu_percent: float = 0  # Of a core, for each job.
+    runs: tuple[Figures, ...] = ()  # Each repeat's, if there were several.
+    writers: tuple[int, bool] | None = None  # The rate that they reached, and whether that fell short.
+    bursts_ns: tuple[int, ...] = ()
+    options: str = ""  # Of a foreign job.
+    swap_ins: int | None = None
+    jobs_per_core: float = 1
+
+    @property
+    def name(self) -> str:
+        return f"{self.host} {self.drive}".strip()
+
+    @property
+    def badness(self) -> tuple[float, float, float, str, str]:
+        """By p99 and, where that is not known, by what is."""
+        figures = self.figures
+        return (figures.bounds("p99_ns") or (0, 0))[1], figures.mean_ns or 0, -figures.iops, self.host, self.drive
+
+    def latencies(self) -> Distribution:
+        return Distribution(thawed(self.histogram) if self.histogram else NOTHING, self.summaries)
+
+
+Repeat = tuple[Measurement, list[Direction]]
+
+
+def drive_result_of(
+    host: str, drive: str, traits: Traits, repeats: Sequence[Repeat], options: str = ""
+) -> tuple[DriveResult, Distribution, Series]:
+    """A point that ran several times adds its samples, but not its rates."""
+    histogram, summaries, series = NOTHING, list[Summary](), NO_SERIES
+    total_s = sum([measured["runtime_s"] for measured, _sides in repeats])
+    iops = bytes_per_s = cpu_percent = 0.0
+    cpu_limited = cpu_busy = False
+    interrupts = []
+    for measured, sides in repeats:
+        weight = measured["runtime_s"] / total_s
+        for side in sides:
+            iops += weight * side["iops"]
+            bytes_per_s += weight * side["bytes_per_s"]
+            summaries += side.get("summaries", ())
+            if side["latency"]:
+                histogram += Histogram.unpacked(side["latency"])
+        series += Series.of(sides)
+        cpu_percent += weight * measured["cpu_percent"]
+        cpu_limited |= measured["cpu_limited"]
+        # A poller is always busy, and one I/O at a time waits for the drive however busy the core is.
+        if measured["cpu_percent"] >= BUSY_PERCENT and max(measured["workload"]["depths"]) > 1:
+            cpu_busy |= measured["completion"] == "interrupt" or measured["engine"] == "libaio"
+        if measured["interrupts_per_io"] is not None:
+            interrupts.append(measured["interrupts_per_io"])
+    latencies, first = Distribution(histogram, tuple(summaries)), repeats[0][0]
+    figures = Figures.of(latencies, iops, round(bytes_per_s), latencies.count / sum(first["workload"]["depths"]))
+    kept = frozen(histogram) if histogram.count else b""
+    share = DriveResult(host, drive, figures, traits, kept, latencies.summaries, cpu_limited, cpu_busy)
+    share.interrupts_per_io = max(interrupts) if interrupts else None
+    if cpu_limited:  # Windows does not say which cores the jobs had, so they may have had one.
+        share.jobs_per_core = max(len(first["cpus"]), len(first["workload"]["depths"])) / (len(set(first["cpus"])) or 1)
+    share.cpu_percent, share.options = cpu_percent, sys.intern(options)
+    if len(repeats) > 1:
+        share.runs = tuple(drive_result_of(host, drive, traits, [each])[0].figures for each in repeats)
+    if "writers_bytes_per_s" in first:
+        share.writers = _writers([measured for measured, _sides in repeats])
+    if "bursts_ns" in first:
+        share.bursts_ns = tuple(length for measured, _sides in repeats for length in measured["bursts_ns"])
+    if "swap_ins" in first:
+        share.swap_ins = sum(measured["swap_ins"] for measured, _sides in repeats)
+    return share, latencies, series
+
+
+def _writers(measurements: Sequence[Measurement]) -> tuple[int, bool]:
+    middle = sorted(measurements, key=lambda each: each["writers_bytes_per_s"])[(len(measurements) - 1) // 2]
+    return middle["writers_bytes_per_s"], writers_fell_short(middle)

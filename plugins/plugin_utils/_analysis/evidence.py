@@ -1,0 +1,61 @@
+"""What one record shows to be lacking in itself. This needs its histograms, which are not kept once it is merged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...module_utils._model.record import Direction, DriveRecord, Latencies, Measurement, Record, Summary
+from ...module_utils._model.searches import steps_wanted
+from .._config.suites import AXES
+from .findings import Code, Finding
+
+NO_RESULT = "was planned, and the host's record has no result for it"
+
+
+def gaps_in(record: Record) -> Iterator[Finding]:
+    for drive in record["drives"]:
+        where = record["host"], drive["drive"]["id"]
+        for name in _absent_from_its_suites(record, drive):
+            yield Finding(Code.STEP_MISSING, NO_RESULT, *where, name)
+        for step in drive["steps"]:
+            if (step["kind"], step["status"]) == ("point", "done") and not _is_whole(step["measurement"], drive):
+                yield Finding(
+                    Code.FIGURE_MISSING, "ran, but its figures are missing or impossible", *where, step["name"]
+                )
+
+
+def _absent_from_its_suites(record: Record, drive: DriveRecord) -> Iterator[str]:
+    """Paging points are the memory's, and all others are the drives'. A search wants points until its rule is met."""
+    measured = {step["name"]: step["measurement"] for step in reversed(drive["steps"])}
+    pages = drive["drive"]["kind"] == "memory"
+    others = (other for other in record["drives"] if (other["drive"]["kind"] == "memory") != pages)
+    accounted_for = measured.keys() | {step["name"] for other in others for step in other["steps"]}
+    for suite in record.get("suites", ()):
+        for curve in suite["curves"]:
+            names = curve["points"]
+            if suite["stop_early"]:
+                names = steps_wanted({"rule": AXES[suite["x"]].rule, "steps": names}, measured)
+            yield from (name for name in names if name not in accounted_for)
+
+
+def _is_whole(measured: Measurement | None, drive: DriveRecord) -> bool:
+    if not (measured and measured["directions"]):
+        return False
+    if drive["drive"]["kind"] == "foreign":  # Its reader has said what the file lacks.
+        return True
+    read_percent, directions = measured["workload"]["read_percent"], measured["directions"]
+    asked = {name for name, percent in (("read", read_percent), ("write", 100 - read_percent)) if percent}
+    return ("all" in directions or asked <= directions.keys()) and all(map(_has_figures, directions.values()))
+
+
+def _has_figures(side: Direction) -> bool:
+    latencies: list[Latencies | Summary] = [*filter(None, [side["latency"]]), *side.get("summaries", ())]
+    return bool(side["iops"] and side["bytes_per_s"] and latencies) and all(
+        each["count"] and each["total_ns"] and _mean_is_possible(each["total_ns"] / each["count"], each)
+        for each in latencies
+    )
+
+
+def _mean_is_possible(mean_ns: float, latencies: Latencies | Summary) -> bool:
+    """Tools round all three figures, DiskSpd to a whole microsecond."""
+    return 0.99 * latencies["min_ns"] - 1000 <= mean_ns <= 1.01 * latencies["max_ns"] + 1000

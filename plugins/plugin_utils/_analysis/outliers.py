@@ -1,0 +1,92 @@
+"""Drives that are clearly worse than their peers. docs/statistics.md gives the rule and how it does in simulation."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from .._stats.figures import TAILS, label, shown, worsening
+from .drive_result import DriveResult
+from .traits import Peers
+
+COMPARED = ("iops", "p50_ns", *TAILS)
+ROBUST_Z = 5
+FEWEST_PEERS = 8
+SMALL_FLEET_RATIO = 2
+
+
+class Deviation(NamedTuple):
+    metric: str
+    value: float
+    usual: float
+
+    @property
+    def ratio(self) -> float:
+        """How many times worse."""
+        return float((self.value / self.usual) ** worsening(self.metric))
+
+    def __str__(self) -> str:
+        return f"{label(self.metric)} {shown(self.metric, self.value)} (peers: {shown(self.metric, self.usual)})"
+
+
+def is_comparable(metric: str, pages: bool) -> bool:
+    """Half of a paging point's accesses miss, so chance decides whether its median is a hit or a miss."""
+    return not (pages and metric == "p50_ns")
+
+
+def least_ratio(metric: str) -> float:
+    return 2 if metric in TAILS else 1.25
+
+
+def robust_spread(deviations: Sequence[float]) -> float:
+    """A standard deviation, from the median of the deviations' sizes."""
+    return 1.4826 * statistics.median(map(abs, deviations)) if deviations else 0
+
+
+def find_outliers(shares: Sequence[DriveResult], pages: bool = False) -> list[dict[str, Any]]:
+    """Among drives that should be alike."""
+    found: dict[int, list[Deviation]] = {}
+    for metric in (metric for metric in COMPARED if is_comparable(metric, pages)):
+        for index, finding in _findings(shares, metric):
+            found.setdefault(index, []).append(finding)
+    if not found:
+        return []
+    peers = Peers([share.traits for share in shares])
+    few_lack_cores = 2 * sum(share.cpu_limited for share in shares) <= len(shares)
+    return [_outlier(shares[index], findings, peers, few_lack_cores) for index, findings in found.items()]
+
+
+def _findings(shares: Sequence[DriveResult], metric: str) -> Iterator[tuple[int, Deviation]]:
+    sign = worsening(metric)
+    values = {index: value for index, share in enumerate(shares) if (value := share.figures.value(metric))}
+    logs = {index: sign * math.log(value) for index, value in values.items()}
+    if len(logs) > FEWEST_PEERS:
+        middle = statistics.median(logs.values())
+        usual = dict.fromkeys(logs, middle)
+        margin = max(ROBUST_Z * robust_spread([each - middle for each in logs.values()]), math.log(least_ratio(metric)))
+    elif len(logs) > 1:
+        usual = {index: statistics.median(each for other, each in logs.items() if other != index) for index in logs}
+        margin = math.log(SMALL_FLEET_RATIO)
+    else:
+        return
+    for index, each in logs.items():
+        if each - usual[index] < margin - 1e-9:
+            continue
+        figures, finding = shares[index].figures, Deviation(metric, values[index], math.exp(sign * usual[index]))
+        # A percentile that rests on few samples counts only if all of its interval is that much worse.
+        if figures.enough_for(metric) or (figures.interval(metric) or (0,))[0] >= least_ratio(metric) * finding.usual:
+            yield index, finding
+
+
+def _outlier(share: DriveResult, findings: list[Deviation], peers: Peers, few_lack_cores: bool) -> dict[str, Any]:
+    tails = sorted((each for each in findings if each.metric in TAILS), key=lambda each: each.ratio)
+    return {
+        "host": share.host,
+        "drive": share.drive,
+        "reason": ", ".join(map(str, [each for each in findings if each.metric not in TAILS] + tails[-1:])),
+        "times_worse": max(each.ratio for each in findings),
+        "findings": [each._asdict() for each in findings],
+        "leads": peers.leads(share.traits) + (["too few free cores"] if share.cpu_limited and few_lack_cores else []),
+    }

@@ -1,0 +1,54 @@
+"""SPDK beside the kernel's engines: the same workload on the same drive, so that the difference is software."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Iterator
+from typing import Any
+
+from ...module_utils._model.workload import SPDK
+from .drive_result import DriveResult
+from .fleet import Fleet, Pool
+
+
+def overheads_of(fleet: Fleet) -> list[dict[str, Any]]:
+    alike: dict[tuple[object, ...], list[Pool]] = {}
+    for pool in (pool for pool in fleet.pools() if pool.whole and not pool.in_use):
+        alike.setdefault((pool.load, pool.key.model, pool.key.latency_kind, pool.key.preconditioned), []).append(pool)
+    return [
+        overhead
+        for pools in alike.values()
+        for spdk in filter(_is_spdk, pools)
+        for kernel in pools
+        if not _is_spdk(kernel)
+        for overhead in _overhead(spdk, kernel)
+    ]
+
+
+def _is_spdk(pool: Pool) -> bool:
+    return pool.key.engine.startswith(SPDK)
+
+
+def _overhead(spdk: Pool, kernel: Pool) -> Iterator[dict[str, Any]]:
+    """Nothing, if they have no drive in common."""
+    theirs = {share.name: share for share in kernel.shares if share.figures.mean_ns}
+    pairs = [(share, theirs[share.name]) for share in spdk.shares if share.name in theirs and share.figures.mean_ns]
+    if pairs:
+        extra_ns = [(slow.figures.mean_ns or 0) - (fast.figures.mean_ns or 0) for fast, slow in pairs]
+        yield {
+            "model": spdk.key.model,
+            "drives": len(pairs),
+            "overhead_ns": statistics.median(extra_ns),
+            "spdk": _side(spdk, [pair[0] for pair in pairs]),
+            "kernel": _side(kernel, [pair[1] for pair in pairs]),
+        }
+
+
+def _side(pool: Pool, shares: list[DriveResult]) -> dict[str, Any]:
+    return {
+        "name": pool.key.name,
+        "engine": pool.key.engine,
+        "completion": pool.key.completion,
+        "iops": statistics.median(share.figures.iops for share in shares),
+        "mean_ns": statistics.median(share.figures.mean_ns or 0 for share in shares),
+    }

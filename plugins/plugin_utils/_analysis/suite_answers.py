@@ -1,0 +1,171 @@
+"""Each suite's curves, from the median drive at each point, and the answer to the question that it asks."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...module_utils._common import units
+from ...module_utils._model.plan import Curve, Suite
+from ...module_utils._model.searches import is_plateau
+from .._common.text import by_text
+from .._stats.figures import shown
+from .drive_result import DriveResult
+from .fleet import Fleet
+
+NEAR_THE_PEAK = 0.98
+BROKEN_TAIL = 2  # Times the reader's p99 with no writer.
+
+Measured = dict[str, list[tuple[str, DriveResult]]]  # For each point, each drive with its completion mode.
+Walk = list[tuple[int, DriveResult]]  # One drive's way along a curve.
+
+
+def suites_of(fleet: Fleet) -> list[dict[str, Any]]:
+    """One for each suite and model."""
+    models: dict[str, Measured] = {}
+    for pool in (pool for pool in fleet.pools() if pool.whole and not pool.in_use):
+        model = f"{pool.key.model} on Windows" if pool.key.on_windows else pool.key.model
+        own = models.setdefault(model, {}).setdefault(pool.key.name, [])
+        own += [(pool.key.completion, share) for share in pool.shares]
+    found = []
+    for suite in sorted(fleet.suites, key=lambda suite: (suite["name"], str(suite))):
+        for model, measured in models.items():
+            curves = [
+                {"name": each["name"], "points": list(_points(suite, each, measured))} for each in suite["curves"]
+            ]
+            if any(curve["points"] for curve in curves):
+                found.append(
+                    {
+                        **{"name": suite["name"], "model": model, "x": suite["x"], "y": suite["y"]},
+                        "curves": [curve for curve in curves if curve["points"]],
+                        "answers": [each for curve in suite["curves"] for each in _answers(suite, curve, measured)],
+                        "unsupported": _unsupported(suite, model, fleet),
+                    }
+                )
+    return found
+
+
+def _value(share: DriveResult, metric: str) -> float | None:
+    return share.cpu_percent if metric == "cpu_percent" else share.figures.value(metric)
+
+
+def _points(suite: Suite, curve: Curve, measured: Measured) -> Iterator[dict[str, Any]]:
+    for x, name in zip(curve["xs"], curve["points"], strict=True):
+        shares = [share for _mode, share in measured.get(name, ())]
+        if not shares:
+            continue
+        modes = " and ".join(sorted({mode for mode, _share in measured[name]}))
+        point = {"point": name, "x": x, "drives": len(shares), "completion": modes}
+        for metric in suite["y"]:
+            values = [value for share in shares if (value := _value(share, metric)) is not None]
+            point[metric] = statistics.median(values) if values else None
+        if suite["x"] == "writers":
+            point["writers_bytes_per_s"] = statistics.median(map(_written, shares))
+        if bursts := [share.bursts_ns for share in shares if share.bursts_ns]:
+            point["bursts_ns"] = [statistics.median(each) for each in zip(*bursts, strict=False)]
+        yield point
+
+
+def _written(share: DriveResult) -> int:
+    return share.writers[0] if share.writers else 0
+
+
+def _unsupported(suite: Suite, model: str, fleet: Fleet) -> list[dict[str, Any]]:
+    names = {name for curve in suite["curves"] for name in curve["points"]}
+    steps = [
+        (step["name"], step["note"])
+        for _name, host in sorted(fleet.hosts.items())
+        for drive in host.drives
+        if drive["model"] == model
+        for step in drive["steps"]
+        if step["status"] == "unsupported" and step["name"] in names
+    ]
+    return [{"points": list(dict.fromkeys(points)), "reason": reason} for reason, points in by_text(steps).items()]
+
+
+def _answers(suite: Suite, curve: Curve, measured: Measured) -> Iterator[dict[str, Any]]:
+    walks: dict[str, Walk] = {}
+    for x, name in zip(curve["xs"], curve["points"], strict=True):
+        for _mode, share in measured.get(name, ()):
+            walks.setdefault(share.name, []).append((x, share))
+    if not walks:
+        return
+    if suite["x"] == "depth" and suite["stop_early"]:
+        answers = [_saturation(list(walks.values()))]
+    else:
+        answers = {
+            "writers": lambda: _broken_tail(list(walks.values())),
+            "mode": lambda: _polling(curve, measured),
+            "burst": lambda: _bursts(list(walks.values())),
+        }.get(suite["x"], list)()
+    yield from ({"curve": curve["name"], **answer, "text": f"{curve['name']}: {answer['text']}"} for answer in answers)
+
+
+def _saturation(walks: Sequence[Walk]) -> dict[str, Any]:
+    found = []
+    for walk in walks:
+        iops = [share.figures.iops for _depth, share in walk]
+        near = next(depth for depth, share in walk if share.figures.iops >= NEAR_THE_PEAK * max(iops))
+        first_runs = [(share.runs or [share.figures])[0].iops for _depth, share in walk]  # The search went by these.
+        levelled = any(is_plateau(first_runs[:end]) for end in range(len(iops) + 1))
+        found.append((walk[iops.index(max(iops))][0], near, max(iops), levelled))
+    depth, near, peak, levelled = sorted(found)[(len(found) - 1) // 2]
+    text = f"saturates at depth {depth}" if levelled else f"not seen to level off; the best was depth {depth}"
+    text += f", with {peak:,.0f} IOPS; within 2% of that from depth {near}"
+    if min(found)[0] != max(found)[0]:
+        text += f" (the median drive; others peak at {min(found)[0]} to {max(found)[0]})"
+    return {"text": text, "peak_depth": depth, "near_peak_depth": near, "peak_iops": peak, "levelled_off": levelled}
+
+
+def _broken_tail(walks: Sequence[Walk]) -> list[dict[str, Any]]:
+    found = []
+    for walk in walks:
+        tails = [(share, p99) for _writers, share in walk if (p99 := share.figures.dependable("p99_ns"))]
+        if len(tails) > 1 and not tails[0][0].writers:
+            broken = [(share, p99) for share, p99 in tails if p99 > BROKEN_TAIL * tails[0][1]]
+            share, p99 = broken[0] if broken else max(tails, key=lambda each: _written(each[0]))
+            most = max(_written(each) for _writers, each in walk)
+            fell_short = any(each.writers[1] for _writers, each in walk if each.writers)
+            found.append((not broken, _written(share), tails[0][1], p99, most, fell_short, share.cpu_limited))
+    if not found:
+        both = any({bool(share.writers) for _writers, share in walk} == {False, True} for walk in walks)
+        why = "too few reads" if both else "it takes points with and without writers"
+        return [{"text": f"where the tail breaks is not known: {why}", "breaks_at_bytes_per_s": None}]
+    holds, rate, quiet, p99, most, fell_short, cpu_limited = sorted(found)[(len(found) - 1) // 2]
+    text = f"the reader's tail {'holds up to' if holds else 'breaks at'} {units.size(rate)}/s of writes"
+    text += f": p99 {shown('p99_ns', quiet)} -> {shown('p99_ns', p99)}"
+    text += f"; the writers {'top out at' if fell_short else 'were taken to'} {units.size(most)}/s"
+    if cpu_limited:
+        text += "; too few free cores, so the host may be the limit"
+    return [{"text": text, "breaks_at_bytes_per_s": None if holds else rate, "most_bytes_per_s": most}]
+
+
+def _polling(curve: Curve, measured: Measured) -> list[dict[str, Any]]:
+    """Each drive against itself."""
+    modes: dict[str, dict[str, DriveResult]] = {}
+    for mode, share in (each for name in curve["points"] for each in measured.get(name, ())):
+        modes.setdefault(mode, {}).setdefault(share.name, share)
+    answers, plain = [], modes.get("interrupt", {})
+    for mode, words in (("polled", "polling"), ("hybrid", "hybrid polling")):
+        pairs = [(plain[name], share) for name, share in modes.get(mode, {}).items() if name in plain]
+        if pairs:
+            means, cpus = (
+                [statistics.median(_value(share, metric) or 0 for share in side) for side in zip(*pairs, strict=True)]
+                for metric in ("mean_ns", "cpu_percent")
+            )
+            text = f"{words} takes the mean from {shown('mean_ns', means[0])} to {shown('mean_ns', means[1])}"
+            text += (
+                f" ({means[1] / (means[0] or 1) - 1:+.0%}), and CPU use from {cpus[0]:.0f}% to {cpus[1]:.0f}% of a core"
+            )
+            answers.append({"text": text, "completion": mode, "mean_ns": means, "cpu_percent": cpus})
+    return answers
+
+
+def _bursts(walks: Sequence[Walk]) -> list[dict[str, Any]]:
+    lengths = [length for walk in walks for _x, share in walk for length in share.bursts_ns]
+    if not lengths:
+        return []
+    middle, longest = statistics.median(lengths), max(lengths)
+    text = f"a burst takes {middle / 1e6:,.1f} ms; the longest took {longest / 1e6:,.1f} ms"
+    return [{"text": text, "median_ns": middle, "longest_ns": longest}]

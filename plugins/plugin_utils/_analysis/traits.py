@@ -1,0 +1,122 @@
+"""The state of a drive and its host in words, and how it differs from its peers' or from an earlier run's."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ...module_utils._common.units import size
+from ...module_utils._tuning.paging import MEMORY_SETTINGS
+
+WARMER_C = 10
+OF_THE_HOST = {
+    "kernel": "kernel",
+    "windows": "Windows",
+    "cpu_model": "CPU",
+    "bios": "BIOS",
+    "fio": "fio",
+    "poll_queues": "poll queues",
+    "rcu_offloaded_cpus": "CPUs with RCU offloaded",
+    "power_plan": "power plan",
+    "irqbalance": "irqbalance",
+    "smt": "hyper-threading",
+    "turbo": "turbo",
+    "idle_states": "idle states",
+}
+
+
+class Traits(NamedTuple):
+    settings: dict[str, str]
+    cmdline: str
+    temperature_c: int | None
+    media_errors: int
+    events: list[str]  # What went wrong during the run, whatever the peers did.
+    link_shortfall: float  # How many times faster the drive's own link would be.
+
+
+def traits_of(drive: Mapping[str, Any], system: Mapping[str, Any]) -> Traits:
+    link = drive["link"]
+    settings = {
+        "firmware": drive["firmware"],
+        "driver": drive.get("driver"),
+        "link width": link.get("width") and f"x{link['width']:g}",
+        "link speed": link.get("speed_gt_per_s") and f"{link['speed_gt_per_s']:g} GT/s",
+        "NUMA node": drive["numa_node"],
+        "slot": drive["pci_address"] and (f"behind a {drive['behind']}" if drive["behind"] else "direct"),
+        "sector size": drive["sector_bytes"] if drive["kind"] == "nvme" else None,
+        "memory mapped": size(drive["size_bytes"]) if drive["kind"] == "memory" else None,
+        "governor": " and ".join(filter(None, drive["governors"])),
+        **{name: system.get(key) for key, name in OF_THE_HOST.items()},
+        **{each.name.replace("_", " "): system.get(each.name) for each in MEMORY_SETTINGS if drive["kind"] == "memory"},
+    }
+    before, after = drive["smart_before"] or drive["smart_after"], drive["smart_after"] or drive["smart_before"]
+    return Traits(
+        settings={name: str(value) for name, value in settings.items() if value not in (None, "")},
+        cmdline=str(system.get("cmdline", "")),
+        temperature_c=max(int(before["temperature_c"]), int(after["temperature_c"])) if after else None,
+        media_errors=int(after["media_errors"]) if after else 0,
+        events=list(_events(before, after)) if after else [],
+        link_shortfall=math.prod(
+            max((link.get(f"max_{name}") or 0) / link[name], 1)
+            for name in ("width", "speed_gt_per_s")
+            if link.get(name)
+        ),
+    )
+
+
+def _events(before: Mapping[str, int], after: Mapping[str, int]) -> Iterator[str]:
+    for counter, text in (
+        ("throttled_s", "throttled for {} s during the run"),
+        ("over_temperature_minutes", "too hot for {} min during the run"),
+        ("media_errors", "new media errors: {}"),
+    ):
+        if after[counter] > before[counter]:
+            yield text.format(after[counter] - before[counter])
+    if after["critical_warning"]:
+        yield f"SMART critical warning {after['critical_warning']:#04x}"
+
+
+class Peers:
+    """What is usual among some drives. Counted once, since many of them may be asked about."""
+
+    def __init__(self, members: Sequence[Traits]) -> None:
+        self._others = len(members) - 1
+        self._settings = Counter(setting for member in members for setting in member.settings.items())
+        self._temperatures = [member.temperature_c for member in members if member.temperature_c is not None]
+        self._with_errors = sum(bool(member.media_errors) for member in members)
+
+    def leads(self, member: Traits) -> list[str]:
+        """What sets one of the members apart from most of the others."""
+        found = [
+            f"{name} {member.settings[name]} (peers: {usual})"
+            for (name, usual), count in sorted(self._settings.items())
+            if 2 * count > self._others and member.settings.get(name, usual) != usual
+        ]
+        if member.temperature_c is not None and len(self._temperatures) > 1:
+            others = list(self._temperatures)
+            others.remove(member.temperature_c)
+            if member.temperature_c >= statistics.median(others) + WARMER_C:
+                found.append(f"temperature {member.temperature_c} C (peers: {statistics.median(others):.0f} C)")
+        if member.media_errors and 2 * (self._with_errors - 1) < self._others:
+            found.append(f"media errors {member.media_errors} (peers: 0)")
+        return found + member.events
+
+
+def changes(before: Traits, now: Traits) -> list[str]:
+    found = [
+        f"{name} {before.settings[name]} -> {value}"
+        for name, value in now.settings.items()
+        if before.settings.get(name, value) != value
+    ]
+    if before.cmdline and now.cmdline:
+        old, new = ({word for word in each.cmdline.split() if "BOOT_IMAGE=" not in word} for each in (before, now))
+        found += [f"boot argument {word} added" for word in sorted(new - old)]
+        found += [f"boot argument {word} removed" for word in sorted(old - new)]
+    if before.temperature_c and now.temperature_c and abs(now.temperature_c - before.temperature_c) >= WARMER_C:
+        found.append(f"temperature {before.temperature_c} C -> {now.temperature_c} C")
+    if now.media_errors > before.media_errors:
+        found.append(f"media errors {before.media_errors} -> {now.media_errors}")
+    return found + now.events

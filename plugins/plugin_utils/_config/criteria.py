@@ -1,0 +1,169 @@
+"""What a run is judged by: the spec, the limits, the baseline and the groups, from the user's variables."""
+
+from __future__ import annotations
+
+import json
+import os
+import reprlib
+from collections.abc import Hashable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, Literal, TypedDict, get_args
+
+import yaml
+
+from ...module_utils._common.errors import BenchError, describe
+from ...module_utils._model.metrics import DirectionName, Metric
+from ...module_utils._model.plan import Plan
+from ...module_utils._model.step import without_repeat
+from .._common.file_content import read_text
+from .._common.text import by_text, join_names
+from .inputs import ROLES, UNSET, Inputs, as_bool, as_choice, check_keys, suggestion
+from .quantities import as_limit
+
+SPECS = ROLES / "fleet_report" / "files" / "specs"
+KEYS = ("point", "metric", "min", "max", "model", "direction", "scope", "needs_polling")
+PREVIOUS = "previous"  # As a baseline: the latest run on the archive host.
+LARGEST_SPEC_BYTES = 100_000
+
+Scope = Literal["drive", "fleet"]
+
+
+class Limit(TypedDict):
+    source: str  # A spec's name, or a limit's place in the variable.
+    of_spec: bool
+    hosts: list[str]
+    point: str
+    metric: Metric
+    min: float | None
+    max: float | None
+    model: str | None  # A glob.
+    direction: DirectionName | None
+    scope: Scope
+    needs_polling: bool
+
+
+class Criteria(TypedDict):
+    lines: list[Limit]
+    baseline: str | None
+    groups: dict[str, dict[str, str]]  # For each variable, each host's value.
+
+
+class _SpecLoader(yaml.BaseLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        """A forgotten dash would otherwise drop a line."""
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise BenchError(f"the entry at line {node.start_mark.line + 1} has a key twice")
+        return mapping
+
+
+def no_criteria() -> Criteria:
+    return {"lines": [], "baseline": None, "groups": {}}
+
+
+def read_criteria(inputs: Inputs, hosts: Mapping[str, Inputs], stored: Mapping[str, Mapping[str, str]]) -> Criteria:
+    """`stored` has the groups that an earlier run noted."""
+    baseline = inputs["fleet_report_baseline"] or None
+    return {
+        "lines": limits_of(hosts),
+        "baseline": baseline if baseline in (None, PREVIOUS) else os.path.abspath(os.path.expanduser(baseline)),
+        "groups": {str(name): _values(str(name), hosts, stored) for name in inputs["fleet_report_group_by"]},
+    }
+
+
+def limits_of(hosts: Mapping[str, Inputs]) -> list[Limit]:
+    """Each host may have its own spec and limits."""
+    specs = by_text((host, own["fleet_report_spec"] or "") for host, own in hosts.items())
+    limits = by_text((host, json.dumps(own["fleet_report_limits"], sort_keys=True)) for host, own in hosts.items())
+    lines = [line for spec, members in specs.items() if spec for line in _spec_lines(spec, members)]
+    for given, members in limits.items():
+        lines += [_line(each, f"fleet_report_limits[{n}]", members) for n, each in enumerate(json.loads(given))]
+    return lines
+
+
+def is_about(line: Limit, model: str) -> bool:
+    return line["model"] is None or fnmatchcase(model.lower(), line["model"].lower())
+
+
+def check_matches(line: Limit, plans: Sequence[Plan], is_whole_fleet: bool) -> None:
+    """Before the run, so that a misspelt point or model does not cost hours. Part of a fleet may lack a model."""
+    models = {target["drive"]["model"] for plan in plans for target in plan["targets"]}
+    if is_whole_fleet and models and not line["of_spec"] and not any(is_about(line, model) for model in models):
+        raise BenchError(
+            f"{line['source']}: no drive has the model {line['model']!r}. The models are {join_names(models)}."
+        )
+    steps = (step for plan in plans for step in plan["steps"])
+    points = {without_repeat(step): step["workload"]["read_percent"] for step in steps if step["kind"] == "point"}
+    without = {"read": {0}, "write": {100}, "trim": set(points.values())}.get(line["direction"] or "all", set())
+    matching = [name for name in points if fnmatchcase(name, line["point"])]
+    if points and not line["of_spec"] and all(points[name] in without for name in matching):
+        hint = f"None of them has a {line['direction']}." if matching else suggestion(line["point"], points)
+        raise BenchError(f"{line['source']}: {line['point']!r} matches nothing in this run. {hint}")
+
+
+def _spec_lines(given: str, hosts: list[str]) -> list[Limit]:
+    return [
+        {**_line(each, f"fleet_report_spec: {given}[{index}]", hosts), "source": Path(given).stem, "of_spec": True}
+        for index, each in enumerate(_spec(given))
+    ]
+
+
+def _spec(given: str) -> list[object]:
+    built_in = {path.stem: path for path in SPECS.glob("*.yml")}
+    path = built_in.get(given.lower()) or Path(given).expanduser()
+    if not path.exists():
+        raise BenchError(f"fleet_report_spec: {given!r} is neither a file nor built in. {suggestion(given, built_in)}")
+    try:
+        lines = yaml.load(read_text(path, LARGEST_SPEC_BYTES), _SpecLoader)
+    except (BenchError, OSError, yaml.YAMLError, RecursionError) as error:
+        raise BenchError(f"fleet_report_spec: {path} cannot be read: {' '.join(describe(error).split())}") from error
+    if not isinstance(lines, list) or not lines:
+        raise BenchError(f"fleet_report_spec: {path} must hold a list of lines, written like fleet_report_limits.")
+    return lines
+
+
+def _line(given: object, where: str, hosts: list[str]) -> Limit:
+    if not isinstance(given, dict) or any(isinstance(value, (list, dict)) for value in given.values()):
+        example = "{point: randread-4k-qd1, metric: p99_ns, max: 20us}"
+        raise BenchError(f"{where}: {reprlib.repr(given)} is not a line, such as {example}.")
+    check_keys(given, where, KEYS, "a key of a line")
+    for key in ("point", "metric"):
+        if not given.get(key):
+            raise BenchError(f"{where}: a line needs a {key}.")
+    metric, direction = as_choice(given["metric"], f"{where}.metric", get_args(Metric)), given.get("direction")
+    least, most = (
+        None if given.get(end) is None else as_limit(given[end], f"{where}.{end}", metric) for end in ("min", "max")
+    )
+    if (least is None and most is None) or (least is not None and most is not None and least > most):
+        raise BenchError(f"{where}: a line needs a min, a max, or both with min below max.")
+    return {
+        "source": where,
+        "of_spec": False,
+        "hosts": hosts,
+        "point": str(given["point"]),
+        "metric": metric,
+        "min": least,
+        "max": most,
+        "model": _model(given["model"], f"{where}.model") if "model" in given else None,
+        "direction": None if direction is None else as_choice(direction, f"{where}.direction", get_args(DirectionName)),
+        "scope": as_choice(given.get("scope", "drive"), f"{where}.scope", get_args(Scope)),
+        "needs_polling": as_bool(given.get("needs_polling", False), f"{where}.needs_polling"),
+    }
+
+
+def _model(value: object, where: str) -> str:
+    if value is None or not str(value).strip():
+        raise BenchError(f'{where} is empty. Give a glob, such as "INTEL SSDPE*", or leave the key out.')
+    return str(value).strip()
+
+
+def _values(variable: str, hosts: Mapping[str, Inputs], stored: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
+    values = dict(stored.get(variable, {}))
+    for host, own in hosts.items():
+        value = own.other(variable)
+        if value is not UNSET and value is not None:
+            values[host] = str(value)
+    if hosts and not values:
+        raise BenchError(f"fleet_report_group_by: none of these hosts has a variable {variable!r}.")
+    return values

@@ -1,0 +1,54 @@
+"""What shows only when the hosts are looked at together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...module_utils._common.errors import BenchError
+from ...module_utils._model.drive import Target
+from ...module_utils._model.plan import Plan
+from ...module_utils._model.workload import Workload
+from .._common.text import by_text, join_names
+
+
+def shared_drives(disks: dict[str, list[dict[str, str]]]) -> dict[str, list[str]]:
+    """The WWIDs that several hosts see, each with those hosts."""
+    seen = by_text((host, disk["wwid"]) for host, found in disks.items() for disk in found)
+    return {wwid: sorted(set(hosts)) for wwid, hosts in seen.items() if wwid and len(set(hosts)) > 1}
+
+
+def same_machines(found: Mapping[str, Mapping[str, Any]]) -> dict[str, list[str]]:
+    """For each host that shares its machine and its state folder or a drive with others, all those hosts."""
+    used = (
+        (host, f"{result['machine']} {name}")
+        for host, result in found.items()
+        if result.get("machine")
+        for name in (result["state_dir"], *(target["drive"]["id"] for target in result["targets"]))
+    )
+    return {host: hosts for hosts in by_text(used).values() if len(set(hosts)) > 1 for host in hosts}
+
+
+def refuse_shared(targets: list[Target], shared: dict[str, list[str]]) -> None:
+    for target in targets:
+        drive = target["drive"]
+        if target["erase"] and drive["wwid"] in shared:
+            raise BenchError(
+                f"Refusing to write to {drive['id']}: its WWID is seen on {join_names(shared[drive['wwid']])}. "
+                "Either the drive is shared, or one host is in the inventory twice."
+            )
+
+
+def check_point_names(plans: dict[str, Plan]) -> None:
+    """Rows are pooled by name, so a name must mean the same on every host."""
+    first: dict[str, tuple[str, Workload]] = {}
+    ladders = by_text((host, ", ".join(rung["name"] for rung in plan["ladder"])) for host, plan in plans.items())
+    if len(ladders) > 1:
+        raise BenchError(f"All hosts climb one ladder together, but ladder_steps gives {' and also '.join(ladders)}.")
+    for host, plan in plans.items():
+        for step in plan["steps"]:
+            other, workload = first.setdefault(step["name"], (host, step["workload"]))
+            if workload != step["workload"]:
+                raise BenchError(
+                    f"The point {step['name']} is one workload on {other} and another on {host}. Rename one."
+                )

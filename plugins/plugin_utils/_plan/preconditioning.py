@@ -1,0 +1,84 @@
+"""Preconditioning methods, as steps. The colon in their names keeps them apart from any point's."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...module_utils._common.errors import BenchError
+from ...module_utils._drives.state import is_optane
+from ...module_utils._model.drive import Drive
+from ...module_utils._model.plan import Search
+from ...module_utils._model.step import Step, new_step
+from ...module_utils._model.workload import plain_workload
+from .._config.inputs import Inputs, as_int, as_seconds
+from .._config.points import SHORTEST_S
+
+FILL_BYTES = 128 * 1024
+MOST_ROUNDS, USUAL_ROUNDS = 25, 10
+ROUNDS = [f"precondition:round-{number}" for number in range(1, MOST_ROUNDS + 1)]
+STEADY_SEARCH: Search = {"rule": "steady", "steps": ROUNDS}
+
+
+class Preconditioning(NamedTuple):
+    method: str = "none"
+    fill_percent: int = 90
+    round_s: float = 60
+    sector_bytes: int | None = None  # To format to.
+
+    def method_for(self, drive: Drive) -> str:
+        if self.method != "auto":
+            return self.method
+        file_backed = drive["kind"] == "file" or drive["path"].startswith("/dev/loop")
+        return "sequential" if file_backed or is_optane(drive) else "steady"
+
+    def steps(self, method: str) -> list[Step]:
+        sequential = [_discard("precondition"), _fill("precondition:fill-1"), _fill("precondition:fill-2")]
+        random = [_fill(f"precondition:random-{number}", "randwrite", 4096, 32) for number in (1, 2)]
+        rounds: list[Step] = [
+            {
+                **new_step(name, "round", plain_workload("randwrite", 4096, [8] * 4), self.round_s),
+                "optional": True,
+                "unlikely": index >= USUAL_ROUNDS,
+            }
+            for index, name in enumerate(ROUNDS)
+        ]
+        return {
+            "sequential": sequential,
+            "steady": sequential + rounds,
+            "random": random,
+            "fill": fill_level("precondition", self.fill_percent, stage=0),
+            "none": [],
+        }[method]
+
+
+def read_preconditioning(inputs: Inputs) -> Preconditioning:
+    sector_bytes = inputs["precondition_format_bytes"]
+    if sector_bytes not in (None, "512", "4096", "4k"):
+        raise BenchError(f"precondition_format_bytes: {sector_bytes!r} is neither 512 nor 4096.")
+    return Preconditioning(
+        inputs["precondition_method"],
+        as_int(inputs["precondition_fill_percent"], "precondition_fill_percent", 1, 100),
+        as_seconds(inputs["precondition_round"], "precondition_round", SHORTEST_S),
+        sector_bytes and int(sector_bytes.replace("4k", "4096")),
+    )
+
+
+def fill_level(prefix: str, percent: int, stage: int) -> list[Step]:
+    return [{**_discard(prefix), "stage": stage}, {**_fill(f"{prefix}:fill"), "stage": stage, "span_percent": percent}]
+
+
+def format_step(sector_bytes: int) -> Step:
+    return new_step("precondition:format", "format", plain_workload("write", sector_bytes, [1]))
+
+
+def layout_step() -> Step:
+    """A read of blocks that were never written does not reach the disk, so a scratch file is always written once."""
+    return new_step("scratch:layout", "layout", plain_workload("write", FILL_BYTES, [16]))
+
+
+def _discard(prefix: str) -> Step:
+    return new_step(f"{prefix}:discard", "discard", plain_workload("trim", 2**30, [1], "psync"))
+
+
+def _fill(name: str, rw: str = "write", bs_bytes: int = FILL_BYTES, depth: int = 128) -> Step:
+    return new_step(name, "fill", plain_workload(rw, bs_bytes, [depth]))

@@ -1,0 +1,67 @@
+"""DiskSpd's -Rxml."""
+
+from __future__ import annotations
+
+from xml.etree.ElementTree import Element, ParseError, fromstring
+
+from .diskspd import INTERRUPTED, ROUNDED, Counted, Load, job_of, whole
+from .jobs import Job, Reading, ToolRun
+
+START, END = "<Results>", "</Results>"
+
+
+def read_diskspd_xml(text: str) -> Reading:
+    reading = Reading()
+    for part in text.split(START)[1:]:  # Which also leaves out a DOCTYPE, and so any entity.
+        body, end, _after = part.partition(END)
+        try:
+            root = fromstring(START + body + end)
+            profiles, spans = root.findall("Profile/TimeSpans/TimeSpan"), root.findall("TimeSpan")
+            if not spans:
+                raise ValueError("it has no results")
+            reading.runs += [ToolRun([_job(*pair)]) for pair in zip(profiles, spans, strict=True)]
+        except (ParseError, ValueError) as error:
+            reading.damage.append(f"DiskSpd's XML is cut short or damaged ({str(error)[:200]})")
+    if "<Percentile>" in text:
+        reading.notes.append(ROUNDED)
+    return reading
+
+
+def _job(profile: Element, span: Element) -> Job:
+    if span.find("Error") is not None:
+        return Job("diskspd", 0, error=INTERRUPTED)
+    loads = [_load(target, profile) for target in profile.findall("Targets/Target")]
+    cpu_percent = sum(float(each.text or 0) for each in span.findall("CpuUtilization/CPU/UsagePercent"))
+    times_s = whole(profile.findtext("Duration")), float(span.findtext("TestTimeSeconds", 0))
+    return job_of(loads, *times_s, cpu_percent, {name.lower(): _counted(span, name) for name in ("Read", "Write")})
+
+
+def _load(target: Element, profile: Element) -> Load:
+    def number(name: str) -> int:
+        return whole(target.findtext(name, "0"))
+
+    return Load(
+        path=target.findtext("Path", ""),
+        bs_bytes=whole(target.findtext("BlockSize")),
+        write_percent=number("WriteRatio"),
+        random_percent=number("RandomRatio") or 100 * (target.find("Random") is not None),
+        depth=whole(profile.findtext("RequestCount", "0")) or number("RequestCount"),
+        threads=whole(profile.findtext("ThreadCount", "0")) or number("ThreadsPerFile"),
+        interlocked=target.findtext("InterlockedSequential") == "true",
+        strided=bool(number("ThreadStride")),
+        uncached=target.findtext("DisableOSCache") == "true",
+        write_through=target.findtext("WriteThrough") == "true",
+        paced=bool(number("Throughput") or number("ThinkTime")),
+    )
+
+
+def _counted(span: Element, name: str) -> Counted:
+    totals = (
+        sum(whole(each.text) for each in span.findall(f"Thread/Target/{name}{what}")) for what in ("Count", "Bytes")
+    )
+    mean = span.findtext(f"Latency/Average{name}Milliseconds")
+    rows = (
+        (each.findtext("Percentile"), each.findtext(f"{name}Milliseconds")) for each in span.findall("Latency/Bucket")
+    )
+    percentiles = {float(percent): float(ms) for percent, ms in rows if percent and ms}
+    return Counted(next(totals), next(totals), float(mean) if mean else None, percentiles)

@@ -1,0 +1,128 @@
+"""Turn other tools' files into records: which reader fits, which host a point belongs to, and what it is called."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...module_utils._common.errors import BenchError
+from ...module_utils._drives.sysfs import blank_drive
+from ...module_utils._model.drive import FOREIGN_MODEL
+from ...module_utils._model.record import RECORD_FORMAT, DriveRecord, Record, StepResult
+from .._common.file_content import read_text
+from .._common.text import printable
+from .diskspd_text import read_diskspd_text
+from .diskspd_xml import read_diskspd_xml
+from .fio_json import read_fio_json
+from .fio_text import read_fio_text
+from .job_grouping import ForeignPoint, failed_step, points_of, short
+from .jobs import Job, Reading
+from .pmbench_text import read_pmbench_text
+from .spdk_perf_text import read_perf_text
+
+READERS = (read_fio_json, read_fio_text, read_diskspd_xml, read_diskspd_text, read_perf_text, read_pmbench_text)
+
+
+@dataclass
+class ForeignFiles:
+    notes: list[tuple[str, str]] = field(default_factory=list)  # A file, and a remark on it.
+    _drives: dict[str, dict[str, list[StepResult]]] = field(default_factory=dict)
+    _versions: dict[str, str] = field(default_factory=dict)
+    _points: list[ForeignPoint] = field(default_factory=list)
+    _first_seen_in: dict[bytes, str] = field(default_factory=dict)
+
+    def add(self, path: Path, name: str) -> None:
+        """`name` is that of its host, unless it names its hosts."""
+        reading = _read(path)
+        notes, points = list(reading.notes), []
+        for run in reading.runs:
+            digest = hashlib.sha256(
+                repr((run.printed_at, list(map(_fingerprint, run.jobs)))).encode(errors="replace")
+            ).digest()
+            if digest in self._first_seen_in:
+                notes.append(f"a copy of a run in {self._first_seen_in[digest]} counts once")
+                continue
+            self._first_seen_in[digest] = name
+            for (host, drive), point in points_of(run, notes):
+                own = short(host) if host and not host.startswith("#") else name + short(host)
+                self._drives.setdefault(own, {}).setdefault(drive, []).append(point.step)
+                self._versions[own] = short(run.version) or self._versions.get(own, "")
+                points.append(point)
+        for text in reading.damage:
+            self._drives.setdefault(name, {}).setdefault("", []).append(failed_step("reading the file", text))
+        _keep_apart_by_job_name(points)
+        self._points += points
+        self.notes += [(name, printable(note)) for note in dict.fromkeys(notes)]
+
+    def records(self) -> dict[str, Record]:
+        _name_differences(self._points)
+        return {
+            host: {
+                "format": RECORD_FORMAT,
+                "host": host,
+                "run_id": "",
+                "system": {"fio": self._versions[host]} if self._versions.get(host) else {},
+                "settings": [],
+                "left_out": [],
+                "drives": [_drive(name, steps) for name, steps in drives.items()],
+            }
+            for host, drives in self._drives.items()
+        }
+
+
+def _read(path: Path) -> Reading:
+    """The format is told by the content, never by the file's name."""
+    text = read_text(path)
+    if not text.strip():
+        raise BenchError("it is empty")
+    damage: list[str] = []
+    for reader in READERS:
+        reading = reader(text)
+        if reading.runs:
+            reading.notes += damage
+            return reading
+        damage += reading.damage
+    first = text.strip()[:80].partition("\n")[0]
+    raise BenchError(
+        damage[0] if damage else f"it is no output of fio, DiskSpd, spdk_nvme_perf or pmbench. It begins: {first}"
+    )
+
+
+def _fingerprint(job: Job) -> object:
+    sides = [(side.iops, side.ios, [each.mean_ns for each in side.latencies.values()]) for side in job.sides.values()]
+    return job.host, job.name, job.options, job.cpu_percent, sides
+
+
+def _drive(name: str, steps: list[StepResult]) -> DriveRecord:
+    drive = blank_drive("foreign", name, 0)
+    drive["model"] = FOREIGN_MODEL
+    return {"drive": drive, "in_use": [], "smart_before": None, "smart_after": None, "steps": steps}
+
+
+def _measured_by_name(points: Sequence[ForeignPoint]) -> Iterator[list[ForeignPoint]]:
+    alike: dict[tuple[str, str], list[ForeignPoint]] = {}
+    for point in (point for point in points if point.step["measurement"]):
+        alike.setdefault((point.step["name"], point.engine), []).append(point)
+    yield from alike.values()
+
+
+def _keep_apart_by_job_name(points: Sequence[ForeignPoint]) -> None:
+    """Where a file hides the options, two of its jobs that look alike but have their own names probably differ."""
+    for members in _measured_by_name([point for point in points if point.extras is None]):
+        if len({point.job_name for point in members}) > 1:
+            for point in members:
+                point.step["name"] = short(f"{point.step['name']}-{point.job_name}")
+
+
+def _name_differences(points: Sequence[ForeignPoint]) -> None:
+    """Different workloads with one name each get the options in which they differ."""
+    for members in _measured_by_name(points):
+        variants = {frozenset(point.extras) for point in members if point.extras is not None}
+        shared = frozenset.intersection(*variants) if variants else frozenset()
+        for point in members if len(variants) > 1 else ():
+            own = [f"{name}={value}" for name, value in point.extras or () if (name, value) not in shared]
+            if point.extras is None:
+                own.append("text")
+            point.step["name"] = printable("-".join([point.step["name"], *own]))

@@ -1,0 +1,135 @@
+"""Tell from a foreign job's options which workload it ran, and so what it may be pooled with."""
+
+from __future__ import annotations
+
+import functools
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ...module_utils._common.errors import BenchError
+from ...module_utils._fio.trial import SYNCHRONOUS_ENGINES
+from ...module_utils._model.workload import Workload
+from .._config.inputs import as_bytes, as_int
+from .._config.points import READ_PERCENT, point_name, rw_of
+from .jobs import Job
+
+UNKNOWN = "unknown"
+ONE_AT_A_TIME = {*SYNCHRONOUS_ENGINES, "sync", "vsync", "pvsync", "mmap"}
+ALIASES = {"readwrite": "rw", "blocksize": "bs"}
+IN_THE_NAME = {"rw", "bs", "iodepth", "numjobs", "rwmixread", "rwmixwrite", "ioengine"}
+NO_SINGLE_SIZE = {"bssplit", "bsrange", "blocksize_range", "kb_base", "percentage_random"}
+# Where, how long, on which CPUs and what is printed. Any other option keeps workloads apart.
+INCIDENTAL = re.compile(
+    r"name|description|hostname|port|filename.*|directory|(io_|file)?size|io_limit|offset(_increment)?|loops"
+    r"|runtime|timeout|time_based|ramp_time|startdelay|stonewall|wait_for.*|new_group|exit.*|thread|unlink.*"
+    r"|group_reporting|unified_rw_reporting|.*percentile.*|write_.*_log|log_.*|per_job_logs|disk_util|significant_figures"
+    r"|cpus?_?(allowed.*|mask)|numa_.*|(all)?randrepeat|randseed|random_generator|norandommap|allow_file_create"
+)
+UNSTATED: Workload = {
+    "rw": UNKNOWN,
+    "bs_bytes": 0,
+    "depths": [1],
+    "read_percent": 100,
+    "engine": None,
+    "poll": False,
+    "rate_bytes_per_s": None,
+    "rate_iops": None,
+}
+
+
+class ForeignWorkload(NamedTuple):
+    """What one job does."""
+
+    rw: str
+    bs_bytes: int
+    read_percent: int
+    engine: str
+    extras: tuple[tuple[str, str], ...] | None  # Other options that shape it. None if the output does not show them.
+    job_name: str = ""  # Set if the options do not make a name.
+
+
+_is_incidental = functools.lru_cache(maxsize=1000)(INCIDENTAL.fullmatch)
+
+
+def options_of(job: Job) -> dict[str, str]:
+    return {ALIASES.get(name, name): value for name, value in (job.options or {}).items()}
+
+
+def kind_of(job: Job, copies: int) -> tuple[ForeignWorkload, list[int]]:
+    """Also the depth of each job in this row. `copies` is how many rows there are with its name and options."""
+    options = options_of(job)
+    engine = options.get("ioengine", "psync") if options else UNKNOWN
+    shaping = {name: value for name, value in options.items() if not _is_incidental(name)}
+    depths = [1]
+    try:
+        depth = 1 if engine in ONE_AT_A_TIME else as_int(options.get("iodepth", 1), "iodepth", 1, 2**20)
+        jobs = 1 if copies > 1 else as_int(options.get("numjobs", 1), "numjobs", 1, 4096)
+        depths = [depth] * min(max(jobs, job.members or 1), 4096)
+        pattern = _pattern(job, options)
+        size = options.get("bs", "4k")
+        # A group shows the options of only one of its jobs. To fio, 4KiB is 4000 bytes.
+        if pattern and len(depths) == jobs and not options.keys() & NO_SINGLE_SIZE and "i" not in size.lower():
+            extras = _extras({name: value for name, value in shaping.items() if name not in IN_THE_NAME})
+            return ForeignWorkload(
+                pattern[0], as_bytes(size, "bs"), pattern[1], engine, extras if job.all_options else None
+            ), depths
+    except BenchError:
+        pass  # Such as a list of block sizes.
+    shaping.pop("iodepth", None)  # It is in the depth of all jobs together.
+    seen = {"depth": str(sum(depths))} if options else {"group": str(job.group), "bs": _mean_size(job)}
+    return ForeignWorkload(UNKNOWN, 0, 100, engine, _extras({**shaping, **seen}), job.name), depths
+
+
+def workload_of(kind: ForeignWorkload, depths: Sequence[int]) -> tuple[str, Workload]:
+    """Its name, and what it is pooled by."""
+    if kind.job_name:
+        return kind.job_name, {**UNSTATED, "depths": sorted(depths)}
+    stated: Workload = {
+        **UNSTATED,
+        "rw": kind.rw,
+        "bs_bytes": kind.bs_bytes,
+        "depths": sorted(depths),
+        "read_percent": kind.read_percent,
+    }
+    return point_name({**stated, "poll": stated["depths"] == [1]}), stated
+
+
+def _extras(options: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted((name, value or "1") for name, value in options.items() if value != "0"))
+
+
+def _pattern(job: Job, options: Mapping[str, str]) -> tuple[str, int] | None:
+    """None if the options are not known, or do not account for what was done."""
+    rw = options.get("rw", "read") if options else UNKNOWN
+    if rw in ("trim", "randtrim"):
+        return (rw, 0) if job.sides.keys() <= {"trim", "all"} else None
+    percent = READ_PERCENT.get(rw)
+    if percent == 50 and not job.all_options:
+        percent = _read_percent_seen(job)
+    elif percent == 50 and "rwmixwrite" in options:
+        percent = 100 - as_int(options["rwmixwrite"], "rwmixwrite", 0, 100)
+        percent = percent if options.get("rwmixread", str(percent)) == str(percent) else _read_percent_seen(job)
+    elif percent == 50:
+        percent = as_int(options.get("rwmixread", 50), "rwmixread", 0, 100)
+    if percent is None:
+        return None
+    expected = {"all", *{100: ["read"], 0: ["write"]}.get(percent, ["read", "write"])}
+    return (rw_of(rw.startswith("rand"), percent), percent) if job.sides.keys() <= expected else None
+
+
+def _read_percent_seen(job: Job) -> int | None:
+    """The nearest multiple of five, if chance explains the rest."""
+    reads, writes = (job.sides[name].ios if name in job.sides else 0 for name in ("read", "write"))
+    if not reads + writes:
+        return None
+    percent = 100 * reads / (reads + writes)
+    near = 5 * round(percent / 5)
+    return near if abs(percent - near) <= 4 * math.sqrt(near * (100 - near) / (reads + writes)) else round(percent)
+
+
+def _mean_size(job: Job) -> str:
+    """To the nearest power of two: old versions round the rates."""
+    iops, bytes_per_s = (sum(getattr(side, rate) for side in job.sides.values()) for rate in ("iops", "bytes_per_s"))
+    return str(2 ** round(math.log2(bytes_per_s / iops))) if iops and bytes_per_s else UNKNOWN

@@ -1,0 +1,43 @@
+"""The report in a few kilobytes, whatever the size of the fleet: all that outlives a job's container."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from .._analysis.wording import name_of
+
+MOST_TEXTS, MOST_ROWS, LONGEST_TEXT = 10, 100, 300
+FIGURES = ("mean", "p50", "p99", "p99.9", "p99.999")
+
+
+def artifact(report: dict[str, Any]) -> dict[str, Any]:
+    return {
+        **{name: report[name] for name in ("run_id", "started", "verdict", "fail_on")},
+        "reasons": [inert(text) for text in report["reasons"][:MOST_TEXTS]],
+        "findings": [
+            {name: value and inert(value) for name, value in finding.items()}
+            for finding in report["findings"][:MOST_TEXTS]
+            if finding["severity"] != "warning"
+        ],
+        "codes": dict(Counter(finding["code"] for finding in report["findings"])),
+        "failed_hosts": [inert(host) for host in report["failed_hosts"][:MOST_ROWS]],
+        "drives": dict(Counter(drive["verdict"] for drive in report["drives"])),
+        "hosts": {name: report["hosts"][name] for name in ("expected", "reported")},
+        "attention": [inert(name_of(each)) for each in report["attention"][:MOST_TEXTS]],
+        "points": [
+            {
+                **{name: inert(row[name]) for name in ("name", "direction", "model", "completion")},
+                "drives": row["drives"],
+                "iops": round(row["iops"]),
+                "latency_ns": {name: row["latency_ns"][name] for name in FIGURES},
+            }
+            for row in report["points"][:MOST_ROWS]
+        ],
+        "points_left_out": max(len(report["points"]) - MOST_ROWS, 0),
+    }
+
+
+def inert(text: str) -> str:
+    """A workflow hands artifacts to its next job as variables, in which braces would be a template."""
+    return text[:LONGEST_TEXT].translate(str.maketrans("{}", "()"))

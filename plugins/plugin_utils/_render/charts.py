@@ -1,0 +1,212 @@
+"""The numbers behind the page's charts, cut down so that 1,000 hosts stay a small file."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ...module_utils._common.strings import natural_order
+from .._analysis.drive_result import DriveResult
+from .._analysis.report import Report
+from .._analysis.rows import Row, peer_groups
+from .._analysis.series import RowSeries
+from .._stats.distribution import Distribution
+from .._stats.figures import PERCENT, label, worsening
+from .digest import few_samples, headed_rows, latency_cell
+from .studies import variation_text
+
+NINES = [round(-math.log10(0.5), 5), *(step / 4 for step in range(2, 29))]
+HEAT_METRICS = ("p99_ns", "iops", "p50_ns", "p99.99_ns")
+DOT_METRICS = ("iops", "mean_ns", "p99_ns")
+MOST_HEAT_CELLS = 400_000
+HEAT_STEPS = 64  # For each doubling.
+MOST_SERIES_STEPS = 12_000  # Over all rows.
+MOST_DRIVES_DRAWN = 3
+MOST_ROUNDS_DRAWN = 6
+MOST_GROUPS = 3000  # Over all rows.
+MOST_DOTS = 20_000  # Over all rows.
+IN_THE_TABLE = ("mean", "p50", "p99", "p99.9", "p99.99", "p99.999")
+
+
+def chart_data(report: Report) -> dict[str, Any]:
+    summary = report.summary
+    hosts = sorted(summary["systems"], key=natural_order)
+    headings = {id(row): (heading, mode) for heading, mode, row in headed_rows(summary)}
+    count = max(len(report.rows), 1)
+    metrics = HEAT_METRICS[: max(MOST_HEAT_CELLS // (count * max(len(hosts), 1)), 1)]
+    return {
+        "columns": IN_THE_TABLE,
+        "heatMetrics": [label(metric) for metric in metrics],
+        "heatSteps": HEAT_STEPS,
+        "suites": summary["suites"],
+        "rounds": _rounds(summary["drives"]),
+        "rows": [
+            {
+                "title": row.pool.title,
+                "heading": headings[id(row.summary)][0],
+                "mode": headings[id(row.summary)][1],
+                "whole": row.pool.whole,
+                "drives": len(row.pool.shares),
+                "tail": _tail(row),
+                "table": list(_table(row.summary, MOST_GROUPS // count)),
+                "variation": row.summary["repeats"] and variation_text(row.summary),
+                "tailShares": row.summary["tail_shares"],
+                "series": _series(row.pool.series, min(max(MOST_SERIES_STEPS // count, 20), 300)),
+                "dots": _dots(row, MOST_DOTS // count),
+                "heat": [_heat(row, metric, hosts, summary["groups"]) for metric in metrics],
+            }
+            for row in report.rows
+        ],
+        **_hosts(report, hosts),
+    }
+
+
+def _rounds(drives: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Those that took longest to become steady."""
+    steadied = [drive for drive in drives if drive["steady"]]
+    steadied.sort(key=lambda drive: (drive["steady"]["reached"], -len(drive["steady"]["rounds_iops"])))
+    return [
+        {
+            "name": f"{drive['host']} {drive['id']}" + ("" if drive["steady"]["reached"] else " (not reached)"),
+            "iops": list(map(_short, drive["steady"]["rounds_iops"])),
+        }
+        for drive in steadied[:MOST_ROUNDS_DRAWN]
+    ]
+
+
+def _short(value: float | None) -> float | None:
+    if value is None:
+        return None
+    rounded = float(f"{value:.4g}")
+    return int(rounded) if rounded.is_integer() else rounded
+
+
+def _curve(latencies: Distribution) -> list[list[float | None]]:
+    """Nines, and the bounds there, as far as the samples reach."""
+    if not latencies.has_percentiles:
+        return []
+    percents = [100 - 100 / 10**nines for nines in NINES] if latencies.exact else PERCENT.values()
+    return [
+        [_nines(percent), *map(_short, latencies.percentile(percent))]
+        for percent in percents
+        if latencies.count * (100 - percent) >= 99.999
+    ]
+
+
+def _nines(percent: float) -> float:
+    return round(-math.log10(1 - percent / 100), 3)
+
+
+def _tail(row: Row) -> dict[str, Any]:
+    shares = {(share.host, share.drive): share for share in row.pool.shares}
+    outliers = [(each["host"], each["drive"]) for each in row.summary["outliers"]]
+    worst = row.summary["worst"]["host"], row.summary["worst"]["drive"]
+    drawn = list(dict.fromkeys([worst, *outliers]))[:MOST_DRIVES_DRAWN] if len(shares) > 1 else []
+    spread = []
+    for metric, percent in PERCENT.items():
+        values = sorted(filter(None, (share.figures.value(metric) for share in shares.values())))
+        if len(values) > 1:
+            cut = len(values) // 20
+            spread.append([_nines(percent), _short(values[cut]), _short(values[-1 - cut])])
+    return {
+        "fleet": _curve(row.latencies),
+        "spread": spread,
+        "spreadName": "9 in 10 drives" if len(shares) >= 20 else "all drives",
+        "drives": [
+            {
+                "name": shares[key].name + (" (worst p99)" if key == worst else ""),
+                "curve": _curve(shares[key].latencies()),
+            }
+            for key in drawn
+        ],
+    }
+
+
+def _table(row: Mapping[str, Any], most_groups: int) -> Iterator[list[str]]:
+    def line(name: str, iops: float | None, figures: Mapping[str, Any]) -> list[str]:
+        marked = {"few_samples": [], **figures}
+        cells = (latency_cell(figures, each) + ("*" if few_samples(marked, each) else "") for each in IN_THE_TABLE)
+        return [name, "" if iops is None else f"{iops:,.0f}", *cells]
+
+    yield line("Pooled", row["iops"] / row["drives"], row)
+    for end, name in enumerate(("95% interval from", "to")):
+        ends = {each: row["interval_ns"].get(each, [None, None])[end] for each in IN_THE_TABLE}
+        yield line(f"\u2003{name}", None, {"latency_ns": ends, "bounds_ns": {}})
+    if row["drives"] > 1:
+        yield line("Drives weighted equally", None, row["equal_weights"])
+        for which in ("median", "worst"):
+            yield line(f"{which.title()}: {row[which]['host']} {row[which]['drive']}", row[which]["iops"], row[which])
+    for group in row["groups"][:most_groups]:
+        yield line(f"{group['by']} {group['value']} ({group['drives']:,})", group["iops"] / group["drives"], group)
+    if len(row["groups"]) > most_groups:
+        yield [f"{len(row['groups']) - most_groups:,} more groups are in report.json"]
+
+
+def _series(series: RowSeries, most_steps: int) -> dict[str, Any] | None:
+    if len(series.fleet.ios) < 2:
+        return None
+    step_s = math.ceil(len(series.fleet.ios) / most_steps)
+    ways: dict[tuple[str, str], list[str]] = {}
+    for way, ((_score, host, drive), _series) in sorted(series.notable.items()):
+        ways.setdefault((host, drive), []).append(way)
+    named = [("mean of the drives", series.fleet)] + [
+        (f"{host} {drive} ({', '.join(names)})", series.notable[names[0]][1])
+        for (host, drive), names in ways.items()
+        if max(series.fleet.drives) > 1
+    ]
+    return {
+        "step": step_s,
+        "lines": [
+            {"name": name, **{kind: list(map(_short, values)) for kind, values in each.averaged(step_s).items()}}
+            for name, each in named
+        ],
+    }
+
+
+def _dots(row: Row, most: int) -> list[list[Any]]:
+    """IOPS, mean and p99 of the median drive, and then of an even sample of all, and of the outliers by name."""
+
+    def dot(share: DriveResult) -> list[Any]:
+        return [_short(share.figures.value(metric)) for metric in DOT_METRICS]
+
+    shares = sorted(row.pool.shares, key=lambda share: share.figures.iops)
+    known = ([value for share in shares if (value := share.figures.value(metric))] for metric in DOT_METRICS)
+    middle = [_short(statistics.median(values)) if values else None for values in known]
+    flagged = {(each["host"], each["drive"]) for each in row.summary["outliers"][:20]}
+    named = [[*dot(share), share.name] for share in shares if (share.host, share.drive) in flagged]
+    return [middle, *map(dot, shares[:: math.ceil(len(shares) / min(max(most, 10), 200))]), *named]
+
+
+def _heat(row: Row, metric: str, hosts: Sequence[str], groups: Mapping[str, Any]) -> list[int | None]:
+    """For each host, how much worse its worst drive is than the median of its peers."""
+    worst: dict[str, int] = {}
+    for peers in peer_groups(row.pool.shares, groups):
+        values = [(share.host, value) for share in peers if (value := share.figures.value(metric))]
+        usual = statistics.median([value for _host, value in values] or [1])
+        for host, value in values:
+            steps = round(worsening(metric) * math.log2(value / usual) * HEAT_STEPS)
+            worst[host] = max(steps, worst.get(host, steps))
+    return [worst.get(host) for host in hosts]
+
+
+def _hosts(report: Report, hosts: Sequence[str]) -> dict[str, Any]:
+    """Each host's settings, as places in one list of texts: most hosts agree."""
+    summary = report.summary
+    facts: dict[str, dict[str, None]] = {host: {} for host in hosts}
+    for variable, values in summary["groups"].items():
+        for host in facts.keys() & values.keys():
+            facts[host][f"{variable}: {values[host]}"] = None
+    drives = {(share.host, share.drive): (share, row) for row in report.rows for share in row.pool.shares}
+    names: dict[str, list[str]] = {host: [] for host in hosts}
+    for (host, drive), (share, row) in drives.items():
+        names[host].append(drive)
+        described = {"model": row.pool.key.model, **share.traits.settings}
+        facts[host].update(dict.fromkeys(f"{name}: {value}" for name, value in described.items()))
+    for group in summary["settings"]:
+        for host in group["hosts"]:
+            facts[host][f"tuning {group['name']}={group['wanted']}: {group['state']}"] = None
+    places: dict[str, int] = {}
+    listed = [[host, names[host], [places.setdefault(fact, len(places)) for fact in facts[host]]] for host in hosts]
+    return {"hosts": listed, "facts": list(places)}

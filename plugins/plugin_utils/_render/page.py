@@ -1,0 +1,61 @@
+"""report.html: one file that needs no network. Its words are plain HTML, and a script draws the charts."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+
+import jinja2
+
+from .._analysis.report import Report
+from .._common.text import by_text, join_names, printable
+from .._config.inputs import ROLES
+from .._stats.figures import FEWEST_BEYOND
+from . import digest, studies
+from .charts import IN_THE_TABLE, chart_data
+
+PAGE = ROLES / "fleet_report" / "files" / "page"
+SCRIPTS = ("elements.js", "plot.js", "suites.js", "points.js", "fleet.js")
+MOST_LISTED = 200
+
+
+def _typeset(value: object) -> object:
+    is_text = isinstance(value, str) and not hasattr(value, "__html__")
+    return re.sub(r"(?<=\d) us\b", "\u00a0\u00b5s", printable(str(value))) if is_text else value
+
+
+def render(report: Report) -> Iterator[str]:
+    summary, comparison = report.summary, report.summary["baseline"]
+    script = "\n".join((PAGE / name).read_text(encoding="utf-8") for name in SCRIPTS)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(PAGE),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_typeset,
+    )
+    missing = by_text((each["host"], each["reason"]) for each in summary["hosts"]["missing"])
+    tables: dict[str, list[tuple[str, dict[str, object]]]] = {}
+    for heading, mode, row in digest.headed_rows(summary):
+        tables.setdefault(heading, []).append((mode, row))
+    yield from environment.get_template("report.html.j2").generate(
+        report=summary,
+        tables=tables,
+        columns=IN_THE_TABLE,
+        digest=digest,
+        studies=studies,
+        checks=digest.check_lines(summary["checks"]),
+        baseline=digest.baseline_lines(comparison) if comparison else [],
+        missing=[f"{join_names(hosts, 40)}: {reason}" for reason, hosts in missing.items()],
+        most=MOST_LISTED,
+        fewest_beyond=FEWEST_BEYOND,
+        style=(PAGE / "report.css").read_text(encoding="utf-8"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        # With no < left in it, no name can end the element that holds it.
+        data=json.dumps(chart_data(report), separators=(",", ":")).replace("<", "\\u003c"),
+    )

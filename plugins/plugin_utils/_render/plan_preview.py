@@ -1,0 +1,146 @@
+"""What the user sees of a plan, before it runs and meanwhile."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...module_utils._common import units
+from ...module_utils._drives.guard import OWN_SWAP
+from ...module_utils._model.drive import Target
+from ...module_utils._model.plan import Plan
+from ...module_utils._model.step import may_run, pages, uses_spdk
+from .._analysis.wording import CONSENT_HINT
+from .._common.text import columns, fitted, item, join_names, section
+from .._plan.costs import Estimate
+
+MOST_DRIVES_LISTED = 24
+
+
+def _access(target: Target) -> str:
+    if target["drive"]["kind"] == "file":
+        return "created, then removed"
+    if target["drive"]["kind"] == "memory":
+        return "mapped, and paged"
+    if OWN_SWAP in target["in_use"]:
+        return "our swap: left as it is"
+    if target["in_use"]:
+        return "in use: only read"
+    holds = f"; holds {', '.join(target['holds'][:2])}" if target["holds"] else ""
+    return ("WILL BE ERASED" if target["erase"] else "only read: no consent") + holds
+
+
+def drive_lines(targets: dict[str, list[Target]], every_drive: bool) -> list[str]:
+    rows = [
+        [
+            host,
+            target["drive"]["id"],
+            target["drive"]["model"],
+            units.size(target["drive"]["size_bytes"]),
+            _access(target),
+        ]
+        for host, found in targets.items()
+        for target in found
+    ]
+    if every_drive or len(rows) <= MOST_DRIVES_LISTED:
+        return columns([["host", "drive", "model", "size", ""], *rows], "<<<><")
+    kinds = Counter(tuple(row[2:]) for row in rows)
+    summary = [[f"{count:,}", *kind] for kind, count in sorted(kinds.items())]
+    return [*columns([["drives", "model", "size", ""], *summary], "><><"), "--check lists each drive."]
+
+
+def plan_text(
+    plans: dict[str, Plan], estimates: dict[str, Estimate], found: Mapping[str, Any], every_drive: bool
+) -> str:
+    """`found` has the result of find_drives for each host, also for those that have dropped out."""
+    attached = [host for host in plans if found[host]["attached"]]
+    without_fio = [host for host in plans if not found[host]["has_fio"]]
+    targets = {host: plan["targets"] for host, plan in plans.items()}
+    steps = [step for plan in plans.values() for step in plan["steps"]]
+    points = {re.split("[@#]", step["name"])[0] for step in steps if step["kind"] == "point"}
+    skipped = sum(estimate["skipped_steps"] for estimate in estimates.values())
+    written_bytes = sum(estimate["written_bytes"] for estimate in estimates.values())
+    drives = sum(map(len, targets.values()))
+    length_s = max(estimate["length_s"] for estimate in estimates.values())
+    longest_s = max(estimate["longest_s"] for estimate in estimates.values())
+    if_searches_go_on = f"; {units.duration(longest_s)} if no search ends early" if longest_s > length_s else ""
+    most_writes = max(
+        (each for estimate in estimates.values() for each in estimate["drive_writes"].values()), default=0
+    )
+    wear = f"; up to {most_writes:,.1f} times a whole drive" if most_writes else ""
+    lines = [
+        f"Plan for run {next(iter(plans.values()))['run_id']}: {units.counted(len(points), 'point')} "
+        f"on {units.counted(drives, 'drive')} in {units.counted(len(plans), 'host')}",
+        "",
+        *fitted(drive_lines(targets, every_drive), "  "),
+        "",
+        *map(item, _work_lines(plans)),
+        item(f"Length: about {units.duration(length_s)}, without tuning{if_searches_go_on}"),
+        item(
+            f"Writes: about {units.size(written_bytes)} of traffic in all{wear}" if written_bytes else "Writes: nothing"
+        ),
+    ]
+    refreshing = {host: each["refreshing_s"] for host, each in estimates.items() if each["refreshing_s"]}
+    if refreshing:
+        waits = any(plans[host]["power_on"] == "wait" for host in refreshing)
+        lines.append(
+            item(
+                f"Optane may be refreshing its media for another {units.duration(max(refreshing.values()))} on "
+                f"{join_names(refreshing)}. "
+                + ("That is waited for." if waits else "precondition_power_on: wait would wait.")
+            )
+        )
+    if skipped:
+        lines.append(item(f"Skipped: {units.counted(skipped, 'step')} that would write. {CONSENT_HINT}"))
+    if found.keys() - plans.keys():
+        lines.append(item(f"Not taking part, for the reasons above: {join_names(found.keys() - plans.keys())}"))
+    if without_fio:
+        lines.append(item(f"fio will be installed on {join_names(without_fio)}"))
+    if attached:
+        lines.append(item(f"Attaching on {join_names(attached)}: no tuning, and finished steps are not run again"))
+    left_out = [
+        f"{host} {each['drive']}: {each['reason']}" for host, plan in plans.items() for each in plan["left_out"]
+    ]
+    return "\n".join([*lines, *section("Left out", left_out)])
+
+
+def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
+    methods = Counter(
+        method + (" (still in that state, so left out)" if target["drive"]["id"] in plan["kept"] else "")
+        for plan in plans.values()
+        for target in plan["targets"]
+        if target["erase"] and (method := plan["methods"].get(target["drive"]["id"], "none")) != "none"
+    )
+    listed = ", ".join(f"{method} on {units.counted(count, 'drive')}" for method, count in methods.items())
+    yield f"Preconditioning: {listed or 'none'}"
+    steps = [step for plan in plans.values() for step in plan["steps"]]
+    if formatted := [name for step in steps if step["kind"] == "format" for name in step["drives"]]:
+        yield f"WILL BE FORMATTED: {join_names(formatted)}"
+    bound = [
+        target["drive"]["id"]
+        for plan in plans.values()
+        for target in plan["targets"]
+        if any(uses_spdk(step) and may_run(step, target) for step in plan["steps"])
+    ]
+    if bound:
+        yield f"Taken from the kernel for SPDK's points, and then given back: {join_names(bound)}"
+    if any(map(pages, steps)):
+        yield "Paging writes to each host's swap, as fast as that allows. The figure below leaves that out."
+    if levels := sorted({step["stage"] for step in steps} - {0}):
+        yield f"Fill levels, each made anew after the other points: {', '.join(f'{level}%' for level in levels)}"
+    if repeats := max((int(step["name"].partition("#")[2] or 0) for step in steps), default=0):
+        yield f"Repeats: each point runs {repeats} times"
+    if ladder := max((plan["ladder"] for plan in plans.values()), key=len):
+        yield f"Ladder: {', '.join(rung['name'] for rung in ladder)}"
+
+
+def progress(length_s: float) -> Iterator[tuple[float, str]]:
+    """When, counted from now, to show which line. At most 20 lines an hour, after the first 20."""
+    interval_s = min(max(length_s / 20, 10), 180)
+    for tick in range(int(length_s // interval_s) + 1):
+        elapsed_s = tick * interval_s
+        filled = round(20 * elapsed_s / length_s)
+        marks = "#" * filled + "." * (20 - filled)
+        yield elapsed_s, f"[{marks}] {elapsed_s / length_s:4.0%}, about {units.duration(length_s - elapsed_s)} left"

@@ -1,0 +1,152 @@
+"""report.prom, in Prometheus's text format, for a textfile collector or a push gateway."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+
+from .._analysis.baseline import WORSE
+from .._analysis.checks import FAIL, PASS, UNDECIDED
+from .._analysis.health import health_figures
+from .._analysis.report import Report
+from .._analysis.rows import Row
+from .._common.text import printable
+from .._stats.figures import PERCENT, label
+
+HELP = {
+    "verdict": "1 for the run's verdict, and 0 for the others.",
+    "finished_timestamp_seconds": "When the report was made.",
+    "hosts": "Hosts that were expected, that reported, and that are missing.",
+    "checks": "Lines of the spec and the limits, for each drive, by result.",
+    "regressions": "Figures of points and of drives that are worse than in the baseline.",
+    "drives": "Drives in the row.",
+    "iops": "The sum over the row's drives.",
+    "throughput_bytes_per_second": "The sum over the row's drives.",
+    "latency_seconds": "Of all the row's I/Os together.",
+    "latency_bound_seconds": "What is certain of a percentile where a source has no histogram.",
+    "drive_iops": "One drive's rate.",
+    "drive_latency_seconds": "One drive's latency.",
+    "drive_outlier": "1 if the drive is clearly worse than its peers.",
+    "findings": "Findings, by code.",
+    "drive_verdict": "1 for the drive's verdict, and 0 for the others.",
+    "drive_info": "Always 1. The labels describe the drive.",
+    "drive_critical_warning": "The bits of SMART's critical warning, before or after the run.",
+    "drive_media_errors": "Media errors in the drive's life.",
+    "drive_new_media_errors": "Media errors during the run.",
+    "drive_available_spare_ratio": "The spare capacity that is left.",
+    "drive_spare_threshold_ratio": "The least spare capacity that the drive considers healthy.",
+    "drive_endurance_used_ratio": "Wear: 1 is the rated endurance.",
+    "drive_written_bytes": "Written in the drive's life.",
+    "drive_power_on_seconds": "In the drive's life.",
+    "drive_temperature_celsius": "After the run.",
+}
+# From SMART's fields to metrics, with the factor to Prometheus's base unit.
+OF_HEALTH = {
+    "critical_warning": ("drive_critical_warning", 1),
+    "media_errors": ("drive_media_errors", 1),
+    "new_media_errors": ("drive_new_media_errors", 1),
+    "available_spare_percent": ("drive_available_spare_ratio", 0.01),
+    "spare_threshold_percent": ("drive_spare_threshold_ratio", 0.01),
+    "used_percent": ("drive_endurance_used_ratio", 0.01),
+    "bytes_written": ("drive_written_bytes", 1),
+    "power_on_hours": ("drive_power_on_seconds", 3600),
+    "temperature_c": ("drive_temperature_celsius", 1),
+}
+VERDICTS = ("pass", "incomplete", "fail")
+OF_DRIVES = ("drive_iops", "drive_latency_seconds", "drive_outlier")
+OF_A_DRIVE = ("mean_ns", "p50_ns", "p99_ns", "p99.999_ns")  # Few, because each makes a series a drive and row.
+
+Sample = tuple[str, Mapping[str, object], float]
+
+
+def render(report: Report) -> Iterator[str]:
+    """Each metric's samples must stand together, and those of the drives are too many to gather first."""
+    lines: dict[str, dict[str, float]] = {name: {} for name in HELP}
+    for name, labels, value in _of_the_run(report.summary):
+        lines[name][_labels(**labels)] = value
+    rows: dict[str, Row] = {}
+    for row in (row for row in report.rows if not row.pool.in_use):
+        key = row.pool.key._asdict()
+        rows.setdefault(
+            _labels(point=key.pop("name"), **key | {"preconditioned": str(key["preconditioned"]).lower()}), row
+        )
+    for of_row, row in rows.items():
+        for name, labels, value in _of_a_row(row):
+            lines[name][",".join(filter(None, [of_row, _labels(**labels)]))] = value
+    for name, samples in lines.items():
+        if samples or (rows and name in OF_DRIVES):
+            yield _header(name)
+        for text, value in samples.items():
+            in_braces = f"{{{text}}}" if text else ""
+            yield f"nvmefleet_{name}{in_braces} {value:.12g}\n"
+        for of_row, row in rows.items() if name in OF_DRIVES else ():
+            yield "".join(_of_the_drives(name, of_row, row))
+
+
+def _header(name: str) -> str:
+    return f"# HELP nvmefleet_{name} {HELP[name]}\n# TYPE nvmefleet_{name} gauge\n"
+
+
+@functools.lru_cache(maxsize=2**16)
+def _labels(**labels: object) -> str:
+    escaped = {name: printable(str(value)).replace("\\", "\\\\").replace('"', '\\"') for name, value in labels.items()}
+    return ",".join(f'{name}="{value}"' for name, value in escaped.items())
+
+
+def _of_the_run(report: Mapping[str, Any]) -> Iterator[Sample]:
+    for verdict in VERDICTS:
+        yield "verdict", {"verdict": verdict}, report["verdict"] == verdict
+    yield "finished_timestamp_seconds", {}, datetime.fromisoformat(report["finished"][:-1] + "+00:00").timestamp()
+    for state, count in {**report["hosts"], "missing": len(report["hosts"]["missing"])}.items():
+        yield "hosts", {"state": state}, count
+    results = Counter(check["result"] for check in report["checks"])
+    for result in (PASS, FAIL, UNDECIDED) if results else ():
+        yield "checks", {"result": result}, results[result]
+    for scope in ("points", "drives") if report["baseline"] else ():
+        yield "regressions", {"of": scope}, sum(each["result"] == WORSE for each in report["baseline"][scope])
+    for (code, severity), count in Counter((each["code"], each["severity"]) for each in report["findings"]).items():
+        yield "findings", {"code": code, "severity": severity}, count
+    for drive in report["drives"]:
+        yield from _of_a_drive(drive)
+
+
+def _of_a_drive(drive: Mapping[str, Any]) -> Iterator[Sample]:
+    labels, figures = {"host": drive["host"], "drive": drive["id"]}, health_figures(drive)
+    yield "drive_info", labels | {name: drive[name] for name in ("model", "firmware", "serial")}, 1
+    for verdict in VERDICTS:
+        yield "drive_verdict", labels | {"verdict": verdict}, drive["verdict"] == verdict
+    for field, (name, factor) in OF_HEALTH.items():
+        if field in figures:
+            yield name, labels, figures[field] * factor
+
+
+def _of_a_row(row: Row) -> Iterator[Sample]:
+    yield "drives", {}, len(row.pool.shares)
+    yield "iops", {}, row.figures.iops
+    yield "throughput_bytes_per_second", {}, row.figures.bytes_per_s
+    for metric in ("mean_ns", "max_ns", *PERCENT):
+        known = row.figures.bounds(metric)
+        if known and known[0] == known[1]:
+            yield "latency_seconds", {"statistic": label(metric)}, known[0] / 1e9
+    for name, bounds in row.summary["bounds_ns"].items():
+        for end, latency_ns in zip(("low", "high"), bounds, strict=True):
+            yield "latency_bound_seconds", {"statistic": name, "end": end}, latency_ns / 1e9
+
+
+def _of_the_drives(name: str, of_row: str, row: Row) -> Iterator[str]:
+    outliers = {(each["host"], each["drive"]) for each in row.summary["outliers"]}
+    statistics = {metric: _labels(statistic=label(metric)) for metric in OF_A_DRIVE}
+    for drive, share in {_labels(host=share.host, drive=share.drive): share for share in row.pool.shares}.items():
+        start = f"nvmefleet_{name}{{{of_row},{drive}"
+        if name == "drive_iops":
+            yield f"{start}}} {share.figures.iops:.12g}\n"
+        elif name == "drive_outlier":
+            yield f"{start}}} {(share.host, share.drive) in outliers:d}\n"
+        else:
+            for metric, statistic in statistics.items():
+                bounds = share.figures.bounds(metric)
+                if bounds and bounds[0] == bounds[1]:
+                    yield f"{start},{statistic}}} {bounds[0] / 1e9:.12g}\n"

@@ -1,0 +1,94 @@
+"""The report as the text that ends a run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from .._analysis.findings import Code, Finding, by_drive, summarised
+from .._analysis.report import Report
+from .._common.text import by_text, columns, fitted, item, join_names, printable, section
+from . import studies
+from .digest import baseline_lines, check_lines
+from .latency_table import latency_table
+from .settings_text import setting_lines
+
+MOST_HOSTS_IN_A_LIMIT = 20
+UNJUDGED = (Code.NOTHING_JUDGED, Code.DRIVE_NOT_JUDGED)  # These stand with the verdict, whose meaning they limit.
+NOT_KEPT = "This job's files go with its container. To keep report.html and the rest, set fleet_report_archive_host."
+
+
+def render(whole: Report, kept_at: str | None) -> str:
+    """`kept_at` is where the user will find the run's files, if anywhere."""
+    report, of_drives = whole.summary, by_drive(whole.findings)
+    drives = [_attention(each, of_drives[each["host"], each["drive"]]) for each in report["attention"]]
+    unjudged = summarised((each for each in whole.findings if each.code in UNJUDGED), len(report["drives"]))
+    verdict = f"Verdict: {report['verdict']}"
+    hosts, comparison = report["hosts"], report["baseline"]
+    missing = by_text((each["host"], each["reason"]) for each in hosts["missing"])
+    return "\n".join(
+        [
+            printable(f"Run {report['run_id']}: {hosts['reported']:,} of {hosts['expected']:,} hosts reported"),
+            *(
+                _ladder(report["ladder"])
+                if report["ladder"] and report["points"]
+                else latency_table(report, bool(kept_at))
+            ),
+            *_overheads(report),
+            *section("Answers", studies.answer_lines(report)),
+            *section("From run to run (standard deviation)", studies.variation_lines(report)),
+            *section("State and wear", list(studies.state_lines(report))),
+            *section("Drives to look at", drives, most=8),
+            *section("Spec and limits", [_check(each) for each in _urgent_first(check_lines(report["checks"]))]),
+            *(section(printable(f"Against {comparison['run_id']}"), baseline_lines(comparison)) if comparison else ()),
+            *section("Settings", setting_lines(report["settings"])),
+            *section("Missing hosts", [f"{join_names(names, 12)}: {reason}" for reason, names in missing.items()]),
+            *section("Notes", [text for text in report["warnings"] if text not in unjudged[:10]]),
+            *(section(verdict, report["reasons"]) or ["", verdict]),
+            *map(item, unjudged[:10]),
+            *_failed_hosts(whole),
+            "",
+            f"Report: {printable(kept_at)}/report.html, and report.json beside it" if kept_at else NOT_KEPT,
+        ]
+    )
+
+
+def _ladder(ladder: dict[str, Any]) -> list[str]:
+    lines = []
+    for point, rows in studies.ladder_tables(ladder).items():
+        lines += ["", printable(point), *fitted(columns(rows, "<<" + "><" * (len(rows[0]) // 2 - 1)))]
+    return [*lines, "", studies.LADDER_KEY, *map(item, studies.ladder_remarks(ladder))]
+
+
+def _overheads(report: dict[str, Any]) -> list[str]:
+    lines = []
+    for title, rows in studies.overhead_tables(report).items():
+        lines += ["", printable(title), *fitted(columns(rows, "<<>>>>>>"))]
+    return [*lines, item(studies.OVERHEAD_KEY)] if lines else []
+
+
+def _failed_hosts(report: Report) -> list[str]:
+    """All of them as one word, so that it can be pasted after -l, or into AWX's prompt for a limit."""
+    hosts = report.summary["failed_hosts"]
+    if len(hosts) > MOST_HOSTS_IN_A_LIMIT:
+        return ["", f"Failed hosts: {join_names(hosts)}. The recap marks each one."]
+    return ["", printable(f"Failed hosts: {','.join(hosts)}")] if hosts else []
+
+
+def _attention(entry: dict[str, Any], findings: Sequence[Finding]) -> str:
+    """`findings` are the drive's, worst first. Warnings other than an outlier's are among the notes."""
+    first, *others = (each for each in findings if each.code.severity != "warning" or each.code is Code.OUTLIER)
+    text = first.message + (f", and {len(others)} more" if others else "")
+    for title, texts in (("Leads", entry["leads"]), ("Changed", entry["changes"])):
+        if texts:
+            text += f". {title}: {'; '.join(texts)}"
+    return text
+
+
+def _urgent_first(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return sorted(lines, key=lambda line: ("fail", "undecided", "pass").index(line["result"]))
+
+
+def _check(line: dict[str, Any]) -> str:
+    worst = f"; worst {line['worst']}" if line["worst"] else ""
+    return f"{line['line']}: {line['counts']}{worst}" + (f"; {line['why']}" if line["why"] else "")

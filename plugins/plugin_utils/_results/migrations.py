@@ -1,0 +1,33 @@
+"""Bring what an earlier release stored up to today's format, as it is read. The files stay as they are."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...module_utils._model.step_codes import add_code
+
+
+def upgrade_record(record: Any) -> None:
+    for drive in record["drives"]:
+        for step in drive["steps"]:
+            add_code(step)
+
+
+def upgrade_manifest(manifest: Any) -> None:
+    """Format 1 did not store the plan, nor which hosts -l left out, nor who had selected a drive that was not found."""
+    if manifest["format"] == 1:
+        manifest.update(planned=[], excluded=[], is_partial=manifest["is_slice"], fail_on="fail")
+        manifest.update(unselected=[], from_extra_vars=[], worse_hosts=[])
+        manifest["not_found"] = {name: [] for name in manifest["not_found"]}
+        for line in manifest["criteria"]["lines"]:
+            line["model"] = None
+
+
+def upgrade_loss(loss: Any) -> None:
+    """A loss has no format number. Format 1 said only whether the host was absent, and the rest in its reason."""
+    if "code" not in loss:
+        start = loss["reason"].partition(":")[0]
+        if loss.pop("absent") is True:
+            loss["code"] = "unreachable" if start == "unreachable" else "no_drive"
+        else:
+            loss["code"] = "unreadable" if start == "unreadable" else "failed"

@@ -1,0 +1,144 @@
+"""The figures of one drive, or of several together, at one point."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from ...module_utils._model.histogram import PERCENTILES, rank_of
+from ...module_utils._model.metrics import Percentile
+from .distribution import MIDPOINTS_NS, Distribution, Range
+from .intervals import sampling_intervals, widened_for_hosts
+
+FEWEST_BEYOND = 10  # Fewer samples beyond a percentile say little about it.
+UNBOUNDED = 2**53
+CLOSE = 1.1  # Bounds within this ratio may stand in for a figure.
+
+PERCENT: dict[str, float] = dict(zip(get_args(Percentile), PERCENTILES, strict=True))
+TAILS = ("p99_ns", "p99.9_ns", "p99.99_ns", "p99.999_ns")
+_OFFSET = {metric: 4 * index for index, metric in enumerate(PERCENT)}
+
+
+def label(metric: str) -> str:
+    return {"iops": "IOPS", "bytes_per_s": "throughput"}.get(metric, metric.removesuffix("_ns"))
+
+
+def microseconds(latency_ns: float) -> str:
+    if latency_ns >= MIDPOINTS_NS[-1]:
+        return ">=17 s"  # fio's last bin has no upper end.
+    return f"{latency_ns / 1000:.{2 if latency_ns < 9995 else 1 if latency_ns < 999_950 else 0}f}"
+
+
+def shown(metric: str, value: float) -> str:
+    if metric.endswith("_ns"):
+        return "at least 17 s" if value >= MIDPOINTS_NS[-1] else f"{microseconds(value)} us"
+    return f"{value:,.0f}" + (" B/s" if metric == "bytes_per_s" else "")
+
+
+def worsening(metric: str) -> int:
+    """The sign of a change for the worse."""
+    return 1 if metric.endswith("_ns") else -1
+
+
+@dataclass(slots=True)
+class Figures:
+    iops: float
+    bytes_per_s: int
+    ios: int
+    independent: float  # The I/Os, with those that were in flight together counted as one.
+    exact: bool
+    min_ns: int | None
+    mean_ns: float | None
+    max_ns: int | None
+    # Each percentile's bounds and then its interval. Flat, because there is one of these for each drive and point.
+    percentiles: Sequence[float]
+
+    @classmethod
+    def of(
+        cls,
+        latencies: Distribution,
+        iops: float,
+        bytes_per_s: int,
+        independent: float,
+        sections: Sequence[Distribution] = (),
+    ) -> Figures:
+        if min(iops, bytes_per_s, latencies.count, latencies.min_ns, latencies.count and latencies.mean_ns) < 0:
+            raise ValueError("a rate or a latency is negative")
+        percentiles: Sequence[float] = ()
+        if latencies.has_percentiles:
+            intervals = sampling_intervals(latencies, PERCENTILES, independent)
+            if sections:
+                pairs = zip(intervals, PERCENTILES, strict=True)
+                intervals = [widened_for_hosts(interval, latencies, percent, sections) for interval, percent in pairs]
+            percentiles = array(
+                "d",
+                [
+                    end
+                    for bounds, interval in zip(latencies.percentiles(), intervals, strict=True)
+                    for end in bounds + interval
+                ],
+            )
+        if not latencies.count:
+            return cls(iops, bytes_per_s, 0, 0, False, None, None, None, ())
+        extent = latencies.min_ns, latencies.mean_ns, latencies.max_ns
+        return cls(iops, bytes_per_s, latencies.count, independent, latencies.exact, *extent, percentiles)
+
+    def bounds(self, metric: str) -> Range | None:
+        """What is certain of the measured figure. None if the source does not give it."""
+        if metric not in PERCENT:
+            value = getattr(self, metric)
+            return None if value is None else (value, value)
+        return self._pair(_OFFSET[metric])
+
+    def interval(self, metric: str) -> Range | None:
+        return self._pair(_OFFSET[metric] + 2) if metric in PERCENT else None
+
+    def enough_for(self, metric: str) -> bool:
+        return metric not in PERCENT or self.independent * (100 - PERCENT[metric]) / 100 >= FEWEST_BEYOND - 1e-6
+
+    def value(self, metric: str) -> float | None:
+        """The figure, if it is known closely, and is more than the largest sample."""
+        offset = _OFFSET.get(metric)
+        if offset is None:
+            return getattr(self, metric) or None
+        if not self.percentiles or self.ios * (100 - PERCENT[metric]) < 100:
+            return None
+        high = self.percentiles[offset + 1]
+        return high if 0 < high <= CLOSE * self.percentiles[offset] else None
+
+    def dependable(self, metric: str) -> float | None:
+        return self.value(metric) if self.enough_for(metric) else None
+
+    def as_dict(self) -> dict[str, Any]:
+        bounds = {label(metric): found for metric in PERCENT if (found := self.bounds(metric))}
+        intervals = {label(metric): found for metric in PERCENT if (found := self.interval(metric))}
+        return {
+            "ios": self.ios,
+            "iops": self.iops,
+            "bytes_per_s": self.bytes_per_s,
+            "exact": self.exact,
+            "latency_ns": {
+                "min": self.min_ns,
+                "mean": self.mean_ns,
+                "max": self.max_ns,
+                **{name: int(bounds[name][0]) if self.exact else None for name in map(label, PERCENT)},
+            },
+            "bounds_ns": {} if self.exact else {name: [int(low), int(high)] for name, (low, high) in bounds.items()},
+            "interval_ns": {name: whole_interval(interval) for name, interval in intervals.items()},
+            "few_samples": [
+                label(metric)
+                for metric, percent in PERCENT.items()
+                if self.ios - rank_of(percent, self.ios) < FEWEST_BEYOND
+            ],
+        }
+
+    def _pair(self, offset: int) -> Range | None:
+        return (self.percentiles[offset], self.percentiles[offset + 1]) if self.percentiles else None
+
+
+def whole_interval(interval: Range) -> list[int | None]:
+    """In whole ns. An upper end that is not known, or beyond all use, is None."""
+    return [math.floor(interval[0]), math.ceil(interval[1]) if interval[1] < UNBOUNDED else None]
