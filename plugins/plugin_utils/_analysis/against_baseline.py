@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .._results.run_folder import Loss, Manifest
-from .accounting import account_for
 from .baseline import UNDECIDED, WORSE, Comparison, describe_change
+from .completeness import completeness_findings
 from .findings import Code, Finding
 from .fleet import Fleet
 from .health import new_media_errors
@@ -34,7 +34,7 @@ def damage_in(baseline: Manifest, before: Fleet, losses: Mapping[str, Loss], run
     """What the baseline should hold and does not. A host or step that failed there has a result, and is no damage."""
     for host, why in before.unreadable.items():
         yield Finding(Code.BASELINE_UNREADABLE, f"the baseline is unreadable for {host}: {why}")
-    lacking = [each for each in account_for(baseline, before, losses) if each.code in DAMAGE]
+    lacking = [each for each in completeness_findings(baseline, before, losses) if each.code in DAMAGE]
     lacking += [
         Finding(Code.HOST_MISSING, "has no record", host)
         for host in baseline["expected"]
@@ -123,9 +123,9 @@ def _not_compared(comparison: Comparison, before: Fleet, now: Fleet) -> Iterator
     searched = {name for suite in suites for curve in suite["curves"] for name in curve["points"]}
     for pool in (pool for pool in now.pools() if pool.key.name not in searched):
         why = "the drive was in use" if pool.in_use else f"the baseline has no such figure for {pool.key.model}"
-        for share in pool.shares:
-            if id(share) not in comparison.compared:
-                yield Finding(Code.NOT_COMPARED, f"not compared: {why}", share.host, share.drive, pool.key.name)
+        for result in pool.results:
+            if id(result) not in comparison.compared:
+                yield Finding(Code.NOT_COMPARED, f"not compared: {why}", result.host, result.drive, pool.key.name)
     steps = {key: {step["name"] for step in drive["steps"]} for key, drive in _drives(now).items()}
     measured = {(pool.key.name, pool.key.model) for pool in now.pools()}
     for pool in (pool for pool in before.pools() if pool.key.name not in searched):
@@ -133,7 +133,7 @@ def _not_compared(comparison: Comparison, before: Fleet, now: Fleet) -> Iterator
         if (name, pool.key.model) not in measured:
             yield Finding(Code.POINT_DROPPED, f"measured on {pool.key.model} only in the baseline", point=name)
             continue
-        for share in pool.shares:
-            if name not in steps.get((share.host, share.drive), [name]):
+        for result in pool.results:
+            if name not in steps.get((result.host, result.drive), [name]):
                 text = "has no result, though the baseline and this run's other drives have one"
-                yield Finding(Code.STEP_MISSING, text, share.host, share.drive, name)
+                yield Finding(Code.STEP_MISSING, text, result.host, result.drive, name)

@@ -37,7 +37,7 @@ class ComparedPoint(NamedTuple):
 
 
 class Value(NamedTuple):
-    share: DriveResult
+    result: DriveResult
     before: float
     now: float
     paired: bool = True  # Otherwise the drive is new, and `before` is the baseline's median.
@@ -46,7 +46,7 @@ class Value(NamedTuple):
 class Comparison(NamedTuple):
     summary: dict[str, Any]  # As in report.json.
     worse_drives: list[dict[str, Any]]  # Those that are or may be worse: by themselves, or as part of their point.
-    compared: set[int]  # The id() of each of the run's shares that was set against something.
+    compared: set[int]  # The id() of each of the run's results that was set against something.
 
 
 @dataclass
@@ -75,7 +75,7 @@ def compare(before: Fleet, now: Fleet) -> Comparison:
     old, new = _entries(before), _entries(now)
     common = [point for point in new if point in old]
     pairs = {point: _pairs(old[point], new[point]) for point in common}
-    points, drives, with_their_point, shares = [], [], [], set[int]()
+    points, drives, with_their_point, results = [], [], [], set[int]()
     for metric in COMPARED:
         fit = [point for point in common if is_comparable(metric, point.latency_kind == "access")]
         ratios = {point: found for point in fit if (found := _ratios(metric, pairs[point], old[point], new[point]))}
@@ -91,14 +91,14 @@ def compare(before: Fleet, now: Fleet) -> Comparison:
             points.append({**point._asdict(), **_point_change(metric, found, spread, doubt)})
             drives += [{**point._asdict(), **change} for change in _drive_changes(metric, found, spread, calm, doubt)]
             with_their_point += [{**point._asdict(), **change} for change in _behind(points[-1], found)]
-            shares.update(id(value.share) for value in found.values)
+            results.update(id(value.result) for value in found.values)
         for point in fit:
             for value, result in _newcomers(metric, pairs[point], old[point], new[point]):
-                shares.add(id(value.share))
+                results.add(id(value.result))
                 drives += [{**point._asdict(), **_change(metric, value, result)}] if result != SAME else []
     position = {point: index for index, point in enumerate(common)}
     compared = {ComparedPoint(*(change[name] for name in ComparedPoint._fields)) for change in points}
-    paired = {(share.host, share.drive) for found in pairs.values() for (_key, share), _now in found}
+    paired = {(result.host, result.drive) for found in pairs.values() for (_key, result), _now in found}
     summary = {
         "points": sorted(
             points, key=lambda change: position[ComparedPoint(*(change[name] for name in ComparedPoint._fields))]
@@ -111,13 +111,13 @@ def compare(before: Fleet, now: Fleet) -> Comparison:
             {each.name for point in common for _key, each in old[point] if (each.host, each.drive) not in paired}
         ),
     }
-    return Comparison(summary, [each for each in drives if each["result"] != BETTER] + with_their_point, shares)
+    return Comparison(summary, [each for each in drives if each["result"] != BETTER] + with_their_point, results)
 
 
 def _entries(fleet: Fleet) -> dict[ComparedPoint, list[Entry]]:
     found: dict[ComparedPoint, list[Entry]] = {}
     for pool in (pool for pool in fleet.pools() if not pool.in_use):
-        found.setdefault(_point(pool), []).extend((pool.key, share) for share in pool.shares)
+        found.setdefault(_point(pool), []).extend((pool.key, result) for result in pool.results)
     return found
 
 
@@ -134,32 +134,32 @@ def _pairs(old: list[Entry], new: list[Entry]) -> list[Pair]:
     for entry in old:
         for host in (entry[1].host, ""):
             candidates.setdefault((host, entry[1].drive), []).append(entry)
-    names = Counter(share.drive for _key, share in new)
+    names = Counter(result.drive for _key, result in new)
     pairs = []
-    for key, share in new:
-        found = candidates.get((share.host, share.drive), [])
-        moved = candidates.get(("", share.drive), [])
-        if not found and len(moved) == names[share.drive] == 1 and share.drive[:1] not in "/\\":
+    for key, result in new:
+        found = candidates.get((result.host, result.drive), [])
+        moved = candidates.get(("", result.drive), [])
+        if not found and len(moved) == names[result.drive] == 1 and result.drive[:1] not in "/\\":
             found = moved
         # A point that ran with several engines is compared with its own kind only.
         alike = [entry for entry in found if entry[0] == key] if len(found) > 1 else found
-        pairs += [(entry, (key, share)) for entry in alike[:1]]
+        pairs += [(entry, (key, result)) for entry in alike[:1]]
     claims = Counter(id(earlier) for earlier, _now in pairs)
     return [(earlier, now) for earlier, now in pairs if claims[id(earlier)] == 1 or earlier[0] == now[0]]
 
 
 def _ratios(metric: str, pairs: list[Pair], old: list[Entry], new: list[Entry]) -> Ratios | None:
     values = [
-        Value(share, before, now)
-        for (_key, earlier), (_key_now, share) in pairs
-        if (before := earlier.figures.dependable(metric)) and (now := share.figures.dependable(metric))
+        Value(result, before, now)
+        for (_key, earlier), (_key_now, result) in pairs
+        if (before := earlier.figures.dependable(metric)) and (now := result.figures.dependable(metric))
     ]
     count = len(values)
     # Drives that are new, as after a replacement, are set against the earlier median.
-    befores = list(filter(None, (share.figures.dependable(metric) for _key, share in old)))
+    befores = list(filter(None, (result.figures.dependable(metric) for _key, result in old)))
     if befores and len(old) > len(pairs):
         middle = statistics.median(befores)
-        news = [Value(share, middle, now, paired=False) for (_key, share), now in _unpaired(metric, pairs, new)]
+        news = [Value(result, middle, now, paired=False) for (_key, result), now in _unpaired(metric, pairs, new)]
         count += min(len(befores), len(news))
         values += news
     logs = [_worsening(metric, value, new[0][0]) for value in values]
@@ -167,7 +167,7 @@ def _ratios(metric: str, pairs: list[Pair], old: list[Entry], new: list[Entry]) 
 
 
 def _unpaired(metric: str, pairs: list[Pair], new: list[Entry]) -> list[tuple[Entry, float]]:
-    paired = {id(share) for _before, (_key, share) in pairs}
+    paired = {id(result) for _before, (_key, result) in pairs}
     unpaired = (entry for entry in new if id(entry[1]) not in paired)
     return [(entry, now) for entry in unpaired if (now := entry[1].figures.dependable(metric))]
 
@@ -184,23 +184,26 @@ def _newcomers(metric: str, pairs: list[Pair], old: list[Entry], new: list[Entry
     @functools.cache
     def usual(key: RowKey) -> tuple[float, float] | None:
         alike = [entry for entry in old if entry[0] == key] or old
-        values = list(filter(None, (share.figures.dependable(metric) for _key, share in alike)))
+        values = list(filter(None, (result.figures.dependable(metric) for _key, result in alike)))
         if not values:
             return None
         return statistics.median(values), ROBUST_Z * robust_spread(_deviations(list(map(math.log, values))))
 
     least = math.log(least_ratio(metric))
-    for (key, share), now in _unpaired(metric, pairs, new):
+    for (key, result), now in _unpaired(metric, pairs, new):
         if found := usual(key):
-            value, noise = Value(share, found[0], now, paired=False), found[1]
+            value, noise = Value(result, found[0], now, paired=False), found[1]
             change = _worsening(metric, value, key)
-            result = _result(change, max(least, noise if metric in TAILS else min(noise, math.log(NEVER_NOISE))))
-            yield value, UNDECIDED if result == SAME and change > least and metric not in TAILS else result
+            change_result = _result(change, max(least, noise if metric in TAILS else min(noise, math.log(NEVER_NOISE))))
+            yield (
+                value,
+                UNDECIDED if change_result == SAME and change > least and metric not in TAILS else change_result,
+            )
 
 
 def _repeat_noise(metric: str, old: list[Entry], new: list[Entry]) -> float | None:
-    spread = spread_between_runs((share for _key, share in old + new), metric)
-    fewest = [min(len(share.runs) or 1 for _key, share in side) for side in (old, new)]
+    spread = spread_between_runs((result for _key, result in old + new), metric)
+    fewest = [min(len(result.runs) or 1 for _key, result in side) for side in (old, new)]
     return None if spread is None else spread * math.sqrt(sum(1 / runs for runs in fewest))
 
 
@@ -269,8 +272,8 @@ def _behind(point: Mapping[str, Any], ratios: Ratios) -> Iterator[dict[str, Any]
 
 def _change(metric: str, value: Value, result: str) -> dict[str, Any]:
     return {
-        "host": value.share.host,
-        "drive": value.share.drive,
+        "host": value.result.host,
+        "drive": value.result.drive,
         "metric": metric,
         "before": value.before,
         "now": value.now,
@@ -282,18 +285,18 @@ def _change(metric: str, value: Value, result: str) -> dict[str, Any]:
 
 def _host_changes(pairs: Sequence[Pair]) -> Iterator[dict[str, Any]]:
     found: dict[tuple[str, str], dict[str, None]] = {}
-    for (old_key, earlier), (key, share) in pairs:
+    for (old_key, earlier), (key, result) in pairs:
         texts = []
-        if (share.host, share.drive) not in found:
-            if earlier.host != share.host:
-                texts.append(f"host {earlier.host} -> {share.host}")
-            texts += changes(earlier.traits, share.traits)
-        if earlier.options != share.options:
-            texts.append(f"fio's options {earlier.options or 'none'} -> {share.options or 'none'}")
+        if (result.host, result.drive) not in found:
+            if earlier.host != result.host:
+                texts.append(f"host {earlier.host} -> {result.host}")
+            texts += changes(earlier.traits, result.traits)
+        if earlier.options != result.options:
+            texts.append(f"fio's options {earlier.options or 'none'} -> {result.options or 'none'}")
         for name, was, value in zip(RowKey._fields, old_key, key, strict=True):
             if was != value:
                 texts.append(f"{name} {was} -> {value}".replace("True", "true").replace("False", "false"))
-        found.setdefault((share.host, share.drive), {}).update(dict.fromkeys(texts))
+        found.setdefault((result.host, result.drive), {}).update(dict.fromkeys(texts))
     return (
         {"host": host, "drive": drive, "changes": list(texts)}
         for (host, drive), texts in sorted(found.items())

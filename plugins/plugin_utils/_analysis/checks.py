@@ -1,4 +1,4 @@
-"""Judge drives, and the fleet, against the lines of a spec and the user's limits."""
+"""Judge drives, and the fleet, against the limits of a spec and the user's limits."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from typing import Any
 from .._config.criteria import Limit, is_about
 from .._stats.figures import Figures, label, shown, whole_interval
 from .drive_result import DriveResult
-from .excuses import Excuse, Neighbours, could_explain, excuses_of
 from .findings import Code, Finding
+from .host_effects import AffectedPeers, HostEffect, could_explain, host_effects_on
 from .outliers import least_ratio
 from .rows import Row, pooled_figures
 
@@ -24,7 +24,7 @@ Check = dict[str, Any]
 
 
 def describe_check(check: Mapping[str, Any]) -> str:
-    """The line, without the drive or the result."""
+    """The limit, without the drive or the result."""
     return f"{check['point']} {_requirement(check)}"
 
 
@@ -40,62 +40,62 @@ def _requirement(check: Mapping[str, Any]) -> str:
 
 
 def checks_of(
-    line: Limit, rows: Sequence[Row], drives: Sequence[Mapping[str, Any]], fleet_times_larger: float
+    limit: Limit, rows: Sequence[Row], drives: Sequence[Mapping[str, Any]], fleet_times_larger: float
 ) -> Iterator[Check]:
     """Nothing, if a limit matches nothing."""
-    hosts = set(line["hosts"])
+    hosts = set(limit["hosts"])
     judged: set[tuple[str, str]] = set()
     together: dict[tuple[str, ...], list[tuple[Row, DriveResult]]] = {}
-    for row in (row for row in rows if applies_to(line, row)):
-        key, neighbours = row.pool.key, functools.cache(functools.partial(Neighbours, line, row))
-        for share in (share for share in row.pool.shares if share.host in hosts):
-            judged.add((share.host, share.drive))
-            if line["scope"] == "drive":
-                outcome = _judge_drive(line, row, share, neighbours)
-                yield {**_check(line, key.name, share.host, share.drive), "model": key.model, **outcome}
+    for row in (row for row in rows if applies_to(limit, row)):
+        key, neighbours = row.pool.key, functools.cache(functools.partial(AffectedPeers, limit, row))
+        for result in (result for result in row.pool.results if result.host in hosts):
+            judged.add((result.host, result.drive))
+            if limit["scope"] == "drive":
+                outcome = _judge_drive(limit, row, result, neighbours)
+                yield {**_check(limit, key.name, result.host, result.drive), "model": key.model, **outcome}
             else:  # Rates add up over a point's rows. Latencies are pooled only within one.
-                apart = map(str, key) if line["metric"].endswith("_ns") else ()
-                together.setdefault((key.name, key.model, *apart), []).append((row, share))
+                apart = map(str, key) if limit["metric"].endswith("_ns") else ()
+                together.setdefault((key.name, key.model, *apart), []).append((row, result))
     for (point, model, *_rest), members in together.items():
-        yield {**_check(line, point), "model": model, **_judge_together(line, members, fleet_times_larger)}
+        yield {**_check(limit, point), "model": model, **_judge_together(limit, members, fleet_times_larger)}
     not_run = [
         (point, drive)
         for drive in drives
-        if drive["host"] in hosts and is_about(line, drive["model"])
-        for point in _not_run(line, drive, (drive["host"], drive["id"]) in judged)
+        if drive["host"] in hosts and is_about(limit, drive["model"])
+        for point in _not_run(limit, drive, (drive["host"], drive["id"]) in judged)
     ]
-    if line["scope"] == "drive":
+    if limit["scope"] == "drive":
         yield from (
-            {**_check(line, point, each["host"], each["id"]), "model": each["model"]} for point, each in not_run
+            {**_check(limit, point, each["host"], each["id"]), "model": each["model"]} for point, each in not_run
         )
     else:
-        yield from (_check(line, point) for point in dict.fromkeys(point for point, _drive in not_run))
+        yield from (_check(limit, point) for point in dict.fromkeys(point for point, _drive in not_run))
 
 
-def applies_to(line: Limit, row: Row) -> bool:
+def applies_to(limit: Limit, row: Row) -> bool:
     key = row.pool.key
-    direction = row.pool.whole if line["direction"] in (None, "all") else key.direction == line["direction"]
+    direction = row.pool.whole if limit["direction"] in (None, "all") else key.direction == limit["direction"]
     names = key.name, row.pool.plain_name or key.name
-    return direction and is_about(line, key.model) and any(fnmatchcase(name, line["point"]) for name in names)
+    return direction and is_about(limit, key.model) and any(fnmatchcase(name, limit["point"]) for name in names)
 
 
-def _not_run(line: Limit, drive: Mapping[str, Any], judged: bool) -> list[str]:
+def _not_run(limit: Limit, drive: Mapping[str, Any], judged: bool) -> list[str]:
     """A spec is about every drive. A limit is about the points that were planned."""
-    planned = [step for step in drive["steps"] if step["kind"] == "point" and fnmatchcase(step["name"], line["point"])]
+    planned = [step for step in drive["steps"] if step["kind"] == "point" and fnmatchcase(step["name"], limit["point"])]
     undone = {step["name"] for step in planned} - {step["name"] for step in planned if step["status"] == "done"}
-    return sorted(undone) or ([line["point"]] if line["of_spec"] and not judged else [])
+    return sorted(undone) or ([limit["point"]] if limit["of_spec"] and not judged else [])
 
 
-def _check(line: Limit, point: str, host: str | None = None, drive: str | None = None) -> Check:
+def _check(limit: Limit, point: str, host: str | None = None, drive: str | None = None) -> Check:
     return {
-        "source": line["source"],
+        "source": limit["source"],
         "point": point,
-        "direction": line["direction"],
-        "metric": line["metric"],
-        "min": line["min"],
-        "max": line["max"],
-        "scope": line["scope"],
-        "for_model": line["model"],
+        "direction": limit["direction"],
+        "metric": limit["metric"],
+        "min": limit["min"],
+        "max": limit["max"],
+        "scope": limit["scope"],
+        "for_model": limit["model"],
         "host": host,
         "drive": drive,
         "model": None,
@@ -106,38 +106,38 @@ def _check(line: Limit, point: str, host: str | None = None, drive: str | None =
     }
 
 
-def _judge_drive(line: Limit, row: Row, share: DriveResult, neighbours: Callable[[], Neighbours]) -> Check:
-    outcome = _judge(line, share.figures)
+def _judge_drive(limit: Limit, row: Row, result: DriveResult, neighbours: Callable[[], AffectedPeers]) -> Check:
+    outcome = _judge(limit, result.figures)
     if outcome["result"] == FAIL:
-        excuses = excuses_of(line, row, share)
-        if could_explain(excuses, line, share.figures) and not neighbours().disprove(excuses, share.figures):
+        excuses = host_effects_on(limit, row, result)
+        if could_explain(excuses, limit, result.figures) and not neighbours().disprove(excuses, result.figures):
             return _excused(outcome, excuses[0].reason)
     if outcome["result"] != PASS:
         return outcome
-    values = [value for run in share.runs if (value := run.dependable(line["metric"]))]
-    disagree = values and max(values) > least_ratio(line["metric"]) * min(values)
-    if disagree and any(_judge(line, run)["result"] == FAIL for run in share.runs):
+    values = [value for run in result.runs if (value := run.dependable(limit["metric"]))]
+    disagree = values and max(values) > least_ratio(limit["metric"]) * min(values)
+    if disagree and any(_judge(limit, run)["result"] == FAIL for run in result.runs):
         return {**outcome, "result": UNDECIDED, "reason": "its runs disagree, and not all of them meet the line"}
-    if row.pool.key.latency_kind == "completion" and line["metric"].endswith("_ns"):
+    if row.pool.key.latency_kind == "completion" and limit["metric"].endswith("_ns"):
         outcome["reason"] = outcome["reason"] or "on completion latency, which leaves out submission"
     return outcome
 
 
-def _judge_together(line: Limit, members: Sequence[tuple[Row, DriveResult]], fleet_times_larger: float) -> Check:
+def _judge_together(limit: Limit, members: Sequence[tuple[Row, DriveResult]], fleet_times_larger: float) -> Check:
     """A miss is excused only if the drives without an excuse would not miss by themselves."""
-    pooled = pooled_figures([share for _row, share in members])
-    outcome = _judge(line, pooled)
-    is_a_sum, absence = not line["metric"].endswith("_ns"), Excuse("the sum lacks some hosts", fleet_times_larger)
-    if outcome["result"] == FAIL and is_a_sum and could_explain([absence], line, pooled):
+    pooled = pooled_figures([result for _row, result in members])
+    outcome = _judge(limit, pooled)
+    is_a_sum, absence = not limit["metric"].endswith("_ns"), HostEffect("the sum lacks some hosts", fleet_times_larger)
+    if outcome["result"] == FAIL and is_a_sum and could_explain([absence], limit, pooled):
         return _excused(outcome, absence.reason)
-    excuses = [excuses_of(line, row, share) for row, share in members]
+    excuses = [host_effects_on(limit, row, result) for row, result in members]
     best = max(excuses, key=lambda own: math.prod(each.ratio for each in own))
-    if outcome["result"] != FAIL or not could_explain(best, line, pooled):
+    if outcome["result"] != FAIL or not could_explain(best, limit, pooled):
         return outcome
-    if others := [share for (_row, share), own in zip(members, excuses, strict=True) if not own]:
+    if others := [result for (_row, result), own in zip(members, excuses, strict=True) if not own]:
         figures, scale = pooled_figures(others), len(members) / len(others)
         as_many = replace(figures, iops=figures.iops * scale, bytes_per_s=round(figures.bytes_per_s * scale))
-        if _judge(line, as_many)["result"] == FAIL:
+        if _judge(limit, as_many)["result"] == FAIL:
             return outcome
     return _excused(outcome, best[0].reason)
 
@@ -146,9 +146,9 @@ def _excused(outcome: Check, reason: str) -> Check:
     return {**outcome, "result": UNDECIDED, "reason": f"missed, but {reason}"}
 
 
-def _judge(line: Limit, figures: Figures) -> Check:
-    bounds, interval = figures.bounds(line["metric"]), figures.interval(line["metric"])
-    least, most = line["min"] or 0, float("inf") if line["max"] is None else line["max"]
+def _judge(limit: Limit, figures: Figures) -> Check:
+    bounds, interval = figures.bounds(limit["metric"]), figures.interval(limit["metric"])
+    least, most = limit["min"] or 0, float("inf") if limit["max"] is None else limit["max"]
 
     def within(ends: Sequence[float]) -> bool:
         return least <= ends[0] and ends[1] <= most
@@ -158,7 +158,7 @@ def _judge(line: Limit, figures: Figures) -> Check:
 
     if bounds is None:
         result, reason = UNDECIDED, "the source does not give this figure"
-    elif interval and not figures.enough_for(line["metric"]) and not outside(interval):
+    elif interval and not figures.enough_for(limit["metric"]) and not outside(interval):
         result, reason = UNDECIDED, "too few samples"
     elif within(bounds) or outside(bounds):
         close = figures.exact and interval and not (within(interval) or outside(interval))
@@ -185,12 +185,12 @@ def finding_of(check: Check) -> Finding:
     return Finding(Code.LIMIT_MISSED, f"missed {check['source']}", *where, detail, weight)
 
 
-def by_line(checks: Sequence[Check]) -> dict[tuple[str, str], list[Check]]:
-    """The checks of each source and line."""
-    lines: dict[tuple[str, str], list[Check]] = {}
+def by_limit(checks: Sequence[Check]) -> dict[tuple[str, str], list[Check]]:
+    """The checks of each source and limit."""
+    limits: dict[tuple[str, str], list[Check]] = {}
     for check in checks:
-        lines.setdefault((check["source"], describe_check(check)), []).append(check)
-    return lines
+        limits.setdefault((check["source"], describe_check(check)), []).append(check)
+    return limits
 
 
 def measured(check: Check) -> str:
@@ -200,8 +200,8 @@ def measured(check: Check) -> str:
     return high if low == high else f"{low} to {high}"
 
 
-def furthest(checks: Sequence[Check]) -> Check:
-    """The one of a line's checks that is most in need of a look."""
+def worst_check(checks: Sequence[Check]) -> Check:
+    """The one of a limit's checks that is most in need of a look."""
 
     def order(check: Check) -> tuple[int, float]:
         low, high = check["bounds"] or (0, 0)

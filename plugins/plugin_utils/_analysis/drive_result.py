@@ -81,20 +81,22 @@ def drive_result_of(
     latencies, first = Distribution(histogram, tuple(summaries)), repeats[0][0]
     figures = Figures.of(latencies, iops, round(bytes_per_s), latencies.count / sum(first["workload"]["depths"]))
     kept = frozen(histogram) if histogram.count else b""
-    share = DriveResult(host, drive, figures, traits, kept, latencies.summaries, cpu_limited, cpu_busy)
-    share.interrupts_per_io = max(interrupts) if interrupts else None
+    result = DriveResult(host, drive, figures, traits, kept, latencies.summaries, cpu_limited, cpu_busy)
+    result.interrupts_per_io = max(interrupts) if interrupts else None
     if cpu_limited:  # Windows does not say which cores the jobs had, so they may have had one.
-        share.jobs_per_core = max(len(first["cpus"]), len(first["workload"]["depths"])) / (len(set(first["cpus"])) or 1)
-    share.cpu_percent, share.options = cpu_percent, sys.intern(options)
+        result.jobs_per_core = max(len(first["cpus"]), len(first["workload"]["depths"])) / (
+            len(set(first["cpus"])) or 1
+        )
+    result.cpu_percent, result.options = cpu_percent, sys.intern(options)
     if len(repeats) > 1:
-        share.runs = tuple(drive_result_of(host, drive, traits, [each])[0].figures for each in repeats)
+        result.runs = tuple(drive_result_of(host, drive, traits, [each])[0].figures for each in repeats)
     if "writers_bytes_per_s" in first:
-        share.writers = _writers([measured for measured, _sides in repeats])
+        result.writers = _writers([measured for measured, _sides in repeats])
     if "bursts_ns" in first:
-        share.bursts_ns = tuple(length for measured, _sides in repeats for length in measured["bursts_ns"])
+        result.bursts_ns = tuple(length for measured, _sides in repeats for length in measured["bursts_ns"])
     if "swap_ins" in first:
-        share.swap_ins = sum(measured["swap_ins"] for measured, _sides in repeats)
-    return share, latencies, series
+        result.swap_ins = sum(measured["swap_ins"] for measured, _sides in repeats)
+    return result, latencies, series
 
 
 def _writers(measurements: Sequence[Measurement]) -> tuple[int, bool]:

@@ -18,8 +18,8 @@ from ...module_utils._model.workload import DISKSPD
 from .._results.run_folder import RunFolder
 from .._stats.distribution import Total
 from .drive_result import DriveResult, Repeat, drive_result_of
-from .evidence import gaps_in
 from .findings import Finding
+from .record_gaps import gaps_in
 from .series import RowSeries
 from .traits import traits_of
 
@@ -52,7 +52,7 @@ class Pool:
     plain_name: str  # Limits match this too: the name depends on which other foreign files there are.
     load: str  # The workload, whatever its engine.
     total: Total = field(default_factory=Total)
-    shares: list[DriveResult] = field(default_factory=list)
+    results: list[DriveResult] = field(default_factory=list)
     series: RowSeries = field(default_factory=RowSeries)
 
     @property
@@ -88,7 +88,7 @@ class HostSummary:
         )
 
 
-class Place(NamedTuple):
+class PoolKey(NamedTuple):
     """Which pool a measurement belongs in."""
 
     key: RowKey
@@ -102,7 +102,7 @@ class Fleet:
         self.hosts: dict[str, HostSummary] = {}
         self.unreadable: dict[str, str] = {}
         self.suites: list[Suite] = []
-        self._pools: dict[Place, Pool] = {}
+        self._pools: dict[PoolKey, Pool] = {}
 
     def add(self, record: Record) -> None:
         """All of a record or, if it is malformed, none of it."""
@@ -133,17 +133,17 @@ class Fleet:
             record.get("machine", ""),
             gaps,
         )
-        for place, position, step, share, latencies, series in parts:
+        for place, position, step, result, latencies, series in parts:
             pool = self._pools.get(place)
             if not pool:
                 about = place.key, place.whole, bool(place.alone), position, step.get("plain_name", ""), _load_of(step)
                 pool = self._pools[place] = Pool(*about)
             pool.position = min(pool.position, position)
             pool.total.add(latencies)
-            pool.shares.append(share)
+            pool.results.append(result)
             if series.ios:
-                scores = {"highest p99": share.badness[0], "lowest IOPS": -share.figures.iops}
-                pool.series.add(host, share.drive, series, scores)
+                scores = {"highest p99": result.badness[0], "lowest IOPS": -result.figures.iops}
+                pool.series.add(host, result.drive, series, scores)
 
     def load(self, folder: RunFolder, host: str) -> None:
         """Add the host's stored record, if it has one that is not in yet."""
@@ -167,12 +167,12 @@ class Fleet:
     def pools(self) -> list[Pool]:
         """In the order of the report, whatever order the records came in."""
 
-        def order(place: Place) -> tuple[object, ...]:
+        def order(place: PoolKey) -> tuple[object, ...]:
             key, position = place.key, self._pools[place].position
             return key.model, not key.preconditioned, position, key.name, DIRECTION_ORDER.index(key.direction), place
 
         for pool in self._pools.values():
-            pool.shares.sort(key=lambda share: (share.host, share.drive))
+            pool.results.sort(key=lambda result: (result.host, result.drive))
         return [self._pools[place] for place in sorted(self._pools, key=order)]
 
     def names_in_conflict(self) -> list[str]:
@@ -187,10 +187,10 @@ def _load_of(step: StepResult) -> str:
     return f"{shape}@{step['name'].partition('@')[2]}"  # With its rung.
 
 
-def _places(host: str, record: DriveRecord) -> dict[Place, tuple[int, StepResult, list[Repeat]]]:
+def _places(host: str, record: DriveRecord) -> dict[PoolKey, tuple[int, StepResult, list[Repeat]]]:
     """Each row that the drive has a part in, with the point's position in the plan and every measurement of it."""
     drive = record["drive"]
-    places: dict[Place, tuple[int, StepResult, list[Repeat]]] = {}
+    places: dict[PoolKey, tuple[int, StepResult, list[Repeat]]] = {}
     for position, step in enumerate(step for step in record["steps"] if step["kind"] == "point"):
         measured = step["measurement"]
         if not measured:
@@ -200,7 +200,7 @@ def _places(host: str, record: DriveRecord) -> dict[Place, tuple[int, StepResult
         for direction, sides in _sides(measured, mixed):
             how = measured["engine"], measured["completion"], measured["latency_kind"], measured["preconditioned"]
             key = RowKey(step["name"], direction, drive["model"], *how)
-            place = Place(
+            place = PoolKey(
                 key, workload, direction == "all" or not mixed, (host, drive["id"]) if record["in_use"] else ()
             )
             places.setdefault(place, (position, step, []))[2].append((measured, sides))

@@ -10,7 +10,7 @@ from ...module_utils._model.setting_state import Outcome
 def grouped_settings(settings: dict[str, list[Outcome]]) -> list[dict[str, Any]]:
     groups: dict[tuple[str, ...], dict[str, Any]] = {}
     for host in sorted(settings):
-        for result in settings[host]:
-            key = (result["name"], result["state"], result["wanted"], result["detail"])
-            groups.setdefault(key, {**result, "hosts": []})["hosts"].append(host)
+        for outcome in settings[host]:
+            key = (outcome["name"], outcome["state"], outcome["wanted"], outcome["detail"])
+            groups.setdefault(key, {**outcome, "hosts": []})["hosts"].append(host)
     return [groups[key] for key in sorted(groups)]

@@ -138,9 +138,9 @@ def _gather(fleet: Fleet) -> tuple[dict[str, dict[str, Runs]], dict[tuple[str, s
         point, _at, rung = pool.key.name.partition("@")
         if rung and pool.whole and not pool.in_use:
             modes.setdefault((point, rung), set()).add(pool.key.completion)
-            for share in pool.shares:
-                own = runs.setdefault(point, {}).setdefault(rung, {}).setdefault((share.host, share.drive), [])
-                own += share.runs or [share.figures]
+            for result in pool.results:
+                own = runs.setdefault(point, {}).setdefault(rung, {}).setdefault((result.host, result.drive), [])
+                own += result.runs or [result.figures]
     return runs, modes
 
 

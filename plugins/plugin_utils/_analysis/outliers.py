@@ -45,22 +45,22 @@ def robust_spread(deviations: Sequence[float]) -> float:
     return 1.4826 * statistics.median(map(abs, deviations)) if deviations else 0
 
 
-def find_outliers(shares: Sequence[DriveResult], pages: bool = False) -> list[dict[str, Any]]:
+def find_outliers(results: Sequence[DriveResult], pages: bool = False) -> list[dict[str, Any]]:
     """Among drives that should be alike."""
     found: dict[int, list[Deviation]] = {}
     for metric in (metric for metric in COMPARED if is_comparable(metric, pages)):
-        for index, finding in _findings(shares, metric):
+        for index, finding in _findings(results, metric):
             found.setdefault(index, []).append(finding)
     if not found:
         return []
-    peers = Peers([share.traits for share in shares])
-    few_lack_cores = 2 * sum(share.cpu_limited for share in shares) <= len(shares)
-    return [_outlier(shares[index], findings, peers, few_lack_cores) for index, findings in found.items()]
+    peers = Peers([result.traits for result in results])
+    few_lack_cores = 2 * sum(result.cpu_limited for result in results) <= len(results)
+    return [_outlier(results[index], findings, peers, few_lack_cores) for index, findings in found.items()]
 
 
-def _findings(shares: Sequence[DriveResult], metric: str) -> Iterator[tuple[int, Deviation]]:
+def _findings(results: Sequence[DriveResult], metric: str) -> Iterator[tuple[int, Deviation]]:
     sign = worsening(metric)
-    values = {index: value for index, share in enumerate(shares) if (value := share.figures.value(metric))}
+    values = {index: value for index, result in enumerate(results) if (value := result.figures.value(metric))}
     logs = {index: sign * math.log(value) for index, value in values.items()}
     if len(logs) > FEWEST_PEERS:
         middle = statistics.median(logs.values())
@@ -74,19 +74,19 @@ def _findings(shares: Sequence[DriveResult], metric: str) -> Iterator[tuple[int,
     for index, each in logs.items():
         if each - usual[index] < margin - 1e-9:
             continue
-        figures, finding = shares[index].figures, Deviation(metric, values[index], math.exp(sign * usual[index]))
+        figures, finding = results[index].figures, Deviation(metric, values[index], math.exp(sign * usual[index]))
         # A percentile that rests on few samples counts only if all of its interval is that much worse.
         if figures.enough_for(metric) or (figures.interval(metric) or (0,))[0] >= least_ratio(metric) * finding.usual:
             yield index, finding
 
 
-def _outlier(share: DriveResult, findings: list[Deviation], peers: Peers, few_lack_cores: bool) -> dict[str, Any]:
+def _outlier(result: DriveResult, findings: list[Deviation], peers: Peers, few_lack_cores: bool) -> dict[str, Any]:
     tails = sorted((each for each in findings if each.metric in TAILS), key=lambda each: each.ratio)
     return {
-        "host": share.host,
-        "drive": share.drive,
+        "host": result.host,
+        "drive": result.drive,
         "reason": ", ".join(map(str, [each for each in findings if each.metric not in TAILS] + tails[-1:])),
         "times_worse": max(each.ratio for each in findings),
         "findings": [each._asdict() for each in findings],
-        "leads": peers.leads(share.traits) + (["too few free cores"] if share.cpu_limited and few_lack_cores else []),
+        "leads": peers.leads(result.traits) + (["too few free cores"] if result.cpu_limited and few_lack_cores else []),
     }

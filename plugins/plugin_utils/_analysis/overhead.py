@@ -31,8 +31,10 @@ def _is_spdk(pool: Pool) -> bool:
 
 def _overhead(spdk: Pool, kernel: Pool) -> Iterator[dict[str, Any]]:
     """Nothing, if they have no drive in common."""
-    theirs = {share.name: share for share in kernel.shares if share.figures.mean_ns}
-    pairs = [(share, theirs[share.name]) for share in spdk.shares if share.name in theirs and share.figures.mean_ns]
+    theirs = {result.name: result for result in kernel.results if result.figures.mean_ns}
+    pairs = [
+        (result, theirs[result.name]) for result in spdk.results if result.name in theirs and result.figures.mean_ns
+    ]
     if pairs:
         extra_ns = [(slow.figures.mean_ns or 0) - (fast.figures.mean_ns or 0) for fast, slow in pairs]
         yield {
@@ -44,11 +46,11 @@ def _overhead(spdk: Pool, kernel: Pool) -> Iterator[dict[str, Any]]:
         }
 
 
-def _side(pool: Pool, shares: list[DriveResult]) -> dict[str, Any]:
+def _side(pool: Pool, results: list[DriveResult]) -> dict[str, Any]:
     return {
         "name": pool.key.name,
         "engine": pool.key.engine,
         "completion": pool.key.completion,
-        "iops": statistics.median(share.figures.iops for share in shares),
-        "mean_ns": statistics.median(share.figures.mean_ns or 0 for share in shares),
+        "iops": statistics.median(result.figures.iops for result in results),
+        "mean_ns": statistics.median(result.figures.mean_ns or 0 for result in results),
     }

@@ -13,11 +13,11 @@ from .._common.text import join_names
 from .._config.criteria import PREVIOUS, Limit, is_about
 from .._results.run_folder import Loss, Manifest, RunFolder, unreadable
 from .._stats.intervals import ASSUMPTIONS
-from .accounting import account_for, missing_hosts
 from .against_baseline import damage_in, findings_against
 from .attention import drives_to_look_at
 from .baseline import compare
 from .checks import PASS, applies_to, checks_of, finding_of
+from .completeness import completeness_findings, missing_hosts
 from .findings import Code, Finding, failing, judge_drives, summarised, verdict_of, worst_first
 from .fleet import Fleet
 from .fleet_settings import grouped_settings
@@ -83,7 +83,7 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
     }
     findings = worst_first(
         [
-            *account_for(manifest, fleet, losses),
+            *completeness_findings(manifest, fleet, losses),
             *(finding for drive in summary["drives"] for finding in health_of(drive)),
             *_apply_criteria(manifest, summary, rows, fleet),
             *warnings_of(summary, rows, manifest),
@@ -117,20 +117,20 @@ def _load(folder: RunFolder, hosts: list[str], fleet: Fleet) -> dict[str, Loss]:
 
 def _apply_criteria(manifest: Manifest, summary: dict[str, Any], rows: list[Row], fleet: Fleet) -> Iterator[Finding]:
     """Fills in the summary's checks and baseline."""
-    lines, baseline = manifest["criteria"]["lines"], manifest["criteria"]["baseline"]
-    if not (lines or baseline):
+    limits, baseline = manifest["criteria"]["lines"], manifest["criteria"]["baseline"]
+    if not (limits or baseline):
         text = "Nothing was judged but completeness and drive health: no spec, limit or baseline was given."
         yield Finding(Code.NOTHING_JUDGED, text)
     if manifest["is_slice"]:
         text = "This is one slice. The fleet's limits and the baseline are left to the report that merges them all."
         yield Finding(Code.SLICE, text)
-        lines, baseline = [line for line in lines if line["scope"] == "drive"], None
-    for line in lines:
-        checks = list(checks_of(line, rows, summary["drives"], _fleet_times_larger(line, manifest, fleet)))
+        limits, baseline = [limit for limit in limits if limit["scope"] == "drive"], None
+    for limit in limits:
+        checks = list(checks_of(limit, rows, summary["drives"], _fleet_times_larger(limit, manifest, fleet)))
         summary["checks"] += checks
         yield from (finding_of(check) for check in checks if check["result"] != PASS)
-        yield from () if checks or line["of_spec"] else _unmatched(line, manifest, rows, fleet)
-    if lines and rows and not (summary["checks"] or manifest["is_slice"]):
+        yield from () if checks or limit["of_spec"] else _unmatched(limit, manifest, rows, fleet)
+    if limits and rows and not (summary["checks"] or manifest["is_slice"]):
         yield Finding(Code.NO_LIMIT_APPLIES, "no line of the spec or the limits applies to these drives")
     yield from _unjudged(manifest["criteria"]["lines"], rows, summary["drives"])
     if baseline == PREVIOUS and not manifest["errors"]:  # It stays unresolved when the archive has no earlier run.
@@ -139,37 +139,39 @@ def _apply_criteria(manifest: Manifest, summary: dict[str, Any], rows: list[Row]
         yield from _apply_baseline(RunFolder(baseline), manifest, summary, fleet)
 
 
-def _unmatched(line: Limit, manifest: Manifest, rows: list[Row], fleet: Fleet) -> Iterator[Finding]:
+def _unmatched(limit: Limit, manifest: Manifest, rows: list[Row], fleet: Fleet) -> Iterator[Finding]:
     """A limit that judges nothing is misspelt, unless its drives are in a part of the fleet that is not here."""
-    hosts = [fleet.hosts[host] for host in line["hosts"] if host in fleet.hosts and fleet.hosts[host].measured]
+    hosts = [fleet.hosts[host] for host in limit["hosts"] if host in fleet.hosts and fleet.hosts[host].measured]
     models = {drive["model"] for host in hosts for drive in host.drives}
-    if any(is_about(line, model) for model in models):
-        text = f"{line['point']!r} matches nothing. The points are {join_names(row.pool.title for row in rows)}"
-        yield Finding(Code.LIMIT_UNMATCHED, f"{line['source']}: {text}")
-    elif len(hosts) == len(line["hosts"]) and not manifest["is_partial"]:
-        text = f"no drive has the model {line['model']!r}. The models are {join_names(models)}"
-        yield Finding(Code.LIMIT_UNMATCHED, f"{line['source']}: {text}")
+    if any(is_about(limit, model) for model in models):
+        text = f"{limit['point']!r} matches nothing. The points are {join_names(row.pool.title for row in rows)}"
+        yield Finding(Code.LIMIT_UNMATCHED, f"{limit['source']}: {text}")
+    elif len(hosts) == len(limit["hosts"]) and not manifest["is_partial"]:
+        text = f"no drive has the model {limit['model']!r}. The models are {join_names(models)}"
+        yield Finding(Code.LIMIT_UNMATCHED, f"{limit['source']}: {text}")
 
 
-def _fleet_times_larger(line: Limit, manifest: Manifest, fleet: Fleet) -> float:
+def _fleet_times_larger(limit: Limit, manifest: Manifest, fleet: Fleet) -> float:
     """Than the hosts that this report has of it."""
-    measured = sum(host in fleet.hosts and fleet.hosts[host].measured for host in line["hosts"])
-    return (len(line["hosts"]) + len(manifest["excluded"]) * manifest["is_partial"]) / max(measured, 1)
+    measured = sum(host in fleet.hosts and fleet.hosts[host].measured for host in limit["hosts"])
+    return (len(limit["hosts"]) + len(manifest["excluded"]) * manifest["is_partial"]) / max(measured, 1)
 
 
-def _unjudged(lines: list[Limit], rows: list[Row], drives: list[dict[str, Any]]) -> Iterator[Finding]:
+def _unjudged(limits: list[Limit], rows: list[Row], drives: list[dict[str, Any]]) -> Iterator[Finding]:
     """Drives that no line is about, and those that lack every point of a line that is."""
     about: set[tuple[str, str]] = set()
-    for line in lines:
-        hosts = set(line["hosts"])
-        judged = {(share.host, share.drive) for row in rows if applies_to(line, row) for share in row.pool.shares}
-        for drive in (drive for drive in drives if drive["host"] in hosts and is_about(line, drive["model"])):
+    for limit in limits:
+        hosts = set(limit["hosts"])
+        judged = {(result.host, result.drive) for row in rows if applies_to(limit, row) for result in row.pool.results}
+        for drive in (drive for drive in drives if drive["host"] in hosts and is_about(limit, drive["model"])):
             key = drive["host"], drive["id"]
             about.add(key)
-            planned = key in judged or any(fnmatchcase(step["name"], line["point"]) for step in drive["steps"])
-            if not (planned or line["of_spec"] or drive["kind"] == "memory"):
-                yield Finding(Code.DRIVE_NOT_JUDGED, f"not judged by {line['source']}: it ran no {line['point']}", *key)
-    for drive in drives if lines else ():
+            planned = key in judged or any(fnmatchcase(step["name"], limit["point"]) for step in drive["steps"])
+            if not (planned or limit["of_spec"] or drive["kind"] == "memory"):
+                yield Finding(
+                    Code.DRIVE_NOT_JUDGED, f"not judged by {limit['source']}: it ran no {limit['point']}", *key
+                )
+    for drive in drives if limits else ():
         if (drive["host"], drive["id"]) not in about:
             text = f"not judged: no spec or limit is about {drive['model']} on this host"
             yield Finding(Code.DRIVE_NOT_JUDGED, text, drive["host"], drive["id"])

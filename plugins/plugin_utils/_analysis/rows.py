@@ -39,106 +39,106 @@ class _Sum:
     """Drives together. Their hosts are dealt out into sections, whose differences widen the intervals."""
 
     def __init__(self) -> None:
-        self.shares: list[DriveResult] = []
+        self.results: list[DriveResult] = []
         self._section_of: dict[str, int] = {}
         self._sections: dict[int, Total] = defaultdict(Total)
 
-    def add(self, share: DriveResult, latencies: Distribution) -> None:
-        self._sections[self._section_of.setdefault(share.host, len(self._section_of) % SECTIONS)].add(latencies)
-        self.shares.append(share)
+    def add(self, result: DriveResult, latencies: Distribution) -> None:
+        self._sections[self._section_of.setdefault(result.host, len(self._section_of) % SECTIONS)].add(latencies)
+        self.results.append(result)
 
     def figures(self) -> Figures:
         sections = [section.distribution() for section in self._sections.values()]
         return Figures.of(
             Distribution.merged(sections),
-            math.fsum(share.figures.iops for share in self.shares),
-            sum(share.figures.bytes_per_s for share in self.shares),
-            math.fsum(share.figures.independent for share in self.shares),
+            math.fsum(result.figures.iops for result in self.results),
+            sum(result.figures.bytes_per_s for result in self.results),
+            math.fsum(result.figures.independent for result in self.results),
             sections,
         )
 
 
-def pooled_figures(shares: Sequence[DriveResult]) -> Figures:
+def pooled_figures(results: Sequence[DriveResult]) -> Figures:
     total = _Sum()
-    for share in shares:
-        total.add(share, share.latencies())
+    for result in results:
+        total.add(result, result.latencies())
     return total.figures()
 
 
 def build_row(pool: Pool, groups: Groups) -> Row:
-    shares, pooled = pool.shares, pool.total.distribution()
+    results, pooled = pool.results, pool.total.distribution()
     everyone, equal = _Sum(), Total()
     by_group: dict[tuple[str, str], _Sum] = defaultdict(_Sum)
     tail_from_ns = pooled.percentile(TAIL_FROM)[0] if pooled.exact else 0
     tail = pooled.count_beyond(tail_from_ns) if pooled.exact else 0
     tail_shares = array("d")
-    for share in shares:
-        latencies = share.latencies()
-        everyone.add(share, latencies)
-        for group in _groups_of(share, groups) if groups else ():
-            by_group[group].add(share, latencies)
+    for result in results:
+        latencies = result.latencies()
+        everyone.add(result, latencies)
+        for group in _groups_of(result, groups) if groups else ():
+            by_group[group].add(result, latencies)
         if latencies.count:
             equal.add(latencies.equally_weighted())
         if tail:
             tail_shares.append(latencies.count_beyond(tail_from_ns) / tail)
     figures = everyone.figures()
-    ranked = sorted(shares, key=lambda share: share.badness)
+    ranked = sorted(results, key=lambda result: result.badness)
     equal_latencies = equal.distribution()
     equal_figures = Figures.of(equal_latencies, 0, 0, equal_latencies.count).as_dict()
     summary = {
         **pool.key._asdict(),
         "title": pool.title,
-        "drives": len(shares),
+        "drives": len(results),
         **figures.as_dict(),
         "equal_weights": {name: equal_figures[name] for name in ("latency_ns", "bounds_ns")},
         "median": _drive(ranked[(len(ranked) - 1) // 2]),
         "worst": _drive(ranked[-1]),
-        "repeats": repeats_of(shares),
-        "tail_shares": _tail_shares(shares, tail_shares, pooled.count),
+        "repeats": repeats_of(results),
+        "tail_shares": _tail_shares(results, tail_shares, pooled.count),
         "outliers": _outliers(pool, groups),
         "groups": [
-            {"by": by, "value": value, "drives": len(members.shares), **members.figures().as_dict()}
+            {"by": by, "value": value, "drives": len(members.results), **members.figures().as_dict()}
             for (by, value), members in sorted(by_group.items(), key=lambda each: natural_order("\0".join(each[0])))
         ],
         "swap_ins": sum(counts)
-        if (counts := [each.swap_ins for each in shares if each.swap_ins is not None])
+        if (counts := [each.swap_ins for each in results if each.swap_ins is not None])
         else None,
-        "cpu_limited_drives": sum(share.cpu_limited for share in shares),
+        "cpu_limited_drives": sum(result.cpu_limited for result in results),
         "max_interrupts_per_io": max(
-            (share.interrupts_per_io for share in shares if share.interrupts_per_io is not None), default=None
+            (result.interrupts_per_io for result in results if result.interrupts_per_io is not None), default=None
         ),
     }
     return Row(pool, pooled, figures, tail_shares, summary)
 
 
-def peer_groups(shares: Sequence[DriveResult], groups: Groups) -> list[list[DriveResult]]:
+def peer_groups(results: Sequence[DriveResult], groups: Groups) -> list[list[DriveResult]]:
     """Drives are compared with those whose hosts agree in every variable."""
     if not groups:
-        return [list(shares)]
+        return [list(results)]
     found: dict[tuple[tuple[str, str], ...], list[DriveResult]] = {}
-    for share in shares:
-        found.setdefault(_groups_of(share, groups), []).append(share)
+    for result in results:
+        found.setdefault(_groups_of(result, groups), []).append(result)
     return list(found.values())
 
 
-def _groups_of(share: DriveResult, groups: Groups) -> tuple[tuple[str, str], ...]:
-    return tuple((variable, values.get(share.host, UNSET_GROUP)) for variable, values in groups.items())
+def _groups_of(result: DriveResult, groups: Groups) -> tuple[tuple[str, str], ...]:
+    return tuple((variable, values.get(result.host, UNSET_GROUP)) for variable, values in groups.items())
 
 
-def _drive(share: DriveResult) -> dict[str, Any]:
-    p99_ns = share.figures.bounds("p99_ns")
-    return {"host": share.host, "drive": share.drive, "p99_ns": p99_ns and int(p99_ns[1]), **share.figures.as_dict()}
+def _drive(result: DriveResult) -> dict[str, Any]:
+    p99_ns = result.figures.bounds("p99_ns")
+    return {"host": result.host, "drive": result.drive, "p99_ns": p99_ns and int(p99_ns[1]), **result.figures.as_dict()}
 
 
-def _tail_shares(shares: Sequence[DriveResult], tail_shares: Sequence[float], ios: int) -> list[dict[str, Any]]:
-    largest = heapq.nlargest(MOST_TAIL_SHARES, zip(tail_shares, shares, strict=False), key=lambda each: each[0])
+def _tail_shares(results: Sequence[DriveResult], tail_shares: Sequence[float], ios: int) -> list[dict[str, Any]]:
+    largest = heapq.nlargest(MOST_TAIL_SHARES, zip(tail_shares, results, strict=False), key=lambda each: each[0])
     return [
-        {"host": share.host, "drive": share.drive, "io_share": share.figures.ios / ios, "tail_share": tail_share}
-        for tail_share, share in largest
+        {"host": result.host, "drive": result.drive, "io_share": result.figures.ios / ios, "tail_share": tail_share}
+        for tail_share, result in largest
         if tail_share
     ]
 
 
 def _outliers(pool: Pool, groups: Groups) -> list[dict[str, Any]]:
-    found = [outlier for peers in peer_groups(pool.shares, groups) for outlier in find_outliers(peers, pool.pages)]
+    found = [outlier for peers in peer_groups(pool.results, groups) for outlier in find_outliers(peers, pool.pages)]
     return sorted(found, key=lambda outlier: (-outlier["times_worse"], outlier["host"], outlier["drive"]))

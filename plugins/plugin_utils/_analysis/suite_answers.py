@@ -17,17 +17,17 @@ from .fleet import Fleet
 NEAR_THE_PEAK = 0.98
 BROKEN_TAIL = 2  # Times the reader's p99 with no writer.
 
-Measured = dict[str, list[tuple[str, DriveResult]]]  # For each point, each drive with its completion mode.
-Walk = list[tuple[int, DriveResult]]  # One drive's way along a curve.
+ResultsByPoint = dict[str, list[tuple[str, DriveResult]]]  # For each point, each drive with its completion mode.
+DriveCurve = list[tuple[int, DriveResult]]  # One drive's way along a curve.
 
 
 def suites_of(fleet: Fleet) -> list[dict[str, Any]]:
     """One for each suite and model."""
-    models: dict[str, Measured] = {}
+    models: dict[str, ResultsByPoint] = {}
     for pool in (pool for pool in fleet.pools() if pool.whole and not pool.in_use):
         model = f"{pool.key.model} on Windows" if pool.key.on_windows else pool.key.model
         own = models.setdefault(model, {}).setdefault(pool.key.name, [])
-        own += [(pool.key.completion, share) for share in pool.shares]
+        own += [(pool.key.completion, result) for result in pool.results]
     found = []
     for suite in sorted(fleet.suites, key=lambda suite: (suite["name"], str(suite))):
         for model, measured in models.items():
@@ -46,29 +46,29 @@ def suites_of(fleet: Fleet) -> list[dict[str, Any]]:
     return found
 
 
-def _value(share: DriveResult, metric: str) -> float | None:
-    return share.cpu_percent if metric == "cpu_percent" else share.figures.value(metric)
+def _value(result: DriveResult, metric: str) -> float | None:
+    return result.cpu_percent if metric == "cpu_percent" else result.figures.value(metric)
 
 
-def _points(suite: Suite, curve: Curve, measured: Measured) -> Iterator[dict[str, Any]]:
+def _points(suite: Suite, curve: Curve, measured: ResultsByPoint) -> Iterator[dict[str, Any]]:
     for x, name in zip(curve["xs"], curve["points"], strict=True):
-        shares = [share for _mode, share in measured.get(name, ())]
-        if not shares:
+        results = [result for _mode, result in measured.get(name, ())]
+        if not results:
             continue
         modes = " and ".join(sorted({mode for mode, _share in measured[name]}))
-        point = {"point": name, "x": x, "drives": len(shares), "completion": modes}
+        point = {"point": name, "x": x, "drives": len(results), "completion": modes}
         for metric in suite["y"]:
-            values = [value for share in shares if (value := _value(share, metric)) is not None]
+            values = [value for result in results if (value := _value(result, metric)) is not None]
             point[metric] = statistics.median(values) if values else None
         if suite["x"] == "writers":
-            point["writers_bytes_per_s"] = statistics.median(map(_written, shares))
-        if bursts := [share.bursts_ns for share in shares if share.bursts_ns]:
+            point["writers_bytes_per_s"] = statistics.median(map(_written, results))
+        if bursts := [result.bursts_ns for result in results if result.bursts_ns]:
             point["bursts_ns"] = [statistics.median(each) for each in zip(*bursts, strict=False)]
         yield point
 
 
-def _written(share: DriveResult) -> int:
-    return share.writers[0] if share.writers else 0
+def _written(result: DriveResult) -> int:
+    return result.writers[0] if result.writers else 0
 
 
 def _unsupported(suite: Suite, model: str, fleet: Fleet) -> list[dict[str, Any]]:
@@ -84,11 +84,11 @@ def _unsupported(suite: Suite, model: str, fleet: Fleet) -> list[dict[str, Any]]
     return [{"points": list(dict.fromkeys(points)), "reason": reason} for reason, points in by_text(steps).items()]
 
 
-def _answers(suite: Suite, curve: Curve, measured: Measured) -> Iterator[dict[str, Any]]:
-    walks: dict[str, Walk] = {}
+def _answers(suite: Suite, curve: Curve, measured: ResultsByPoint) -> Iterator[dict[str, Any]]:
+    walks: dict[str, DriveCurve] = {}
     for x, name in zip(curve["xs"], curve["points"], strict=True):
-        for _mode, share in measured.get(name, ()):
-            walks.setdefault(share.name, []).append((x, share))
+        for _mode, result in measured.get(name, ()):
+            walks.setdefault(result.name, []).append((x, result))
     if not walks:
         return
     if suite["x"] == "depth" and suite["stop_early"]:
@@ -102,12 +102,12 @@ def _answers(suite: Suite, curve: Curve, measured: Measured) -> Iterator[dict[st
     yield from ({"curve": curve["name"], **answer, "text": f"{curve['name']}: {answer['text']}"} for answer in answers)
 
 
-def _saturation(walks: Sequence[Walk]) -> dict[str, Any]:
+def _saturation(walks: Sequence[DriveCurve]) -> dict[str, Any]:
     found = []
     for walk in walks:
-        iops = [share.figures.iops for _depth, share in walk]
-        near = next(depth for depth, share in walk if share.figures.iops >= NEAR_THE_PEAK * max(iops))
-        first_runs = [(share.runs or [share.figures])[0].iops for _depth, share in walk]  # The search went by these.
+        iops = [result.figures.iops for _depth, result in walk]
+        near = next(depth for depth, result in walk if result.figures.iops >= NEAR_THE_PEAK * max(iops))
+        first_runs = [(result.runs or [result.figures])[0].iops for _depth, result in walk]  # The search went by these.
         levelled = any(is_plateau(first_runs[:end]) for end in range(len(iops) + 1))
         found.append((walk[iops.index(max(iops))][0], near, max(iops), levelled))
     depth, near, peak, levelled = sorted(found)[(len(found) - 1) // 2]
@@ -118,18 +118,18 @@ def _saturation(walks: Sequence[Walk]) -> dict[str, Any]:
     return {"text": text, "peak_depth": depth, "near_peak_depth": near, "peak_iops": peak, "levelled_off": levelled}
 
 
-def _broken_tail(walks: Sequence[Walk]) -> list[dict[str, Any]]:
+def _broken_tail(walks: Sequence[DriveCurve]) -> list[dict[str, Any]]:
     found = []
     for walk in walks:
-        tails = [(share, p99) for _writers, share in walk if (p99 := share.figures.dependable("p99_ns"))]
+        tails = [(result, p99) for _writers, result in walk if (p99 := result.figures.dependable("p99_ns"))]
         if len(tails) > 1 and not tails[0][0].writers:
-            broken = [(share, p99) for share, p99 in tails if p99 > BROKEN_TAIL * tails[0][1]]
-            share, p99 = broken[0] if broken else max(tails, key=lambda each: _written(each[0]))
+            broken = [(result, p99) for result, p99 in tails if p99 > BROKEN_TAIL * tails[0][1]]
+            result, p99 = broken[0] if broken else max(tails, key=lambda each: _written(each[0]))
             most = max(_written(each) for _writers, each in walk)
             fell_short = any(each.writers[1] for _writers, each in walk if each.writers)
-            found.append((not broken, _written(share), tails[0][1], p99, most, fell_short, share.cpu_limited))
+            found.append((not broken, _written(result), tails[0][1], p99, most, fell_short, result.cpu_limited))
     if not found:
-        both = any({bool(share.writers) for _writers, share in walk} == {False, True} for walk in walks)
+        both = any({bool(result.writers) for _writers, result in walk} == {False, True} for walk in walks)
         why = "too few reads" if both else "it takes points with and without writers"
         return [{"text": f"where the tail breaks is not known: {why}", "breaks_at_bytes_per_s": None}]
     holds, rate, quiet, p99, most, fell_short, cpu_limited = sorted(found)[(len(found) - 1) // 2]
@@ -141,17 +141,17 @@ def _broken_tail(walks: Sequence[Walk]) -> list[dict[str, Any]]:
     return [{"text": text, "breaks_at_bytes_per_s": None if holds else rate, "most_bytes_per_s": most}]
 
 
-def _polling(curve: Curve, measured: Measured) -> list[dict[str, Any]]:
+def _polling(curve: Curve, measured: ResultsByPoint) -> list[dict[str, Any]]:
     """Each drive against itself."""
     modes: dict[str, dict[str, DriveResult]] = {}
-    for mode, share in (each for name in curve["points"] for each in measured.get(name, ())):
-        modes.setdefault(mode, {}).setdefault(share.name, share)
+    for mode, result in (each for name in curve["points"] for each in measured.get(name, ())):
+        modes.setdefault(mode, {}).setdefault(result.name, result)
     answers, plain = [], modes.get("interrupt", {})
     for mode, words in (("polled", "polling"), ("hybrid", "hybrid polling")):
-        pairs = [(plain[name], share) for name, share in modes.get(mode, {}).items() if name in plain]
+        pairs = [(plain[name], result) for name, result in modes.get(mode, {}).items() if name in plain]
         if pairs:
             means, cpus = (
-                [statistics.median(_value(share, metric) or 0 for share in side) for side in zip(*pairs, strict=True)]
+                [statistics.median(_value(result, metric) or 0 for result in side) for side in zip(*pairs, strict=True)]
                 for metric in ("mean_ns", "cpu_percent")
             )
             text = f"{words} takes the mean from {shown('mean_ns', means[0])} to {shown('mean_ns', means[1])}"
@@ -162,8 +162,8 @@ def _polling(curve: Curve, measured: Measured) -> list[dict[str, Any]]:
     return answers
 
 
-def _bursts(walks: Sequence[Walk]) -> list[dict[str, Any]]:
-    lengths = [length for walk in walks for _x, share in walk for length in share.bursts_ns]
+def _bursts(walks: Sequence[DriveCurve]) -> list[dict[str, Any]]:
+    lengths = [length for walk in walks for _x, result in walk for length in result.bursts_ns]
     if not lengths:
         return []
     middle, longest = statistics.median(lengths), max(lengths)

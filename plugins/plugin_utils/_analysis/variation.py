@@ -17,18 +17,18 @@ def logs_of(runs: Iterable[Figures], metric: str) -> list[float]:
     return [math.log(value) for run in runs if (value := run.dependable(metric))]
 
 
-def spread_between_runs(shares: Iterable[DriveResult], metric: str) -> float | None:
+def spread_between_runs(results: Iterable[DriveResult], metric: str) -> float | None:
     """The standard deviation of the logarithms, pooled over drives. None without repeats."""
-    series = [logs for share in shares if len(logs := logs_of(share.runs, metric)) > 1]
+    series = [logs for result in results if len(logs := logs_of(result.runs, metric)) > 1]
     if not series:
         return None
     squares = math.fsum((each - mean) ** 2 for logs in series for mean in [statistics.fmean(logs)] for each in logs)
     return math.sqrt(squares / sum(len(logs) - 1 for logs in series))
 
 
-def repeats_of(shares: Sequence[DriveResult]) -> dict[str, Any] | None:
-    runs = max([len(share.runs) for share in shares])
+def repeats_of(results: Sequence[DriveResult]) -> dict[str, Any] | None:
+    runs = max([len(result.runs) for result in results])
     if not runs:
         return None
-    spreads = {metric: spread_between_runs(shares, metric) for metric in VARYING}
+    spreads = {metric: spread_between_runs(results, metric) for metric in VARYING}
     return {"runs": runs, "variation": {metric: each for metric, each in spreads.items() if each is not None}}

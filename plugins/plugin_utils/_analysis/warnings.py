@@ -38,7 +38,7 @@ def _on_outliers(rows: list[Row], groups: Groups) -> Iterator[Finding]:
             detail = each["reason"] if row.pool.whole else f"{key.direction} {each['reason']}"
             where = each["host"], each["drive"], key.name
             yield Finding(Code.OUTLIER, "stood out from the drive's peers", *where, detail, each["times_worse"])
-        for peers in peer_groups(row.pool.shares, groups) if groups and len(row.pool.shares) > 1 else ():
+        for peers in peer_groups(row.pool.results, groups) if groups and len(row.pool.results) > 1 else ():
             if len(peers) == 1:
                 text = "alone in its group, and so not tested as an outlier"
                 yield Finding(Code.NO_PEERS, text, peers[0].host, peers[0].drive)
@@ -53,8 +53,8 @@ def _alone_in_a_row(pools: list[Pool]) -> Iterator[Finding]:
     text = "not tested as an outlier: the drive differs from its peers in engine, completion mode or preconditioning"
     for members in alike.values():
         for pool in members:
-            if len(pool.shares) == 1 < max(len(each.shares) for each in members):
-                yield Finding(Code.NO_PEERS, text, pool.shares[0].host, pool.shares[0].drive, pool.key.name)
+            if len(pool.results) == 1 < max(len(each.results) for each in members):
+                yield Finding(Code.NO_PEERS, text, pool.results[0].host, pool.results[0].drive, pool.key.name)
 
 
 def _from_the_steps(drives: list[dict[str, Any]]) -> Iterator[Finding]:

@@ -14,8 +14,7 @@ from .._analysis.rows import Row, peer_groups
 from .._analysis.series import RowSeries
 from .._stats.distribution import Distribution
 from .._stats.figures import PERCENT, label, worsening
-from .digest import few_samples, headed_rows, latency_cell
-from .studies import variation_text
+from .row_text import few_samples, headed_rows, latency_cell, variation_text
 
 NINES = [round(-math.log10(0.5), 5), *(step / 4 for step in range(2, 29))]
 HEAT_METRICS = ("p99_ns", "iops", "p50_ns", "p99.99_ns")
@@ -48,7 +47,7 @@ def chart_data(report: Report) -> dict[str, Any]:
                 "heading": headings[id(row.summary)][0],
                 "mode": headings[id(row.summary)][1],
                 "whole": row.pool.whole,
-                "drives": len(row.pool.shares),
+                "drives": len(row.pool.results),
                 "tail": _tail(row),
                 "table": list(_table(row.summary, MOST_GROUPS // count)),
                 "variation": row.summary["repeats"] and variation_text(row.summary),
@@ -100,24 +99,24 @@ def _nines(percent: float) -> float:
 
 
 def _tail(row: Row) -> dict[str, Any]:
-    shares = {(share.host, share.drive): share for share in row.pool.shares}
+    results = {(result.host, result.drive): result for result in row.pool.results}
     outliers = [(each["host"], each["drive"]) for each in row.summary["outliers"]]
     worst = row.summary["worst"]["host"], row.summary["worst"]["drive"]
-    drawn = list(dict.fromkeys([worst, *outliers]))[:MOST_DRIVES_DRAWN] if len(shares) > 1 else []
+    drawn = list(dict.fromkeys([worst, *outliers]))[:MOST_DRIVES_DRAWN] if len(results) > 1 else []
     spread = []
     for metric, percent in PERCENT.items():
-        values = sorted(filter(None, (share.figures.value(metric) for share in shares.values())))
+        values = sorted(filter(None, (result.figures.value(metric) for result in results.values())))
         if len(values) > 1:
             cut = len(values) // 20
             spread.append([_nines(percent), _short(values[cut]), _short(values[-1 - cut])])
     return {
         "fleet": _curve(row.latencies),
         "spread": spread,
-        "spreadName": "9 in 10 drives" if len(shares) >= 20 else "all drives",
+        "spreadName": "9 in 10 drives" if len(results) >= 20 else "all drives",
         "drives": [
             {
-                "name": shares[key].name + (" (worst p99)" if key == worst else ""),
-                "curve": _curve(shares[key].latencies()),
+                "name": results[key].name + (" (worst p99)" if key == worst else ""),
+                "curve": _curve(results[key].latencies()),
             }
             for key in drawn
         ],
@@ -168,22 +167,22 @@ def _series(series: RowSeries, most_steps: int) -> dict[str, Any] | None:
 def _dots(row: Row, most: int) -> list[list[Any]]:
     """IOPS, mean and p99 of the median drive, and then of an even sample of all, and of the outliers by name."""
 
-    def dot(share: DriveResult) -> list[Any]:
-        return [_short(share.figures.value(metric)) for metric in DOT_METRICS]
+    def dot(result: DriveResult) -> list[Any]:
+        return [_short(result.figures.value(metric)) for metric in DOT_METRICS]
 
-    shares = sorted(row.pool.shares, key=lambda share: share.figures.iops)
-    known = ([value for share in shares if (value := share.figures.value(metric))] for metric in DOT_METRICS)
+    results = sorted(row.pool.results, key=lambda result: result.figures.iops)
+    known = ([value for result in results if (value := result.figures.value(metric))] for metric in DOT_METRICS)
     middle = [_short(statistics.median(values)) if values else None for values in known]
     flagged = {(each["host"], each["drive"]) for each in row.summary["outliers"][:20]}
-    named = [[*dot(share), share.name] for share in shares if (share.host, share.drive) in flagged]
-    return [middle, *map(dot, shares[:: math.ceil(len(shares) / min(max(most, 10), 200))]), *named]
+    named = [[*dot(result), result.name] for result in results if (result.host, result.drive) in flagged]
+    return [middle, *map(dot, results[:: math.ceil(len(results) / min(max(most, 10), 200))]), *named]
 
 
 def _heat(row: Row, metric: str, hosts: Sequence[str], groups: Mapping[str, Any]) -> list[int | None]:
     """For each host, how much worse its worst drive is than the median of its peers."""
     worst: dict[str, int] = {}
-    for peers in peer_groups(row.pool.shares, groups):
-        values = [(share.host, value) for share in peers if (value := share.figures.value(metric))]
+    for peers in peer_groups(row.pool.results, groups):
+        values = [(result.host, value) for result in peers if (value := result.figures.value(metric))]
         usual = statistics.median([value for _host, value in values] or [1])
         for host, value in values:
             steps = round(worsening(metric) * math.log2(value / usual) * HEAT_STEPS)
@@ -198,11 +197,11 @@ def _hosts(report: Report, hosts: Sequence[str]) -> dict[str, Any]:
     for variable, values in summary["groups"].items():
         for host in facts.keys() & values.keys():
             facts[host][f"{variable}: {values[host]}"] = None
-    drives = {(share.host, share.drive): (share, row) for row in report.rows for share in row.pool.shares}
+    drives = {(result.host, result.drive): (result, row) for row in report.rows for result in row.pool.results}
     names: dict[str, list[str]] = {host: [] for host in hosts}
-    for (host, drive), (share, row) in drives.items():
+    for (host, drive), (result, row) in drives.items():
         names[host].append(drive)
-        described = {"model": row.pool.key.model, **share.traits.settings}
+        described = {"model": row.pool.key.model, **result.traits.settings}
         facts[host].update(dict.fromkeys(f"{name}: {value}" for name, value in described.items()))
     for group in summary["settings"]:
         for host in group["hosts"]:

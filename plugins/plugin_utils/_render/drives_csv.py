@@ -42,15 +42,15 @@ def render(report: Report) -> Iterator[str]:
     for row in report.rows:
         outliers = {(each["host"], each["drive"]): _cells(each["reason"]) for each in row.summary["outliers"]}
         point, ios = _cells(*row.pool.key, row.pool.in_use), row.figures.ios
-        for share, tail_share in zip_longest(row.pool.shares, row.tail_shares):
+        for result, tail_share in zip_longest(row.pool.results, row.tail_shares):
             about = _cells(
-                share.traits.settings.get("firmware", ""), *[each.get(share.host, "") for each in groups.values()]
+                result.traits.settings.get("firmware", ""), *[each.get(result.host, "") for each in groups.values()]
             )
-            shares = f"{share.figures.ios / ios:.10g}," if ios else ","
-            shares += "" if tail_share is None else f"{tail_share:.10g}"
+            fractions = f"{result.figures.ios / ios:.10g}," if ios else ","
+            fractions += "" if tail_share is None else f"{tail_share:.10g}"
             yield (
-                f"{_cells(share.host, share.drive)},{point},{about},{_numbers(share.figures)},{shares}"
-                f",{outliers.get((share.host, share.drive), '')},{health[share.host, share.drive]}\r\n"
+                f"{_cells(result.host, result.drive)},{point},{about},{_numbers(result.figures)},{fractions}"
+                f",{outliers.get((result.host, result.drive), '')},{health[result.host, result.drive]}\r\n"
             )
 
 

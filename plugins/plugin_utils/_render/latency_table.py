@@ -9,7 +9,7 @@ from ...module_utils._model.drive import FOREIGN_MODEL
 from .._analysis.wording import name_of
 from .._common.text import WIDTH, by_text, columns, fitted, printable, section
 from .._stats.figures import FEWEST_BEYOND
-from .digest import few_samples, headed_rows, latency_cell, worst_cell, worst_p99
+from .row_text import few_samples, headed_rows, latency_cell, worst_cell, worst_p99
 
 MOST_GROUP_LINES = 40
 ROWS_TO_A_HEADER = 25

@@ -14,8 +14,13 @@ from .._analysis.report import Report
 from .._common.text import by_text, join_names, printable
 from .._config.inputs import ROLES
 from .._stats.figures import FEWEST_BEYOND
-from . import digest, studies
+from . import row_text
+from .baseline_text import baseline_lines
 from .charts import IN_THE_TABLE, chart_data
+from .check_text import check_lines
+from .ladder_text import LADDER_KEY, ladder_remarks, ladder_tables
+from .suite_text import OVERHEAD_KEY, overhead_tables
+from .wear_text import state_lines
 
 PAGE = ROLES / "fleet_report" / "files" / "page"
 SCRIPTS = ("elements.js", "plot.js", "suites.js", "points.js", "fleet.js")
@@ -28,7 +33,7 @@ def _typeset(value: object) -> object:
 
 
 def render(report: Report) -> Iterator[str]:
-    summary, comparison = report.summary, report.summary["baseline"]
+    summary, comparison, ladder = report.summary, report.summary["baseline"], report.summary["ladder"]
     script = "\n".join((PAGE / name).read_text(encoding="utf-8") for name in SCRIPTS)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(PAGE),
@@ -40,16 +45,21 @@ def render(report: Report) -> Iterator[str]:
     )
     missing = by_text((each["host"], each["reason"]) for each in summary["hosts"]["missing"])
     tables: dict[str, list[tuple[str, dict[str, object]]]] = {}
-    for heading, mode, row in digest.headed_rows(summary):
+    for heading, mode, row in row_text.headed_rows(summary):
         tables.setdefault(heading, []).append((mode, row))
     yield from environment.get_template("report.html.j2").generate(
         report=summary,
         tables=tables,
         columns=IN_THE_TABLE,
-        digest=digest,
-        studies=studies,
-        checks=digest.check_lines(summary["checks"]),
-        baseline=digest.baseline_lines(comparison) if comparison else [],
+        row_text=row_text,
+        ladder=ladder_tables(ladder) if ladder else {},
+        ladder_key=LADDER_KEY,
+        ladder_remarks=ladder_remarks(ladder) if ladder else [],
+        overheads=overhead_tables(summary),
+        overhead_key=OVERHEAD_KEY,
+        state=list(state_lines(summary)),
+        checks=check_lines(summary["checks"]),
+        baseline=baseline_lines(comparison) if comparison else [],
         missing=[f"{join_names(hosts, 40)}: {reason}" for reason, hosts in missing.items()],
         most=MOST_LISTED,
         fewest_beyond=FEWEST_BEYOND,

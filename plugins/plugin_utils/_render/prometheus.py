@@ -124,7 +124,7 @@ def _of_a_drive(drive: Mapping[str, Any]) -> Iterator[Sample]:
 
 
 def _of_a_row(row: Row) -> Iterator[Sample]:
-    yield "drives", {}, len(row.pool.shares)
+    yield "drives", {}, len(row.pool.results)
     yield "iops", {}, row.figures.iops
     yield "throughput_bytes_per_second", {}, row.figures.bytes_per_s
     for metric in ("mean_ns", "max_ns", *PERCENT):
@@ -139,14 +139,14 @@ def _of_a_row(row: Row) -> Iterator[Sample]:
 def _of_the_drives(name: str, of_row: str, row: Row) -> Iterator[str]:
     outliers = {(each["host"], each["drive"]) for each in row.summary["outliers"]}
     statistics = {metric: _labels(statistic=label(metric)) for metric in OF_A_DRIVE}
-    for drive, share in {_labels(host=share.host, drive=share.drive): share for share in row.pool.shares}.items():
+    for drive, result in {_labels(host=result.host, drive=result.drive): result for result in row.pool.results}.items():
         start = f"nvmefleet_{name}{{{of_row},{drive}"
         if name == "drive_iops":
-            yield f"{start}}} {share.figures.iops:.12g}\n"
+            yield f"{start}}} {result.figures.iops:.12g}\n"
         elif name == "drive_outlier":
-            yield f"{start}}} {(share.host, share.drive) in outliers:d}\n"
+            yield f"{start}}} {(result.host, result.drive) in outliers:d}\n"
         else:
             for metric, statistic in statistics.items():
-                bounds = share.figures.bounds(metric)
+                bounds = result.figures.bounds(metric)
                 if bounds and bounds[0] == bounds[1]:
                     yield f"{start},{statistic}}} {bounds[0] / 1e9:.12g}\n"

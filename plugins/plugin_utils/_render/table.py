@@ -8,10 +8,14 @@ from typing import Any
 from .._analysis.findings import Code, Finding, by_drive, summarised
 from .._analysis.report import Report
 from .._common.text import by_text, columns, fitted, item, join_names, printable, section
-from . import studies
-from .digest import baseline_lines, check_lines
+from .baseline_text import baseline_lines
+from .check_text import check_lines
+from .ladder_text import LADDER_KEY, ladder_remarks, ladder_tables
 from .latency_table import latency_table
+from .row_text import variation_lines
 from .settings_text import setting_lines
+from .suite_text import OVERHEAD_KEY, answer_lines, overhead_tables
+from .wear_text import state_lines
 
 MOST_HOSTS_IN_A_LIMIT = 20
 UNJUDGED = (Code.NOTHING_JUDGED, Code.DRIVE_NOT_JUDGED)  # These stand with the verdict, whose meaning they limit.
@@ -35,9 +39,9 @@ def render(whole: Report, kept_at: str | None) -> str:
                 else latency_table(report, bool(kept_at))
             ),
             *_overheads(report),
-            *section("Answers", studies.answer_lines(report)),
-            *section("From run to run (standard deviation)", studies.variation_lines(report)),
-            *section("State and wear", list(studies.state_lines(report))),
+            *section("Answers", answer_lines(report)),
+            *section("From run to run (standard deviation)", variation_lines(report)),
+            *section("State and wear", list(state_lines(report))),
             *section("Drives to look at", drives, most=8),
             *section("Spec and limits", [_check(each) for each in _urgent_first(check_lines(report["checks"]))]),
             *(section(printable(f"Against {comparison['run_id']}"), baseline_lines(comparison)) if comparison else ()),
@@ -55,16 +59,16 @@ def render(whole: Report, kept_at: str | None) -> str:
 
 def _ladder(ladder: dict[str, Any]) -> list[str]:
     lines = []
-    for point, rows in studies.ladder_tables(ladder).items():
+    for point, rows in ladder_tables(ladder).items():
         lines += ["", printable(point), *fitted(columns(rows, "<<" + "><" * (len(rows[0]) // 2 - 1)))]
-    return [*lines, "", studies.LADDER_KEY, *map(item, studies.ladder_remarks(ladder))]
+    return [*lines, "", LADDER_KEY, *map(item, ladder_remarks(ladder))]
 
 
 def _overheads(report: dict[str, Any]) -> list[str]:
     lines = []
-    for title, rows in studies.overhead_tables(report).items():
+    for title, rows in overhead_tables(report).items():
         lines += ["", printable(title), *fitted(columns(rows, "<<>>>>>>"))]
-    return [*lines, item(studies.OVERHEAD_KEY)] if lines else []
+    return [*lines, item(OVERHEAD_KEY)] if lines else []
 
 
 def _failed_hosts(report: Report) -> list[str]:

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._model.drive import FOREIGN_MODEL
 from ...module_utils._model.workload import DISKSPD
-from .._analysis.baseline import SAME, describe_change
-from .._analysis.checks import FAIL, PASS, UNDECIDED, by_line, furthest, measured
-from .._analysis.wording import name_of
-from .._common.text import by_text, join_names
-from .._stats.figures import microseconds
+from .._stats.figures import label, microseconds
 
 NOT_GIVEN = "-"
 
@@ -63,37 +59,13 @@ def worst_p99(row: Mapping[str, Any]) -> str:
     return f" ({latency_cell(row['worst'], 'p99')})" if row["worst"]["p99_ns"] else ""
 
 
-def check_lines(checks: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    lines = []
-    for (source, line), members in by_line(checks).items():
-        counts, worst = Counter(check["result"] for check in members), furthest(members)
-        reasons = dict.fromkeys(check["reason"] for check in members if check["result"] == UNDECIDED)
-        lines.append(
-            {
-                "source": source,
-                "line": line,
-                "result": worst["result"],
-                "counts": ", ".join(f"{counts[each]:,} {each}" for each in (PASS, FAIL, UNDECIDED) if counts[each]),
-                "worst": f"{measured(worst)} on {name_of(worst)}" if worst["bounds"] else "",
-                "why": f"undecided: {'; '.join(reasons)}" if reasons else worst["reason"],
-            }
-        )
-    return lines
+def variation_text(row: Mapping[str, Any]) -> str:
+    varying = row["repeats"]["variation"].items()
+    return f"{row['repeats']['runs']} runs vary by " + (
+        ", ".join(f"{label(metric)} {spread:.1%}" for metric, spread in varying) or "an unknown amount"
+    )
 
 
-def baseline_lines(comparison: Mapping[str, Any]) -> list[str]:
-    changed = [each for each in comparison["points"] if each["result"] != SAME]
-    texts = by_text((describe_change(each), f"{each['title']}: {each['result']}") for each in changed)
-    same = {each["title"] for each in comparison["points"]} - {each["title"] for each in changed}
-    lines = [f"{title}: {', '.join(changes)}" for title, changes in texts.items()]
-    if same:
-        lines.append(f"No change in the median drive beyond noise and tolerance: {join_names(same)}")
-    if not all(each["paired"] for each in comparison["points"]):
-        lines.append("Drives that were not in the baseline are compared with its median drive.")
-    return lines + host_change_lines(comparison)
-
-
-def host_change_lines(comparison: Mapping[str, Any]) -> list[str]:
-    groups = by_text((each["host"], change) for each in comparison["host_changes"] for change in each["changes"])
-    ordered = sorted(groups.items(), key=lambda group: -len(group[1]))
-    return [f"Changed on {join_names(hosts, 4)}: {change}" for change, hosts in ordered]
+def variation_lines(report: Mapping[str, Any]) -> list[str]:
+    rows = [] if report["ladder"] else report["points"]
+    return [f"{row['title']}: {variation_text(row)}" for row in rows if row["repeats"]]

@@ -14,9 +14,9 @@ from ...module_utils._model.step_codes import SKIP_NOTES
 from .._common.text import join_names
 from .._config.suites import BUILT_IN
 from .._results.run_folder import ABSENT, ExpectedWork, Loss, Manifest, work_by_drive
-from .evidence import NO_RESULT
 from .findings import Code, Finding
 from .fleet import Fleet, HostSummary
+from .record_gaps import NO_RESULT
 from .wording import CONSENT_HINT, step_problems
 
 NO_RECORD = "no record of it is in the run's folder. If the run stopped early, repeat it with its nvmefleet_run_id"
@@ -31,7 +31,7 @@ def missing_hosts(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) 
     }
 
 
-def account_for(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) -> Iterator[Finding]:
+def completeness_findings(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) -> Iterator[Finding]:
     if not any(host.measured for host in fleet.hosts.values()):
         yield Finding(Code.NOTHING_MEASURED, "nothing was measured")
     yield from _hosts(manifest, fleet, losses)

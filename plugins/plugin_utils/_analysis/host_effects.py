@@ -1,0 +1,81 @@
+"""When a missed limit says more about the host than about the drive. An excuse must be large enough for the miss."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .._config.criteria import Limit
+from .._stats.figures import Figures, worsening
+from .drive_result import DriveResult
+from .outliers import least_ratio
+from .rows import Row
+
+BUSY_CORES_RATIO = 10
+INTERRUPTS_RATIO = 3  # Intel's guide measures 1.5 times the polled mean. Waking from an idle state adds to that.
+LONGEST_CORE_WAIT_NS = 100_000_000
+LONGEST_WAKE_UP_NS = 1_000_000
+
+
+class HostEffect(NamedTuple):
+    reason: str
+    ratio: float  # How many times worse it can make a figure.
+    stall_ns: float = 0  # What it can add to a few I/Os, and so to a tail.
+
+
+def host_effects_on(limit: Limit, row: Row, result: DriveResult) -> list[HostEffect]:
+    return list(_excuses(limit, row, result))
+
+
+def _excuses(limit: Limit, row: Row, result: DriveResult) -> Iterator[HostEffect]:
+    if row.pool.in_use:
+        yield HostEffect("the drive was in use", math.inf)
+    if result.cpu_limited:  # Twice, for the kernel's own work on those cores, or for cores of another NUMA node.
+        yield HostEffect("the host was the limit: too few free cores", 2 * result.jobs_per_core, LONGEST_CORE_WAIT_NS)
+    if result.cpu_busy:
+        yield HostEffect("the host was the limit: fio's cores were fully busy", BUSY_CORES_RATIO, LONGEST_CORE_WAIT_NS)
+    if result.traits.link_shortfall > 1:
+        yield HostEffect("the host was the limit: the link is slower than the drive's", result.traits.link_shortfall)
+    if limit["needs_polling"] and row.pool.key.completion != "polled":
+        reason = "the line leaves no room for interrupts, and the point is not known to have been polled"
+        yield HostEffect(reason, INTERRUPTS_RATIO, LONGEST_WAKE_UP_NS)
+
+
+def times_missed(limit: Limit, bounds: tuple[float, float]) -> float:
+    """How many times worse than the limit the figure is at the least. Under 1 if it is not worse."""
+    if limit["metric"].endswith("_ns"):
+        return 0 if limit["max"] is None else bounds[0] / max(limit["max"], 1)
+    return (limit["min"] or 0) / (bounds[1] or 1)
+
+
+def could_explain(excuses: list[HostEffect], limit: Limit, figures: Figures) -> bool:
+    bounds = figures.bounds(limit["metric"])
+    if not (excuses and bounds and times_missed(limit, bounds) > 1):  # Nothing here makes a drive too fast.
+        return False
+    is_tail = limit["metric"].endswith("_ns") and limit["metric"] not in ("mean_ns", "p50_ns")
+    stall_ns = sum(each.stall_ns for each in excuses) if is_tail else 0
+    return times_missed(limit, (bounds[0] - stall_ns, bounds[1])) <= math.prod(each.ratio for each in excuses)
+
+
+class AffectedPeers:
+    """A row's drives by their excuses. What those with the same excuses reach shows what the excuses really cost."""
+
+    def __init__(self, limit: Limit, row: Row) -> None:
+        self._limit = limit
+        values: dict[tuple[HostEffect, ...], list[float]] = {}
+        for result in row.pool.results:
+            if value := result.figures.value(limit["metric"]):
+                values.setdefault(tuple(host_effects_on(limit, row, result)), []).append(value)
+        # Of two in the middle, the better: one bad drive of a pair must not be its own measure.
+        middle = statistics.median_low if worsening(limit["metric"]) > 0 else statistics.median_high
+        self._usual = {excuses: middle(found) for excuses, found in values.items()}
+
+    def disprove(self, excuses: list[HostEffect], figures: Figures) -> bool:
+        """Whether the drive is clearly worse than both the limit and the drives that have its excuses."""
+        metric = self._limit["metric"]
+        usual, value, bounds = self._usual.get(tuple(excuses)), figures.value(metric), figures.bounds(metric)
+        if not (usual and value and bounds):
+            return False
+        return bool(min((value / usual) ** worsening(metric), times_missed(self._limit, bounds)) > least_ratio(metric))

@@ -1,0 +1,51 @@
+"""The suites' answers, the ladder, the repeats and the wear in words, for both the terminal and the page."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from .._stats.figures import microseconds
+
+OVERHEAD_KEY = (
+    "Means in microseconds, of the median drive. The overhead is each drive against itself. "
+    "Beyond depth 1 it includes waiting behind other I/Os; beside spdk_nvme_perf, fio's own cost too."
+)
+
+
+def overhead_tables(report: Mapping[str, Any]) -> dict[str, list[list[str]]]:
+    """For each model, a header and a line for each pair of points."""
+    header = [
+        "kernel's point",
+        "its engine",
+        "drives",
+        "SPDK IOPS",
+        "kernel IOPS",
+        "SPDK mean",
+        "kernel mean",
+        "overhead",
+    ]
+    tables: dict[str, list[list[str]]] = {}
+    for each in report["overheads"]:
+        spdk, kernel = each["spdk"], each["kernel"]
+        tables.setdefault(f"SPDK beside the kernel: {each['model']}, {spdk['engine']}", [header]).append(
+            [
+                kernel["name"],
+                f"{kernel['engine']}, {kernel['completion']}",
+                f"{each['drives']:,}",
+                *(f"{side['iops']:,.0f}" for side in (spdk, kernel)),
+                *(microseconds(side["mean_ns"]) for side in (spdk, kernel)),
+                ("-" if each["overhead_ns"] < 0 else "+") + microseconds(abs(each["overhead_ns"])),
+            ]
+        )
+    return tables
+
+
+def answer_lines(report: Mapping[str, Any]) -> list[str]:
+    several = len({suite["model"] for suite in report["suites"]}) > 1
+    titles = [f"{suite['name']} on {suite['model']}" if several else suite["name"] for suite in report["suites"]]
+    return [
+        f"{title}, {answer['text']}"
+        for title, suite in zip(titles, report["suites"], strict=True)
+        for answer in suite["answers"]
+    ]

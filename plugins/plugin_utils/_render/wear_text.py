@@ -1,0 +1,30 @@
+"""Swap-ins, steady state and bytes written as text, for both the terminal and the page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...module_utils._common import units
+from .._analysis.wording import name_of
+from .._common.text import join_names
+
+
+def state_lines(report: Mapping[str, Any]) -> Iterator[str]:
+    for row in (row for row in report["points"] if row["swap_ins"]):
+        yield f"{row['title']} with {row['model']}: {row['swap_ins']:,} swap-ins for {row['ios']:,} accesses"
+    steadied = [drive for drive in report["drives"] if drive["steady"]]
+    rounds = [len(drive["steady"]["rounds_iops"]) for drive in steadied if drive["steady"]["reached"]]
+    if rounds:
+        yield f"Steady state: reached by {units.counted(len(rounds), 'drive')}, in at most {max(rounds)} rounds"
+    if unsteady := [name_of(drive) for drive in steadied if not drive["steady"]["reached"]]:
+        yield f"Steady state: not reached by {join_names(unsteady)}"
+    worn = [
+        drive
+        for drive in report["drives"]
+        if drive["written_bytes"] and drive["kind"] != "file" and drive["size_bytes"]
+    ]
+    if worn:
+        most = max(worn, key=lambda drive: drive["written_bytes"] / drive["size_bytes"])
+        total, times = sum(drive["written_bytes"] for drive in worn), most["written_bytes"] / most["size_bytes"]
+        yield f"Written: {units.size(total)} in all; at most {times:,.1f} times a whole drive ({name_of(most)})"
