@@ -34,7 +34,7 @@ def install(variable, folder, program):
     if variable in os.environ:
         ansible("all", "unarchive", f"src={os.environ[variable]} dest={folder}")
     else:
-        stand_in = RESULTS.parents[1] / f"tests/stand_ins/{Path(program).name}.py"
+        stand_in = RESULTS.parents[1] / f"tests/support/stand_ins/{Path(program).name}.py"
         ansible("all", "copy", f"src={stand_in} dest={folder}/{program} mode=755")
 
 
