@@ -1,4 +1,4 @@
-"""Everything that an audit says about one host. It only looks."""
+"""Audit one host: its settings, drives, hardware and BIOS. Nothing is changed."""
 
 from __future__ import annotations
 
@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any, Iterator
 
 from .._common.errors import BenchError, describe
-from .._drives.guard import data_at_rest, lasting_users
+from .._drives.guard import lasting_users
 from .._drives.ledger import Ledger
 from .._drives.selection import select
 from .._drives.smart import read_smart
 from .._drives.sysfs import list_disks
-from .._drives.usage import ends_are_blank
 from .._host.system import System
 from .._host.topology import CPUS, drives_by_socket
 from .._model.drive import Drive
@@ -21,6 +20,7 @@ from .._runner.host_state import describe_host
 from .._tuning.boot.kernel import tune_kernel
 from .._tuning.editor import Editor
 from .._tuning.runtime import apply_settings
+from .drive_info import contents_of
 
 LEAST_CLOCK_GHZ = 3.0
 PCI_EXPRESS_CAPABILITY = 0x10
@@ -50,16 +50,14 @@ def _settings(editor: Editor, wanted: dict[str, Any]) -> list[Outcome]:
 def _drive(system: System, ledger: Ledger, drive: Drive) -> dict[str, Any]:
     users = lasting_users(system, drive)
     try:
-        contents = data_at_rest(system, drive, ledger)
-        if not (contents or ends_are_blank(system, drive)):
-            contents = ["data without a signature"]
+        contents = contents_of(system, ledger, drive)
     except (BenchError, OSError) as error:
         contents = [describe(error)]
     return {**drive, "users": users, "contents": contents, "smart": read_smart(system, drive)}
 
 
 def findings(system: System, drives: list[Drive]) -> Iterator[dict[str, Any]]:
-    """What only the firmware or a screwdriver can fix, each with its cost."""
+    """Find the problems in the hardware and the BIOS, which tuning cannot fix, and say what each costs."""
     for drive in drives:
         for name, text in _drive_findings(system, drive):
             yield {"name": name, "drive": drive["id"], "text": text}
@@ -80,7 +78,7 @@ def _drive_findings(system: System, drive: Drive) -> Iterator[tuple[str, str]]:
 
 
 def _aspm_is_on(system: System, address: str) -> bool:
-    """From the link control register, which also shows what the firmware set behind the kernel's back."""
+    """Read ASPM from the link control register, which also shows a BIOS setting that the kernel does not report."""
     try:
         config = system.path(f"/sys/bus/pci/devices/{address}/config").read_bytes()
         offset = config[0x34] & 0xFC

@@ -34,14 +34,16 @@ def parse_health_log(page: bytes) -> dict[str, int]:
     }
 
 
-def read_smart(system: System, drive: Drive) -> dict[str, int] | None:
-    """None if this is no NVMe drive, or it does not answer."""
-    if not drive["controllers"]:
-        return None
+def read_health_log(system: System, drive: Drive) -> dict[str, int]:
+    """Ask an NVMe drive's first controller for its health log."""
     request = HEALTH_LOG | (PAGE_BYTES // 4 - 1) << 16
+    with system.path(f"/dev/{drive['controllers'][0]}").open("rb", buffering=0) as controller:
+        return parse_health_log(admin_command(controller.fileno(), GET_LOG_PAGE, ALL_NAMESPACES, request, PAGE_BYTES))
+
+
+def read_smart(system: System, drive: Drive) -> dict[str, int] | None:
+    """The health log. None if this is no NVMe drive, or it does not answer."""
     try:
-        with system.path(f"/dev/{drive['controllers'][0]}").open("rb", buffering=0) as controller:
-            page = admin_command(controller.fileno(), GET_LOG_PAGE, ALL_NAMESPACES, request, PAGE_BYTES)
+        return read_health_log(system, drive) if drive["controllers"] else None
     except (BenchError, OSError):
         return None
-    return parse_health_log(page)

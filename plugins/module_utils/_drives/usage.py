@@ -34,6 +34,16 @@ FEWEST_VALUES_IN_NOISE = 170  # A random sector has 221 different bytes, give or
 
 
 def users(system: System, drive: Drive, claimed: bool = False) -> list[str]:
+    """As find_users(), but a failure to find out counts as a use. Only the lack of root is still an error."""
+    try:
+        return find_users(system, drive, claimed)
+    except OSError as error:
+        if isinstance(error, PermissionError) and os.geteuid():
+            raise
+        return [f"cannot tell whether it is in use ({describe(error)})"]
+
+
+def find_users(system: System, drive: Drive, claimed: bool = False) -> list[str]:
     """Every use of the disk or its partitions. `claimed` says that this process holds it exclusively."""
     folders = [block_folder(drive), *_partitions(system, drive)]
     names = {system.read(f"{folder}/dev"): basename(folder) for folder in folders}
@@ -41,14 +51,9 @@ def users(system: System, drive: Drive, claimed: bool = False) -> list[str]:
     generic = basename(drive["path"]).replace("nvme", "ng")
     nodes = {(stat.S_IFBLK, number): name for number, name in names.items()}
     nodes[stat.S_IFCHR, system.read(f"/sys/class/nvme-generic/{generic}/dev")] = generic
-    try:
-        found = [*_holders(system, folders), *_swaps_and_loops(system, nodes), *_openers(system, nodes)]
-        if not claimed and _is_claimed(system, drive):
-            found = [*_mounts(system, names), *found] or ["the kernel holds it for a filesystem, a pool or a driver"]
-    except OSError as error:
-        if isinstance(error, PermissionError) and os.geteuid():
-            raise
-        return [f"cannot tell whether it is in use ({describe(error)})"]
+    found = [*_holders(system, folders), *_swaps_and_loops(system, nodes), *_openers(system, nodes)]
+    if not claimed and _is_claimed(system, drive):
+        found = [*_mounts(system, names), *found] or ["the kernel holds it for a filesystem, a pool or a driver"]
     return list(dict.fromkeys(found))
 
 

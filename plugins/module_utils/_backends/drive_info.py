@@ -1,0 +1,77 @@
+"""Describe a host's NVMe drives: identity, link, health, users and contents. Nothing is changed."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from typing import Any, Callable
+
+from .._common.errors import BenchError, describe
+from .._drives.guard import data_at_rest
+from .._drives.ledger import Ledger
+from .._drives.smart import read_health_log
+from .._drives.sysfs import list_disks
+from .._drives.usage import ends_are_blank, find_users
+from .._host.store import Store
+from .._host.system import System
+from .._model.drive import Drive
+
+INTERNAL_FIELDS = ("kind", "anchor", "queues")
+NO_LINK = dict.fromkeys(("speed_gt_per_s", "width", "max_speed_gt_per_s", "max_width"))
+NEEDS_ROOT = "this needs root: use become"
+
+
+def nvme_info(system: System, store: Store) -> list[dict[str, Any]]:
+    """Describe each NVMe namespace, as the module of this name documents it."""
+    with suppress(BenchError, OSError):  # Only root can read the state folder.
+        if store.running():
+            store.announce_visit()
+    if not system.exists("/sys/block"):
+        raise BenchError("/sys/block is missing, so the drives cannot be listed. This needs Linux with sysfs mounted.")
+    return [_describe(system, Ledger(store.folder), disk) for disk in list_disks(system) if disk["kind"] == "nvme"]
+
+
+def contents_of(system: System, ledger: Ledger, drive: Drive) -> list[str]:
+    """List the drive's signatures and partitions, or else any other data at its start or end."""
+    found = data_at_rest(system, drive, ledger)
+    return found if found or ends_are_blank(system, drive) else ["data without a signature"]
+
+
+def warnings_of(drives: list[dict[str, Any]]) -> list[str]:
+    """Say what could not be read, with one line for all the drives that share a cause."""
+    paths: dict[tuple[str, str], list[str]] = {}
+    for drive in drives:
+        for cause in dict.fromkeys(drive["unknown"].values()):
+            fields = ", ".join(field for field, own in drive["unknown"].items() if own == cause)
+            paths.setdefault((fields, cause), []).append(drive["path"])
+    return [f"Could not read {fields} of {', '.join(own)} ({cause})." for (fields, cause), own in paths.items()]
+
+
+def _describe(system: System, ledger: Ledger, drive: Drive) -> dict[str, Any]:
+    """Describe one drive. A list that could not be read gets an entry, so that it never looks idle or empty."""
+    info = {name: value for name, value in drive.items() if name not in INTERNAL_FIELDS}
+    unknown: dict[str, str] = {}
+    readers: dict[str, Callable[[], object]] = {
+        "users": lambda: _users(system, drive),
+        "contents": lambda: contents_of(system, ledger, drive),
+        "smart": lambda: read_health_log(system, drive),
+    }
+    for field, read in readers.items():
+        try:
+            info[field] = read()
+        except (BenchError, OSError) as error:
+            unknown[field] = _cause(error)
+            info[field] = None if field == "smart" else [f"unknown ({unknown[field]})"]
+    return {**info, "link": drive["link"] or dict(NO_LINK), "unknown": unknown}
+
+
+def _users(system: System, drive: Drive) -> list[str]:
+    found = find_users(system, drive)
+    if not found and os.geteuid():  # With hidepid, /proc leaves out the processes of other users without an error.
+        raise BenchError(NEEDS_ROOT)
+    return found
+
+
+def _cause(error: Exception) -> str:
+    first = error.__cause__ if isinstance(error.__cause__, (BenchError, OSError)) else error
+    return NEEDS_ROOT if isinstance(first, PermissionError) and os.geteuid() else describe(first)
