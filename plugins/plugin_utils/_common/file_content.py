@@ -36,7 +36,11 @@ def read_text(path: Path, largest_bytes: int = LARGEST_BYTES, errors: str = "rep
             raise BenchError(f"it is a damaged gzip file: {error}") from error
     if len(content) > largest_bytes:
         raise BenchError(f"it unpacks to more than {units.size(largest_bytes)}")
-    text = content.decode(json.detect_encoding(content), errors)
+    return plain_text(content.decode(json.detect_encoding(content), errors))
+
+
+def plain_text(text: str) -> str:
+    """Remove byte order marks and terminal codes, and make every line end a newline."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return (TERMINAL_CODE.sub("", text) if "\x1b" in text else text).replace("\ufeff", "")

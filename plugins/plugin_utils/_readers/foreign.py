@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from ...module_utils._common.errors import BenchError
 from ...module_utils._drives.sysfs import blank_drive
@@ -22,7 +23,15 @@ from .jobs import Job, Reading
 from .pmbench_text import read_pmbench_text
 from .spdk_perf_text import read_perf_text
 
-READERS = (read_fio_json, read_fio_text, read_diskspd_xml, read_diskspd_text, read_perf_text, read_pmbench_text)
+FIO_READERS = (read_fio_json, read_fio_text)
+READERS = (*FIO_READERS, read_diskspd_xml, read_diskspd_text, read_perf_text, read_pmbench_text)
+
+
+class Added(NamedTuple):
+    """What one reading added."""
+
+    steps: list[tuple[str, str, StepResult]]  # Each with its host and drive.
+    copy_of: list[str]  # For each run that was left out as a copy, the name under which it was first read.
 
 
 @dataclass
@@ -34,15 +43,20 @@ class ForeignFiles:
     _first_seen_in: dict[bytes, str] = field(default_factory=dict)
 
     def add(self, path: Path, name: str) -> None:
-        """`name` is that of its host, unless it names its hosts."""
-        reading = _read(path)
-        notes, points = list(reading.notes), []
+        """Read a file of any of the tools. `name` is its host, unless the file names its hosts."""
+        reading = read_with(READERS, read_text(path), "fio, DiskSpd, spdk_nvme_perf or pmbench")
+        self.add_reading(reading, name)
+
+    def add_reading(self, reading: Reading, name: str) -> Added:
+        """Add each run of the reading, unless the same run was added before."""
+        notes, points, added = list(reading.notes), [], Added([], [])
         for run in reading.runs:
             digest = hashlib.sha256(
                 repr((run.printed_at, list(map(_fingerprint, run.jobs)))).encode(errors="replace")
             ).digest()
             if digest in self._first_seen_in:
                 notes.append(f"a copy of a run in {self._first_seen_in[digest]} counts once")
+                added.copy_of.append(self._first_seen_in[digest])
                 continue
             self._first_seen_in[digest] = name
             for (host, drive), point in points_of(run, notes):
@@ -50,11 +64,13 @@ class ForeignFiles:
                 self._drives.setdefault(own, {}).setdefault(drive, []).append(point.step)
                 self._versions[own] = short(run.version) or self._versions.get(own, "")
                 points.append(point)
+                added.steps.append((own, drive, point.step))
         for text in reading.damage:
             self._drives.setdefault(name, {}).setdefault("", []).append(failed_step("reading the file", text))
         _keep_apart_by_job_name(points)
         self._points += points
         self.notes += [(name, printable(note)) for note in dict.fromkeys(notes)]
+        return added
 
     def records(self) -> dict[str, Record]:
         _name_differences(self._points)
@@ -72,22 +88,19 @@ class ForeignFiles:
         }
 
 
-def _read(path: Path) -> Reading:
-    """The format is told by the content, never by the file's name."""
-    text = read_text(path)
+def read_with(readers: Sequence[Callable[[str], Reading]], text: str, tools: str) -> Reading:
+    """Read the text with the first reader that finds a run in it. `tools` names the readers' tools for an error."""
     if not text.strip():
         raise BenchError("it is empty")
     damage: list[str] = []
-    for reader in READERS:
+    for reader in readers:
         reading = reader(text)
         if reading.runs:
             reading.notes += damage
             return reading
         damage += reading.damage
     first = text.strip()[:80].partition("\n")[0]
-    raise BenchError(
-        damage[0] if damage else f"it is no output of fio, DiskSpd, spdk_nvme_perf or pmbench. It begins: {first}"
-    )
+    raise BenchError(damage[0] if damage else f"it is no output of {tools}. It begins: {first}")
 
 
 def _fingerprint(job: Job) -> object:
