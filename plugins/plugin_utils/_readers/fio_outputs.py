@@ -83,6 +83,6 @@ def _repeats(rows: list[Row]) -> Iterator[Finding]:
     """Note the points that ran several times on a drive, because the user may have meant several drives."""
     text = "ran more than once. The samples are added and the IOPS averaged"
     for row in rows:
-        for result in (result for result in row.pool.shares if result.runs):
+        for result in (result for result in row.pool.results if result.runs):
             detail = "" if result.drive else "all files of a host count as one drive"
             yield Finding(Code.SOURCE_NOTE, text, result.host, result.drive, row.pool.key.name, detail)
