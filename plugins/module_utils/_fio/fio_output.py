@@ -1,4 +1,4 @@
-"""Read what our own fio wrote. fio can exit with 0 having done nothing, so every figure is checked."""
+"""Read the JSON and the logs that our own fio wrote."""
 
 from __future__ import annotations
 
@@ -6,49 +6,31 @@ import json
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 from .._common.errors import BenchError
 from .._common.packing import pack
 from .._common.strings import last_lines
-from .._model.drive import Drive
 from .._model.histogram import Histogram, bin_of
 from .._model.metrics import DirectionName
 from .._model.record import Direction
-from .._model.step import Step, span_bytes
 from .._model.workload import Workload, burst_blocks
-from .jobfile import SERIES_PREFIX
 
 DIRECTIONS: tuple[DirectionName, ...] = ("read", "write", "trim")  # In the order of the numbers in fio's logs.
-SHORTEST_SHARE = 0.9
+SERIES_PREFIX = "series"
 
 
-def read_job(text: str, step: Step, drive: Drive) -> dict[str, Any]:
-    """The one group in fio's JSON, if it did all of the step."""
+def read_job(text: str, check: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
+    """The one group in fio's JSON, if it has no error and passes the check."""
     start = re.search(r"^\{", text, re.MULTILINE)  # Notices come first, even in --output.
     try:
         (job,) = json.JSONDecoder().raw_decode(text, start.start() if start else 0)[0]["jobs"]
-        _check(job, step, drive)
+        if job["error"]:
+            raise BenchError(f"fio reported error {job['error']}")
+        check(job)
     except (ValueError, KeyError, TypeError) as error:
         raise BenchError(f"fio left no usable result: {last_lines(text[:300]) or 'its output is empty'}") from error
     return dict(job)
-
-
-def _check(job: dict[str, Any], step: Step, drive: Drive) -> None:
-    if job["error"]:
-        raise BenchError(f"fio reported error {job['error']}")
-    workload = step["workload"]
-    if not step["runtime_s"] or "bursts" in workload:
-        in_bursts = workload.get("bursts", 0) * burst_blocks(workload) * workload["bs_bytes"]
-        done_bytes = job["read"]["io_bytes"] if in_bursts else job["write"]["io_bytes"] + job["trim"]["io_bytes"]
-        if done_bytes != (in_bursts or span_bytes(step, drive)):
-            raise BenchError(f"fio covered {done_bytes:,} of {in_bursts or span_bytes(step, drive):,} bytes")
-        return
-    if not any(job[direction]["lat_ns"].get("bins") for direction in DIRECTIONS):
-        raise BenchError("fio completed no I/O")
-    runtime_s = max(job[direction]["runtime"] for direction in DIRECTIONS) / 1000
-    if runtime_s < SHORTEST_SHARE * step["runtime_s"]:
-        raise BenchError(f"fio stopped after {runtime_s:g} of {step['runtime_s']:g} s")
 
 
 def histogram_of(latency: dict[str, Any]) -> Histogram:
@@ -60,17 +42,9 @@ def bytes_per_s(side: dict[str, Any]) -> int:
     return int(side.get("bw_bytes", side["bw"] * 1024))
 
 
-def read_directions(job: dict[str, Any], folder: Path, workload: Workload) -> dict[DirectionName, Direction]:
-    return {
-        direction: {
-            "iops": job[direction]["iops"],
-            "bytes_per_s": bytes_per_s(job[direction]),
-            "latency": histogram_of(job[direction]["lat_ns"]).packed(),
-            "series": {} if "bursts" in workload else _series(folder, number),
-        }
-        for number, direction in enumerate(DIRECTIONS)
-        if job[direction]["lat_ns"].get("bins") and (direction == "read" or "writers" not in workload)
-    }
+def read_direction(side: dict[str, Any], series: dict[str, str]) -> Direction:
+    latency = histogram_of(side["lat_ns"]).packed()
+    return {"iops": side["iops"], "bytes_per_s": bytes_per_s(side), "latency": latency, "series": series}
 
 
 def read_bursts(folder: Path, workload: Workload) -> list[int]:
@@ -83,8 +57,9 @@ def read_bursts(folder: Path, workload: Workload) -> list[int]:
     return [max((each[-1][0] - each[0][0]) * 10**6 + each[0][1], sum(io[1] for io in each)) for each in bursts]
 
 
-def _series(folder: Path, direction: int) -> dict[str, str]:
+def read_series(folder: Path, name: DirectionName) -> dict[str, str]:
     """IOPS and mean latency in each second, over all jobs. A second in which nothing completed is 0."""
+    direction = DIRECTIONS.index(name)
     iops: dict[int, int] = defaultdict(int)
     weighted_ns: dict[int, int] = defaultdict(int)
     for log in folder.glob(f"{SERIES_PREFIX}_iops.*.log"):

@@ -15,7 +15,8 @@ from .._model.step import Step, with_ramp, writes
 from .._model.tool_result import ToolResult
 from .._tuning.hybrid import delay_files
 from .completion import completion, sleeps_per_io
-from .fio_output import DIRECTIONS, bytes_per_s, read_bursts, read_directions, read_job
+from .fio_output import DIRECTIONS, read_job
+from .job_layouts import layout_of
 from .jobfile import Engine, descriptor_name, job_file
 
 WRITES_AND_DISCARDS = (4, 11)  # Fields of /sys/block/*/stat.
@@ -42,6 +43,7 @@ class Fio(Process):
         super().__init__("fio", [*program, *options, "job.fio"], folder, limit_s, descriptors, environment)
         self.step = step
         self._drive = drive
+        self._layout = layout_of(step, drive)
         self._job: dict[str, Any] = {}
         empty_folder(folder)
         (folder / "job.fio").write_text(jobs)
@@ -52,16 +54,16 @@ class Fio(Process):
             output = self.folder / "fio.json"
             text = output.read_text(errors="replace") if output.exists() else ""
             self.printed(text.partition("{")[0])
-            self._job = read_job(text, self.step, self._drive)
+            self._job = read_job(text, self._layout.check)
         return self._job
 
     def written_bytes(self) -> int:
         return round(float(self.job()["write"]["io_bytes"]) * with_ramp(self.step))
 
     def findings(self) -> ToolResult:
-        job, workload = self.job(), self.step["workload"]
-        directions = read_directions(job, self.folder, workload)
-        return ToolResult(workload["engine"] or "", directions, job["usr_cpu"] + job["sys_cpu"])
+        job, engine = self.job(), self.step["workload"]["engine"] or ""
+        directions, extra = self._layout.directions(job, self.folder), self._layout.extra_figures(job, self.folder)
+        return ToolResult(engine, directions, job["usr_cpu"] + job["sys_cpu"], extra=extra)
 
 
 class DriveFio(Fio):
@@ -86,16 +88,12 @@ class DriveFio(Fio):
         return [field for fields in counts for index, field in enumerate(fields) if index in WRITES_AND_DISCARDS]
 
     def findings(self) -> ToolResult:
-        job, workload, found = self.job(), self.step["workload"], super().findings()
+        job, found = self.job(), super().findings()
         found.engine, found.interrupts_per_io = self._engine.name, self.interrupts_per_io()
         # Some kernels read a hybrid setting back without obeying it, so it leaves the mode unknown.
         may_sleep = any(self._system.read_int(name) not in (None, -1) for name in delay_files(self._drive))
         found.completion = completion(self._engine, found.interrupts_per_io, may_sleep, sleeps_per_io(job))
         found.reset = RESET.format(point=self.step["name"]) if self._interrupts.restarted() else ""
-        if "writers" in workload:
-            found.more["writers_bytes_per_s"] = bytes_per_s(job["write"])
-        if "bursts" in workload:
-            found.more["bursts_ns"] = read_bursts(self.folder, workload)
         return found
 
     def interrupts_per_io(self) -> float | None:

@@ -13,7 +13,13 @@ from .._drives.sysfs import has_poll_queues
 from .._model.durations import Pace
 from .._model.setting_state import UnsupportedError
 from .._model.step import Step, new_step, uses_spdk
-from .._model.workload import SPDK, Workload, plain_workload
+from .._model.step_kinds import FILL, LAYOUT, POINT, is_point, kind_of
+from .._model.workload import (
+    SPDK,
+    Workload,
+    is_hybrid,
+    plain_workload,
+)
 from .._tuning.hybrid import HybridSwitch
 from .completion import HYBRID_FROM, POLLED_BELOW, sleeps_per_io
 from .fio_process import DriveFio
@@ -61,8 +67,8 @@ class Trial:
 
     def pace(self, steps: list[Step]) -> Pace:
         """Call after engine_for(). Writes only to a drive that is about to be filled."""
-        before_points = takewhile(lambda step: step["kind"] != "point", steps)
-        fill = next((step for step in before_points if step["kind"] in ("fill", "layout")), None)
+        before_points = takewhile(lambda step: not is_point(step), steps)
+        fill = next((step for step in before_points if kind_of(step) in (FILL, LAYOUT)), None)
         if not fill:
             return Pace(fio_start_s=self._fio_start_s)
         job = self._run(self.engine_for(fill)[0], fill["workload"])[1]
@@ -73,7 +79,7 @@ class Trial:
         if not workload["poll"]:
             return self._first_working([Engine(name) for name in own or ENGINES])
         names = [name for name in POLLING_ENGINES if name not in SYNCHRONOUS_ENGINES or max(workload["depths"]) == 1]
-        return self._polling([Engine(name, True, workload.get("hybrid", False)) for name in own or names])
+        return self._polling([Engine(name, True, is_hybrid(workload)) for name in own or names])
 
     def _check_block_size(self, engine: Engine, bs_bytes: int) -> None:
         drive = self._claim.drive
@@ -122,7 +128,7 @@ class Trial:
         return ""
 
     def _run(self, engine: Engine, workload: Workload) -> tuple[DriveFio, dict[str, Any]]:
-        step = new_step("", "point", workload, HYBRID_TRIAL_S if engine.hybrid else TRIAL_S)
+        step = new_step("", POINT, workload, HYBRID_TRIAL_S if engine.hybrid else TRIAL_S)
         fio = DriveFio(self._program, self._claim, step, engine, [self._cpu], self._folder)
         run_together([fio])
         job = fio.job()
@@ -133,4 +139,4 @@ class Trial:
 def names_its_mode(step: Step) -> bool:
     """A plain point at depth 1 only prefers to poll."""
     workload = step["workload"]
-    return bool(step.get("names_hipri") or workload["engine"] or workload.get("hybrid") or workload["depths"] != [1])
+    return bool(step.get("names_hipri") or workload["engine"] or is_hybrid(workload) or workload["depths"] != [1])

@@ -17,7 +17,8 @@ from .._model.drive import Target
 from .._model.plan import PLAN_FORMAT, Plan
 from .._model.record import StepResult
 from .._model.step import Step
-from .._model.step_codes import SKIP_NOTES, SkipCode, add_code
+from .._model.step_codes import SKIP_NOTES, SkipCode
+from .._model.upgrades import add_code, upgraded_plan
 
 STUCK_AFTER_S = 1800
 
@@ -65,7 +66,8 @@ class RunFiles:
         write_json(self.folder / "ending.json", ending)
 
     def plan(self) -> Plan | None:
-        return cast("Plan | None", read_json(self.folder / "plan.json", PLAN_FORMAT))
+        stored = read_json(self.folder / "plan.json", PLAN_FORMAT)
+        return None if stored is None else upgraded_plan(stored)
 
     def save_plan(self, plan: Plan) -> None:
         write_json(self.folder / "plan.json", plan, indent=None)

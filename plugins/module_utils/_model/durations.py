@@ -7,9 +7,11 @@ from typing import NamedTuple
 from .._common.process import GRACE_S
 from .drive import Drive
 from .step import Step, pages, span_bytes, uses_spdk
+from .step_kinds import FORMAT, kind_of
 
 FORMAT_S = 420  # A P4800X's.
 PAGING_BYTES_PER_S = 0.5e9
+SLOWEST_FILL_BYTES_PER_S = 20e6
 
 
 class Pace(NamedTuple):
@@ -29,14 +31,11 @@ def untimed_bytes(step: Step, drive: Drive) -> int:
 
 
 def step_length_s(step: Step, drive: Drive, pace: Pace) -> float:
-    if step["kind"] == "format":
+    if kind_of(step) is FORMAT:
         return FORMAT_S
     bytes_per_s = PAGING_BYTES_PER_S if pages(step) else pace.write_bytes_per_s
-    moving_s = 0 if step["kind"] == "discard" else untimed_bytes(step, drive) / bytes_per_s
+    moving_s = untimed_bytes(step, drive) / bytes_per_s if kind_of(step).moves_data else 0
     return (pace.spdk_start_s if uses_spdk(step) else pace.fio_start_s) + step["ramp_s"] + step["runtime_s"] + moving_s
-
-
-SLOWEST_FILL_BYTES_PER_S = 20e6
 
 
 def watchdog_limit_s(step: Step, drive: Drive) -> float:

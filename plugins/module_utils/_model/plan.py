@@ -7,9 +7,7 @@ from typing import Any, TypedDict
 from .drive import Target
 from .metrics import Charted
 from .setting_state import Outcome
-from .step import (
-    Step,
-)
+from .step import Step
 
 PLAN_FORMAT = 2
 

@@ -8,11 +8,9 @@ from .drive import Drive
 from .metrics import DirectionName
 from .plan import Rung, Suite
 from .setting_state import Outcome
-from .step import (
-    Step,
-    without_repeat,
-)
+from .step import Step, result_name
 from .step_codes import SKIP_NOTES, SkipCode, StepCode
+from .step_kinds import KindName
 from .workload import Workload
 
 RECORD_FORMAT = 2
@@ -77,15 +75,21 @@ class _Measurement(TypedDict):
     directions: dict[DirectionName, Direction]
 
 
-class Measurement(_Measurement, total=False):
+class ExtraFigures(TypedDict, total=False):
+    """What only some kinds of workload measure."""
+
     writers_bytes_per_s: int  # What they reached together.
     bursts_ns: list[int]
     swap_ins: int
 
 
+class Measurement(_Measurement, ExtraFigures):
+    pass
+
+
 class _StepResult(TypedDict):
     name: str
-    kind: str
+    kind: KindName
     status: Status
     code: StepCode
     note: str
@@ -95,6 +99,8 @@ class _StepResult(TypedDict):
 
 class StepResult(_StepResult, total=False):
     written_bytes: int
+    point: str  # In a ladder, the two parts of its name.
+    rung: str
     plain_name: str  # A foreign point's, before options were added to tell it from another.
     options: str  # Those of its options that shape it.
 
@@ -130,8 +136,8 @@ def runner_died(cause: str | None) -> str:
 def new_result(
     step: Step, status: Status, note: str, finished: str | None = None, code: StepCode | None = None
 ) -> StepResult:
-    return {
-        "name": without_repeat(step),
+    result: StepResult = {
+        "name": result_name(step),
         "kind": step["kind"],
         "status": status,
         "code": code or status,
@@ -139,11 +145,15 @@ def new_result(
         "finished": finished,
         "measurement": None,
     }
+    if step["rung"]:
+        result["point"], result["rung"] = step["point"], step["rung"]
+    return result
 
 
 def skipped_result(step: Step, code: SkipCode, finished: str | None = None) -> StepResult:
     return new_result(step, "skipped", SKIP_NOTES[code], finished, code)
 
 
-def preconditions(step: Step | StepResult) -> bool:
-    return step["kind"] in ("format", "discard", "fill", "round")
+def point_of(result: StepResult) -> str:
+    """The step's name without the ladder's rung."""
+    return result.get("point", result["name"])

@@ -7,7 +7,8 @@ from typing import Callable, Mapping, Sequence
 
 from .plan import Plan, Search
 from .record import Measurement, StepResult
-from .step import without_repeat
+from .step import result_name
+from .workload import writers_rate
 
 LEAST_GAIN, PATIENCE = 1.01, 3
 RATE_MET = 0.95
@@ -30,8 +31,7 @@ def is_steady(iops: Sequence[float]) -> bool:
 
 
 def writers_fell_short(measured: Measurement) -> bool:
-    asked = measured["workload"].get("writers", 0) * measured["workload"].get("writer_bytes_per_s", 0)
-    return measured.get("writers_bytes_per_s", 0) < RATE_MET * asked
+    return measured.get("writers_bytes_per_s", 0) < RATE_MET * writers_rate(measured["workload"])
 
 
 def iops_of(measured: Measurement) -> float:
@@ -61,4 +61,4 @@ def unneeded(plan: Plan, results: Mapping[str, StepResult]) -> set[str]:
     """The steps that only searches want, once all of those have ended before them."""
     measured = {name: result["measurement"] for name, result in results.items()}
     wanted = {name for search in plan["searches"] for name in steps_wanted(search, measured)}
-    return {step["name"] for step in plan["steps"] if step["optional"] and without_repeat(step) not in wanted}
+    return {step["name"] for step in plan["steps"] if step["optional"] and result_name(step) not in wanted}

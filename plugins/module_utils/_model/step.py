@@ -5,32 +5,38 @@ from __future__ import annotations
 from typing import TypedDict
 
 from .drive import Drive, Target
-from .workload import MMAP, PMBENCH, SPDK, Workload
+from .step_kinds import KindName, StepKind
+from .workload import SPDK, Workload, has_writers, is_paging
 
 
 class _Step(TypedDict):
-    name: str  # A point's; then @ and its rung in a ladder; then # and its number, if it is a repeat.
-    kind: str  # format, discard, fill and round precondition; layout gives a scratch file its blocks; point measures.
+    name: str  # Unique in a plan, and the name of the step's folder on the host: see repeated().
+    point: str  # The name without the rung and the repeat. Preconditioning steps have one too.
+    rung: str  # The rung of the ladder on which it runs, if any.
+    repeat: int  # Counts from 1.
+    kind: KindName
     drives: list[str]
     workload: Workload
     ramp_s: float
-    runtime_s: float
+    runtime_s: float  # 0 for a step that covers its span once.
     stage: int  # The fill level that it needs or makes; 0 for the run's own preconditioning. They run in this order.
     span_percent: int  # How much of the drive it covers, from the start.
     strict: bool  # If the host cannot do exactly this, it is unsupported.
-    optional: bool  # Only searches want it.
+    optional: bool  # Only a search needs it, and the search may end before it.
     unlikely: bool  # Searches usually end before it, so estimates leave it out.
-    rung: str
 
 
 class Step(_Step, total=False):
-    names_hipri: bool  # It gives hipri itself. A plain point at depth 1 only prefers to poll.
+    names_hipri: bool  # The user gave hipri. A plain point at depth 1 only prefers to poll.
 
 
-def new_step(name: str, kind: str, workload: Workload, runtime_s: float = 0) -> Step:
+def new_step(name: str, kind: StepKind, workload: Workload, runtime_s: float = 0) -> Step:
     return {
         "name": name,
-        "kind": kind,
+        "point": name,
+        "rung": "",
+        "repeat": 1,
+        "kind": kind.name,
         "drives": [],
         "workload": workload,
         "ramp_s": 0,
@@ -40,20 +46,27 @@ def new_step(name: str, kind: str, workload: Workload, runtime_s: float = 0) -> 
         "strict": False,
         "optional": False,
         "unlikely": False,
-        "rung": "",
     }
 
 
-def without_repeat(step: Step) -> str:
-    return step["name"].partition("#")[0]
+def repeated(point: Step, rung: str, repeat: int) -> Step:
+    """One run of a point, named as in `randread-4k-qd1@turbo#2`."""
+    step: Step = {**point, "rung": rung, "repeat": repeat}
+    step["name"] = result_name(step) + (f"#{repeat}" if repeat > 1 else "")
+    return step
+
+
+def result_name(step: Step) -> str:
+    """The step's name in records and reports. Its repeats share it."""
+    return f"{step['point']}@{step['rung']}" if step["rung"] else step["point"]
 
 
 def writes(step: Step) -> bool:
-    return step["workload"]["read_percent"] < 100 or "writers" in step["workload"]
+    return step["workload"]["read_percent"] < 100 or has_writers(step["workload"])
 
 
 def pages(step: Step) -> bool:
-    return step["workload"]["engine"] in (MMAP, PMBENCH)
+    return is_paging(step["workload"])
 
 
 def uses_spdk(step: Step) -> bool:
@@ -69,14 +82,15 @@ def job_count(step: Step) -> int:
 
 
 def span_bytes(step: Step, drive: Drive) -> int:
-    share = step["span_percent"]
-    return drive["size_bytes"] if share == 100 else drive["size_bytes"] * share // 100 // 4096 * 4096
+    percent = step["span_percent"]
+    return drive["size_bytes"] if percent == 100 else drive["size_bytes"] * percent // 100 // 4096 * 4096
 
 
 def with_ramp(step: Step) -> float:
-    """From what fio counts, which leaves out the ramp, to what the drive saw."""
+    """The factor from what fio counts, which leaves out the ramp, to what the drive saw."""
     return 1 + step["ramp_s"] / (step["runtime_s"] or 1)
 
 
 def may_run(step: Step, target: Target) -> bool:
+    """Whether the step is for this drive, and has the consent that it needs."""
     return target["drive"]["id"] in step["drives"] and (target["erase"] or not needs_consent(step))

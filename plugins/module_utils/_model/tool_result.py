@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from .metrics import DirectionName
-from .record import Completion, Direction
+from .record import Completion, Direction, ExtraFigures
 
 
 @dataclass
 class ToolResult:
-    """The part that depends on the tool."""
+    """The part of a measurement that depends on the tool."""
 
     engine: str
     directions: dict[DirectionName, Direction]
@@ -19,4 +18,4 @@ class ToolResult:
     completion: Completion = "unknown"
     interrupts_per_io: float | None = None
     reset: str = ""  # A note, if the controller seems to have been reset meanwhile.
-    more: dict[str, Any] = field(default_factory=dict)  # Fields that only some measurements have.
+    extra: ExtraFigures = field(default_factory=lambda: ExtraFigures())  # noqa: PLW0108 - mypy needs the call.

@@ -27,6 +27,10 @@ class Workload(_Workload, total=False):
     burst_bytes: int
 
 
+# The fields that reach fio as they are, each with fio's name for it. _config/points.py reads them from a point.
+FIO_OPTIONS = {"rate_bytes_per_s": "rate", "rate_iops": "rate_iops"}
+
+
 def plain_workload(rw: str, bs_bytes: int, depths: list[int], engine: str | None = None) -> Workload:
     return {
         "rw": rw,
@@ -38,6 +42,44 @@ def plain_workload(rw: str, bs_bytes: int, depths: list[int], engine: str | None
         "rate_bytes_per_s": None,
         "rate_iops": None,
     }
+
+
+def fio_options(workload: Workload) -> dict[str, int]:
+    return {option: value for field, option in FIO_OPTIONS.items() if isinstance(value := workload.get(field), int)}
+
+
+def is_random(workload: Workload) -> bool:
+    return workload["rw"].startswith("rand")
+
+
+def is_mixed(workload: Workload) -> bool:
+    """Whether each job both reads and writes."""
+    return 0 < workload["read_percent"] < 100
+
+
+def is_rate_limited(workload: Workload) -> bool:
+    return bool(workload["rate_bytes_per_s"] or workload["rate_iops"])
+
+
+def is_paging(workload: Workload) -> bool:
+    return workload["engine"] in (MMAP, PMBENCH)
+
+
+def is_hybrid(workload: Workload) -> bool:
+    return workload.get("hybrid", False)
+
+
+def has_writers(workload: Workload) -> bool:
+    return "writers" in workload
+
+
+def has_bursts(workload: Workload) -> bool:
+    return "bursts" in workload
+
+
+def writers_rate(workload: Workload) -> int:
+    """The bytes a second that the writers are asked for, together."""
+    return workload.get("writers", 0) * workload.get("writer_bytes_per_s", 0)
 
 
 def burst_blocks(workload: Workload) -> int:

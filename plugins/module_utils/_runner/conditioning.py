@@ -10,8 +10,9 @@ from .._drives.usage import holds_noise
 from .._host.system import System
 from .._model.drive import Drive
 from .._model.plan import Plan
-from .._model.record import preconditions
 from .._model.step import Step, writes
+from .._model.step_kinds import is_point, kind_of
+from .._model.workload import is_random
 
 RESTED = "points were measured in a later call than the preconditioning, and idle flash recovers"
 KEPT = "preconditioning was left out, because nothing had changed the state that an earlier run's had made"
@@ -25,7 +26,7 @@ class Conditioning:
         self._method = plan["methods"].get(drive["id"], "")
         self._kept = drive["id"] in plan["kept"]
         self._ladder = bool(plan["ladder"])
-        self._steps = [step for step in plan["steps"] if preconditions(step) and drive["id"] in step["drives"]]
+        self._steps = [step for step in plan["steps"] if kind_of(step).preconditions and drive["id"] in step["drives"]]
         self._run_id = plan["run_id"]
         self._made_now = False
         self._stage = self._stage_that_holds(system)
@@ -43,16 +44,17 @@ class Conditioning:
         return None if stage == 0 and self._method != "fill" and not holds_noise(system, drive) else stage
 
     def before(self, step: Step) -> None:
-        if step["kind"] != "point":
+        if not is_point(step):
             self._stage = None
             self._ledger.forget_preconditioning(self._drive)
-        tidies_flash = writes(step) and not step["workload"]["rw"].startswith("rand")
+        tidies_flash = writes(step) and not is_random(step["workload"])
         if tidies_flash and self._ledger.entry(self._drive).get("method") == "steady":
             self._ledger.note(self._drive, method="")
 
     def after(self, step: Step, pending: Iterable[Step], reached: bool) -> None:
         """`step` is done."""
-        if preconditions(step) and not any(preconditions(each) and each["stage"] == step["stage"] for each in pending):
+        unfinished_stages = (each["stage"] for each in pending if kind_of(each).preconditions)
+        if kind_of(step).preconditions and step["stage"] not in unfinished_stages:
             self._stage, self._made_now = step["stage"], True
             reusable = reached and not step["stage"]
             self._ledger.note(
@@ -60,7 +62,9 @@ class Conditioning:
             )
 
     def holds_for(self, point: Step, done: set[str]) -> bool:
-        own = {step["name"] for step in self._steps if step["stage"] == point["stage"] and step["kind"] != "format"}
+        own = {
+            step["name"] for step in self._steps if step["stage"] == point["stage"] and kind_of(step).prepares_contents
+        }
         made = own <= done if own else self._kept and not point["stage"]
         return made and self._stage == point["stage"]
 

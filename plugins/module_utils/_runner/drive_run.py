@@ -21,6 +21,7 @@ from .._model.record import Measurement
 from .._model.searches import RULES, unneeded
 from .._model.setting_state import UnsupportedError
 from .._model.step import Step, uses_spdk, writes
+from .._model.step_kinds import DISCARD, FORMAT, ROUND, is_point, kind_of
 from .._spdk.spdk_tools import Perf
 from .._tuning.hybrid import HybridSwitch
 from .conditioning import Conditioning
@@ -55,7 +56,7 @@ class DriveRun(TargetRun):
         self._hybrid = HybridSwitch(self._system, self._state_dir, self.drive)
 
     def _prepare(self, step: Step, cpus: list[int], folder: Path) -> PreparedStep | None:
-        if step["kind"] == "discard" and not self._can_discard():
+        if kind_of(step) is DISCARD and not self._can_discard():
             self._save(step, "done", "the drive cannot discard, so it was only overwritten")
             return None
         if self._is_worn() and (writes(step) or step["stage"]):
@@ -81,13 +82,13 @@ class DriveRun(TargetRun):
                 holds = self._conditioning.holds_for(step, done | unneeded(self._plan, self._results))
                 found = tool.findings()
                 measured = self._measurement(step, found, holds)
-                if step["kind"] == "point":
+                if is_point(step):
                     notes = [*self._notes, found.reset, self._conditioning.remark if holds else ""]
             if measured and step["strict"] and names_its_mode(step) and not self._ran_as(step, measured):
                 reason = found.reset or f"its completion mode came out as {measured['completion']}"
                 self._save(step, "failed" if found.reset else "unsupported", reason, None, written_bytes)
                 return
-            unsteady = bool(measured) and step["kind"] == "round" and self._ends_unsteady(step, measured)
+            unsteady = bool(measured) and kind_of(step) is ROUND and self._ends_unsteady(step, measured)
             self._save(
                 step,
                 "done",
@@ -134,7 +135,7 @@ class DriveRun(TargetRun):
 
     def _try(self) -> None:
         trial = Trial(self._plan["fio"], self._claim, self._hybrid, self._trial_cpu, self._folder / "trial")
-        final = not any(step["kind"] == "format" for step in self.pending.values())
+        final = not any(kind_of(step) is FORMAT for step in self.pending.values())
         self._engines: dict[str, tuple[Engine, str]] = {}
         for step in list(self.pending.values()):
             try:
@@ -159,9 +160,9 @@ class DriveRun(TargetRun):
         return heeded and powered_s(self._system, self._state_dir) < REFRESH_S
 
     def _ends_unsteady(self, step: Step, measured: Measurement | None) -> bool:
-        if any(each["kind"] == "round" and each is not step for each in self.pending.values()):
+        if any(kind_of(each) is ROUND and each is not step for each in self.pending.values()):
             return False
-        rounds = [result["measurement"] for result in self._results.values() if result["kind"] == "round"]
+        rounds = [result["measurement"] for result in self._results.values() if kind_of(result) is ROUND]
         return not RULES["steady"](list(filter(None, [*rounds, measured])))
 
     def _ran_as(self, step: Step, measured: Measurement) -> bool:

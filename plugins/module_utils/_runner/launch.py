@@ -18,6 +18,7 @@ from .._host.store import RunFiles, Store, ending_at, remaining_after_visit_s
 from .._host.system import System
 from .._model.drive import Target
 from .._model.plan import Plan
+from .._model.step_kinds import is_point
 from . import runner
 from .housekeeping import check_room, prune
 from .pending import pending_steps
@@ -55,7 +56,7 @@ def continued(earlier: Plan | None, plan: Plan) -> Plan:
     return {
         **plan,
         "inputs": {**earlier["inputs"], **plan["inputs"]},
-        "steps": sorted(steps.values(), key=lambda step: (step["stage"], step["kind"] == "point")),
+        "steps": sorted(steps.values(), key=lambda step: (step["stage"], is_point(step))),
         "searches": [*earlier["searches"], *(each for each in plan["searches"] if each not in earlier["searches"])],
         "suites": plan["suites"] or earlier["suites"],
         "methods": earlier["methods"] or plan["methods"],

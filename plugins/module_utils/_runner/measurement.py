@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from .._model.record import Measurement
 from .._model.step import Step, pages
 from .._model.tool_result import ToolResult
@@ -13,7 +11,7 @@ from .schedule import Placement
 def measurement_of(
     step: Step, found: ToolResult, placement: Placement, governors: list[str], preconditioned: bool
 ) -> Measurement:
-    measured: Measurement = {
+    return {
         "workload": step["workload"],
         "engine": found.engine,
         "completion": found.completion,
@@ -26,5 +24,5 @@ def measurement_of(
         "interrupts_per_io": found.interrupts_per_io,
         "governor": governors,
         "directions": found.directions,
+        **found.extra,
     }
-    return cast(Measurement, {**measured, **found.more})

@@ -95,7 +95,7 @@ class PagingRun(TargetRun):
                     f"it did not page: {paged:,} swap-ins for {accesses:,} accesses. "
                     "Is zswap on, or the kernel's memory controller off?"
                 )
-            found.more["swap_ins"] = paged
+            found.extra["swap_ins"] = paged
             notes = "\n".join(filter(None, [self._host_note, UNPROVEN if unseen else ""]))
             self._save(step, "done", notes, self._measurement(step, found, preconditioned=False))
 

@@ -8,6 +8,7 @@ from .._model.plan import Plan
 from .._model.record import FINISHED
 from .._model.searches import unneeded
 from .._model.step import Step, may_run
+from .._model.step_kinds import kind_of
 
 
 def finished_steps(run: RunFiles, plan: Plan, target: Target) -> set[str]:
@@ -27,7 +28,6 @@ def pending_steps(run: RunFiles, plan: Plan, target: Target) -> list[Step]:
         pending += [
             step
             for step in steps
-            if step["stage"] == stage
-            and (step["name"] not in finished or (gone and step["kind"] not in ("point", "format")))
+            if step["stage"] == stage and (step["name"] not in finished or (gone and kind_of(step).prepares_contents))
         ]
     return pending

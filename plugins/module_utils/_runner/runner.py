@@ -21,6 +21,7 @@ from .._host.system import System
 from .._host.topology import housekeeping_cpus, permitted_cpus, physical_cores
 from .._model.durations import watchdog_limit_s
 from .._model.step import Step, job_count, uses_spdk
+from .._model.step_kinds import FORMAT, is_point, kind_of
 from .._spdk.recovery import recover
 from .._tuning.editor import editing
 from .._tuning.hybrid import undo_hybrid
@@ -105,7 +106,7 @@ class Runner:
         path, now = self._run.folder / "system.json", describe_host(self._system, self._plan["fio"])
         now["ladder_rung"] = rung_left_on(self._system, self._store.folder)
         results = (each for target in self._plan["targets"] for each in self._run.results(self._plan, target).values())
-        if any(each["kind"] == "point" and each["measurement"] for each in results):
+        if any(is_point(each) and each["measurement"] for each in results):
             return "" if self._plan["ladder"] else note_on_changes(read_json(path) or {}, now)
         write_json(path, now)
         return ""
@@ -156,7 +157,7 @@ class Runner:
 
     def _run_wave(self, step: Step, wave: list[Placement]) -> bool:
         """False if a visit disturbed the measurements under way, which then left no result."""
-        measuring = step["kind"] == "point"
+        measuring = is_point(step)
         remaining_s = self._remaining_s(step)
         limit_s = self._plan["settle_s"] + max(watchdog_limit_s(step, place.drive) for place in wave)
         restart_s = remaining_s + self._plan["settle_s"] if measuring else None
@@ -166,7 +167,7 @@ class Runner:
         if self._lending:
             self._lending.ready_for(step)
         places = {place.drive["id"]: place for place in wave}
-        if step["kind"] == "format":
+        if kind_of(step) is FORMAT:
             self._doorbell.wait([], 0)
             self._format(step, [drive for drive in self._devices if drive.drive["id"] in places])
             return True

@@ -17,6 +17,7 @@ from .._host.store import Store
 from .._host.system import System
 from .._model.plan import Plan, Spdk
 from .._model.step import Step, new_step, uses_spdk, writes
+from .._model.step_kinds import POINT
 from .._model.workload import SPDK, plain_workload
 from .._spdk import spdk_resources
 from .._spdk.binding import namespaces_to_bind
@@ -53,7 +54,7 @@ class SpdkSession:
                 began = time.monotonic()
                 self._lend(drive, writing=False)
                 workload = plain_workload("randread", max(4096, drive.drive["sector_bytes"]), [1], SPDK)
-                trial = drive.start_spdk(new_step("", "point", workload, TRIAL_S), [max(cpus)], folder / "spdk-trial")
+                trial = drive.start_spdk(new_step("", POINT, workload, TRIAL_S), [max(cpus)], folder / "spdk-trial")
                 run_together([trial])
                 trial.findings()
                 self._take_back()

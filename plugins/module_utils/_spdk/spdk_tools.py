@@ -18,7 +18,7 @@ from .._model.plan import Spdk
 from .._model.record import Direction
 from .._model.step import Step, with_ramp
 from .._model.tool_result import ToolResult
-from .._model.workload import SPDK
+from .._model.workload import SPDK, is_mixed
 from .._parsers.binned import binned_summary
 from .._parsers.spdk_perf_output import PERF, Worker, read_perf
 
@@ -63,7 +63,7 @@ class Perf(Process):
             "-q": workload["depths"][0],
             "-o": workload["bs_bytes"],
             "-w": workload["rw"],
-            "-M": workload["read_percent"] if workload["rw"].endswith("rw") else None,
+            "-M": workload["read_percent"] if is_mixed(workload) else None,
             "-t": math.ceil(step["runtime_s"]),
             "-a": math.ceil(step["ramp_s"]),
         }

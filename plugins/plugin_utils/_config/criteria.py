@@ -15,7 +15,10 @@ import yaml
 from ...module_utils._common.errors import BenchError, describe
 from ...module_utils._model.metrics import DirectionName, Metric
 from ...module_utils._model.plan import Plan
-from ...module_utils._model.step import without_repeat
+from ...module_utils._model.step import result_name
+from ...module_utils._model.step_kinds import (
+    is_point,
+)
 from .._common.file_content import read_text
 from .._common.text import by_text, join_names
 from .inputs import ROLES, UNSET, Inputs, as_bool, as_choice, check_keys, suggestion
@@ -94,7 +97,7 @@ def check_matches(line: Limit, plans: Sequence[Plan], is_whole_fleet: bool) -> N
             f"{line['source']}: no drive has the model {line['model']!r}. The models are {join_names(models)}."
         )
     steps = (step for plan in plans for step in plan["steps"])
-    points = {without_repeat(step): step["workload"]["read_percent"] for step in steps if step["kind"] == "point"}
+    points = {result_name(step): step["workload"]["read_percent"] for step in steps if is_point(step)}
     without = {"read": {0}, "write": {100}, "trim": set(points.values())}.get(line["direction"] or "all", set())
     matching = [name for name in points if fnmatchcase(name, line["point"])]
     if points and not line["of_spec"] and all(points[name] in without for name in matching):

@@ -3,17 +3,50 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 from ...module_utils._common.errors import BenchError
 from ...module_utils._fio.trial import POLLING_ENGINES, SYNCHRONOUS_ENGINES
 from ...module_utils._model.step import Step, new_step
-from ...module_utils._model.workload import MMAP, PMBENCH, SPDK, Workload
+from ...module_utils._model.step_kinds import (
+    POINT,
+)
+from ...module_utils._model.workload import (
+    FIO_OPTIONS,
+    MMAP,
+    PMBENCH,
+    SPDK,
+    Workload,
+    fio_options,
+    has_bursts,
+    has_writers,
+    is_hybrid,
+    is_mixed,
+    is_paging,
+    is_random,
+    is_rate_limited,
+    plain_workload,
+)
 from .inputs import as_bool, as_bytes, as_choice, as_int, as_seconds, check_keys, suggestion
 
+
+class SimpleOption(NamedTuple):
+    """An option of fio's that is one number, and that reaches fio as it is."""
+
+    read: Callable[[object, str], int]  # From the user's value, and where that stands.
+    label: Callable[[int], str]  # Its part of the point's name.
+
+
+# By fio's name. FIO_OPTIONS has the workload's field for each.
+SIMPLE_OPTIONS = {
+    "rate": SimpleOption(as_bytes, lambda value: f"rate{_short(value)}"),
+    "rate_iops": SimpleOption(partial(as_int, least=1, most=10**8), "iops{}".format),
+}
 OPTIONS = (
-    *("name", "rw", "bs", "iodepth", "numjobs", "rwmixread"),
-    *("ioengine", "hipri", "rate", "rate_iops", "runtime", "ramp_time"),
+    *("name", "rw", "bs", "iodepth", "numjobs", "rwmixread", "ioengine", "hipri", "runtime", "ramp_time"),
+    *SIMPLE_OPTIONS,
     *("depth", "hybrid", "strict", "fill", "writers", "writer_rate", "bursts", "burst_size", "paging"),
 )
 ENGINES = ("libaio", "io_uring", *SYNCHRONOUS_ENGINES, SPDK)
@@ -29,7 +62,7 @@ LARGEST_BLOCK_BYTES = 64 * 2**20
 
 
 def read_point(point: dict[str, Any], where: str, paging_engine: str = MMAP) -> Step:
-    """`point` has a runtime."""
+    """Check a point, which must have a runtime, and give its step."""
     check_keys(point, where, OPTIONS, "an option that a point may have")
     workload = _workload(point, where)
     _add_our_options(workload, point, where)
@@ -40,12 +73,12 @@ def read_point(point: dict[str, Any], where: str, paging_engine: str = MMAP) -> 
     name = str(point.get("name", point_name(workload)))
     if not NAME.fullmatch(name):
         raise BenchError(f"{where}.name: {name!r} must be at most 80 letters, digits, '.', '_' and '-'.")
-    step = new_step(name, "point", workload, as_seconds(point["runtime"], f"{where}.runtime", SHORTEST_S))
+    step = new_step(name, POINT, workload, as_seconds(point["runtime"], f"{where}.runtime", SHORTEST_S))
     ramp_s = as_seconds(point.get("ramp_time", 0), f"{where}.ramp_time")
-    step["ramp_s"] = 0.0 if "bursts" in workload else ramp_s
-    if (workload["rate_bytes_per_s"] or workload["rate_iops"]) and step["ramp_s"] >= step["runtime_s"]:
+    step["ramp_s"] = 0.0 if has_bursts(workload) else ramp_s
+    if is_rate_limited(workload) and step["ramp_s"] >= step["runtime_s"]:
         raise BenchError(f"{where}: with a rate, the ramp must be shorter than the runtime, or fio ends within it.")
-    step["strict"] = as_bool(point.get("strict", False), f"{where}.strict") or "hybrid" in workload
+    step["strict"] = as_bool(point.get("strict", False), f"{where}.strict") or is_hybrid(workload)
     step["names_hipri"] = step["strict"] and "hipri" in point
     step["stage"] = workload.get("fill_percent", 0)
     return step
@@ -58,7 +91,7 @@ def _allow_only(allowed: set[str], point: dict[str, Any], what: str) -> None:
 
 def _page(workload: Workload, point: dict[str, Any], where: str, engine: str) -> None:
     _allow_only(OF_PAGING, point, f"{where}: a paging point touches one page at a time")
-    if not workload["rw"].startswith("rand"):
+    if not is_random(workload):
         raise BenchError(f"{where}: a paging point is random: randread, randwrite or randrw.")
     if engine == PMBENCH and workload["read_percent"] == 100:
         raise BenchError(f"{where}: pmbench cannot fill memory that it only reads. Use randwrite or randrw.")
@@ -93,13 +126,13 @@ def _add_our_options(workload: Workload, point: dict[str, Any], where: str) -> N
         workload["burst_bytes"] = as_bytes(point["burst_size"], f"{where}.burst_size")
         if workload["bursts"] * workload["burst_bytes"] > MOST_BURST_IOS * workload["bs_bytes"]:
             raise BenchError(f"{where}: bursts log every I/O, so they may have {MOST_BURST_IOS:,} at most. Raise bs.")
-    limited = workload["rate_bytes_per_s"] or workload["rate_iops"]
-    if workload.keys() & {"writers", "bursts"} and (workload["read_percent"] < 100 or limited):
+    limited, has_others = is_rate_limited(workload), has_writers(workload) or has_bursts(workload)
+    if has_others and (workload["read_percent"] < 100 or limited):
         raise BenchError(f"{where}: writers and bursts need a point that only reads, with no rate of its own.")
-    if "bursts" in workload and workload["depths"] != [1]:
+    if has_bursts(workload) and workload["depths"] != [1]:
         raise BenchError(f"{where}: bursts are read by one job at depth 1.")
     if as_bool(point.get("hybrid", False), f"{where}.hybrid"):
-        if limited or workload.keys() & {"writers", "bursts"} or not workload["poll"]:
+        if limited or has_others or not workload["poll"]:
             raise BenchError(
                 f"{where}: hybrid needs hipri, and no rate, writers or bursts, whose sleeps would hide it."
             )
@@ -124,16 +157,13 @@ def _workload(point: dict[str, Any], where: str) -> Workload:
         raise BenchError(f"{where}: {engine} cannot poll. With hipri, use {' or '.join(POLLING_ENGINES)}.")
     if 0 < read_percent < 100 and point.keys() & {"rate", "rate_iops"}:
         raise BenchError(f"{where}: fio holds reads and writes to a rate separately, so the mix would not be as named.")
-    return {
-        "rw": rw,
-        "bs_bytes": bs_bytes,
-        "depths": depths,
-        "read_percent": read_percent,
-        "engine": engine,
-        "poll": poll,
-        "rate_bytes_per_s": as_bytes(point["rate"], f"{where}.rate") if "rate" in point else None,
-        "rate_iops": as_int(point["rate_iops"], f"{where}.rate_iops", 1, 10**8) if "rate_iops" in point else None,
+    simple = {
+        field: SIMPLE_OPTIONS[option].read(point[option], f"{where}.{option}")
+        for field, option in FIO_OPTIONS.items()
+        if option in point
     }
+    plain = plain_workload(rw, bs_bytes, depths, engine)
+    return cast(Workload, {**plain, "read_percent": read_percent, "poll": poll, **simple})
 
 
 def _pattern(point: dict[str, Any], where: str) -> tuple[str, int]:
@@ -165,19 +195,18 @@ def _short(size_bytes: int) -> str:
 
 def point_name(workload: Workload) -> str:
     depth, jobs = sum(workload["depths"]), len(workload["depths"])
-    mix = workload["read_percent"] if workload["rw"].endswith("rw") else ""
-    if workload["engine"] in (MMAP, PMBENCH):
+    mix = workload["read_percent"] if is_mixed(workload) else ""
+    if is_paging(workload):
         return f"paging-{workload['rw']}{mix}-j{jobs}" + (f"-{PMBENCH}" if workload["engine"] == PMBENCH else "")
     own_mode = workload["poll"] != _polls_by_default(workload["engine"], workload["depths"])
     parts = [
         f"{workload['rw']}{mix}-{_short(workload['bs_bytes'])}-qd{depth}",
         jobs != min(depth, MOST_JOBS_FOR_A_DEPTH) and f"j{jobs}",
         workload["engine"],
-        "hybrid" if "hybrid" in workload else own_mode and ("hipri" if workload["poll"] else "nohipri"),
-        workload["rate_bytes_per_s"] and f"rate{_short(workload['rate_bytes_per_s'])}",
-        workload["rate_iops"] and f"iops{workload['rate_iops']}",
-        "bursts" in workload and f"bursts{workload['bursts']}x{_short(workload['burst_bytes'])}",
-        "writers" in workload and f"writers{workload['writers']}x{_short(workload['writer_bytes_per_s'])}",
+        "hybrid" if is_hybrid(workload) else own_mode and ("hipri" if workload["poll"] else "nohipri"),
+        *(SIMPLE_OPTIONS[option].label(value) for option, value in fio_options(workload).items()),
+        has_bursts(workload) and f"bursts{workload['bursts']}x{_short(workload['burst_bytes'])}",
+        has_writers(workload) and f"writers{workload['writers']}x{_short(workload['writer_bytes_per_s'])}",
         "fill_percent" in workload and f"fill{workload['fill_percent']}",
     ]
     return "-".join(str(part) for part in parts if part)

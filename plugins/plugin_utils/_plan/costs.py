@@ -11,6 +11,14 @@ from ...module_utils._model.drive import Core, Drive, is_device
 from ...module_utils._model.durations import Pace, step_length_s
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.step import Step, job_count, may_run, pages, span_bytes, writes
+from ...module_utils._model.step_kinds import (
+    kind_of,
+)
+from ...module_utils._model.workload import (
+    has_writers,
+    is_random,
+    writers_rate,
+)
 from ...module_utils._runner.schedule import wave_length_s, waves
 
 FASTEST_IO_S = 6e-6  # The quickest depth-1 figure published for Optane.
@@ -69,18 +77,17 @@ def check_wear(plan: Plan, found: Estimate) -> None:
 
 
 def _written_bytes(step: Step, drive: Drive) -> float:
-    if not writes(step) or pages(step) or step["kind"] in ("discard", "format"):
+    if not writes(step) or pages(step) or not kind_of(step).moves_data:
         return 0
     if not step["runtime_s"]:
         return span_bytes(step, drive)
     workload = step["workload"]
     link: dict[str, Any] = drive["link"]
     link_bytes_per_s = (link.get("speed_gt_per_s") or 0) * (link.get("width") or 0) * LANE_BYTES_PER_GT
-    slow = workload["rw"].startswith("rand") and not is_optane(drive)
+    slow = is_random(workload) and not is_optane(drive)
     fastest = (link_bytes_per_s or USUAL_LINK_BYTES_PER_S) * (RANDOM_FLASH_SHARE if slow else FAST_SHARE)
-    if "writers" in workload:
-        asked = workload["writers"] * workload["writer_bytes_per_s"]
-        return min(asked, fastest) * step_length_s(step, drive, Pace(fio_start_s=0))
+    if has_writers(workload):
+        return min(writers_rate(workload), fastest) * step_length_s(step, drive, Pace(fio_start_s=0))
     jobs = len(workload["depths"])
     limits = [
         sum(workload["depths"]) * workload["bs_bytes"] / FASTEST_IO_S,

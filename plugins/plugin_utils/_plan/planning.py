@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypedDict
 
 from ...module_utils._common.errors import BenchError
 from ...module_utils._model.drive import Drive, Target
 from ...module_utils._model.plan import Search, Suite
-from ...module_utils._model.step import Step, pages, span_bytes, uses_spdk, writes
+from ...module_utils._model.step import Step, pages, repeated, span_bytes, uses_spdk, writes
+from ...module_utils._model.step_kinds import (
+    DISCARD,
+    ROUND,
+    RUNNING_ORDER,
+    kind_of,
+)
+from ...module_utils._model.workload import (
+    is_random,
+)
 from .._config.suites import Matrix
 from .preconditioning import STEADY_SEARCH, Preconditioning, fill_level, format_step, layout_step
 
@@ -28,66 +37,68 @@ class PlannedSteps(TypedDict):
 def plan_work(
     targets: list[Target], wanted: Preconditioning | None, matrix: Matrix, repeats: int = 1, rungs: Sequence[str] = ()
 ) -> PlannedSteps:
-    """`wanted` is None if the precondition role takes no part."""
+    """Give each target its preconditioning and its points. `wanted` is None if the precondition role takes no part."""
     if len(matrix.points) * repeats * max(len(rungs), 1) > MOST_STEPS:
         raise BenchError(f"With its repeats, this plan has more than {MOST_STEPS:,} steps.")
-    work: PlannedSteps = {
-        "steps": [],
-        "searches": list(matrix.searches),
-        "suites": matrix.suites,
-        "methods": {},
-        "kept": [],
-    }
     how = wanted or Preconditioning()
-    points = _in_order(matrix.points, how.fill_percent if how.method == "fill" else 100, repeats, rungs)
-    paging, points = [point for point in points if pages(point)], [point for point in points if not pages(point)]
-    steps: dict[str, Step] = {}
-    for target in targets:
-        drive = target["drive"]
-        if drive["kind"] == "memory" or (paging and not points):
-            continue
-        method = how.method_for(drive)
-        formats = target["erase"] and drive["kind"] == "nvme" and how.sector_bytes not in (None, drive["sector_bytes"])
-        if wanted and not (points and all(point["stage"] for point in points)):
-            work["methods"][drive["id"]] = method
-        if how.method == "auto" and target["state"] == method and not formats:
-            work["kept"].append(drive["id"])
-        own = [format_step(how.sector_bytes)] if formats and how.sector_bytes else []
-        for point in points:
-            _check_fits(point, drive, own[0]["workload"]["bs_bytes"] if own else drive["sector_bytes"])
-        own += _preparations(drive, [] if drive["id"] in work["kept"] else how.steps(method), points)
-        for step in own + points:
-            steps.setdefault(step["name"], {**step, "drives": []})["drives"].append(drive["id"])
-    if any(step["kind"] == "round" for step in steps.values()):
-        work["searches"].append(STEADY_SEARCH)
-    memory = [target["drive"]["id"] for target in targets if target["drive"]["kind"] == "memory"]
-    steps.update({point["name"]: {**point, "drives": memory, "span_percent": 100} for point in paging})
-    kinds = ("format", "discard", "fill", "layout", "round", "point")
-    work["steps"] = sorted(steps.values(), key=lambda step: (step["stage"], kinds.index(step["kind"])))
-    return work
+    ordered = _in_order(matrix.points, how.fill_percent if how.method == "fill" else 100, repeats, rungs)
+    paging, points = [point for point in ordered if pages(point)], [point for point in ordered if not pages(point)]
+    memory = [target for target in targets if target["drive"]["kind"] == "memory"]
+    drives = [] if paging and not points else [target for target in targets if target not in memory]
+    steps = _merged(
+        {target["drive"]["id"]: _steps_for(target, how, points) for target in drives}
+        | {target["drive"]["id"]: [{**point, "span_percent": 100} for point in paging] for target in memory}
+    )
+    has_methods = wanted and _uses_the_method(points)
+    return {
+        "steps": steps,
+        "searches": [*matrix.searches, *[STEADY_SEARCH] * (ROUND in map(kind_of, steps))],
+        "suites": matrix.suites,
+        "methods": {target["drive"]["id"]: how.method_for(target["drive"]) for target in drives if has_methods},
+        "kept": [target["drive"]["id"] for target in drives if how.finds_state_kept(target)],
+    }
+
+
+def _steps_for(target: Target, how: Preconditioning, points: list[Step]) -> list[Step]:
+    """One drive's steps. Raises if a point does not fit the drive."""
+    drive, format_to = target["drive"], how.format_for(target)
+    for point in points:
+        _check_fits(point, drive, format_to or drive["sector_bytes"])
+    method = [] if how.finds_state_kept(target) else how.steps(how.method_for(drive))
+    return [*([format_step(format_to)] if format_to else []), *_preparations(drive, method, points), *points]
+
+
+def _merged(steps_by_drive: Mapping[str, list[Step]]) -> list[Step]:
+    """Each step once, with the drives that take it, in running order."""
+    merged: dict[str, Step] = {}
+    for drive, steps in steps_by_drive.items():
+        for step in steps:
+            merged.setdefault(step["name"], {**step, "drives": []})["drives"].append(drive)
+    return sorted(merged.values(), key=lambda step: (step["stage"], RUNNING_ORDER.index(kind_of(step))))
+
+
+def _uses_the_method(points: list[Step]) -> bool:
+    """The preconditioning method is not needed if every point brings its own fill level."""
+    return not points or not all(point["stage"] for point in points)
 
 
 def _preparations(drive: Drive, method: list[Step], points: list[Step]) -> Iterator[Step]:
-    stages = sorted({point["stage"] for point in points})
-    steps = [step for stage in stages if stage for step in fill_level(f"fill{stage}", stage, stage)]
-    if 0 in stages or not points:  # Else every point brings its own fill.
+    levels = sorted({point["stage"] for point in points} - {0})
+    steps = [step for level in levels for step in fill_level(f"fill{level}", level, level)]
+    if _uses_the_method(points):
         steps += method or ([layout_step()] if points and drive["kind"] == "file" else [])
     # Discarding a file would give its blocks back to the filesystem.
-    return (step for step in steps if not (step["kind"] == "discard" and drive["kind"] == "file"))
+    return (step for step in steps if not (kind_of(step) is DISCARD and drive["kind"] == "file"))
 
 
 def _in_order(points: list[Step], filled_percent: int, repeats: int, rungs: Sequence[str]) -> list[Step]:
     """Reads see the drive as it was prepared. Sequential writes come last, since they undo flash's steady state."""
     groups: list[list[Step]] = [[], [], []]
     for point in points:
-        groups[0 if not writes(point) else 1 if point["workload"]["rw"].startswith("rand") else 2].append(point)
+        groups[0 if not writes(point) else 1 if is_random(point["workload"]) else 2].append(point)
     return [
-        {
-            **point,
-            "name": point["name"] + (f"@{rung}" if rung else "") + (f"#{repeat}" if repeat > 1 else ""),
-            "rung": rung,
-            "span_percent": point["stage"] or filled_percent,  # Beyond the fill, reads would never reach the media.
-        }
+        # Beyond the fill, reads would never reach the media.
+        {**repeated(point, rung, repeat), "span_percent": point["stage"] or filled_percent}
         for rung in rungs or [""]
         for group in groups
         for repeat in range(1, repeats + 1)

@@ -6,9 +6,16 @@ from typing import NamedTuple
 
 from ...module_utils._common.errors import BenchError
 from ...module_utils._drives.state import is_optane
-from ...module_utils._model.drive import Drive
+from ...module_utils._model.drive import Drive, Target
 from ...module_utils._model.plan import Search
 from ...module_utils._model.step import Step, new_step
+from ...module_utils._model.step_kinds import (
+    DISCARD,
+    FILL,
+    FORMAT,
+    LAYOUT,
+    ROUND,
+)
 from ...module_utils._model.workload import plain_workload
 from .._config.inputs import Inputs, as_int, as_seconds
 from .._config.points import SHORTEST_S
@@ -31,12 +38,23 @@ class Preconditioning(NamedTuple):
         file_backed = drive["kind"] == "file" or drive["path"].startswith("/dev/loop")
         return "sequential" if file_backed or is_optane(drive) else "steady"
 
+    def format_for(self, target: Target) -> int | None:
+        """The sector size to format this drive to, if it is to be formatted."""
+        drive = target["drive"]
+        is_needed = target["erase"] and drive["kind"] == "nvme" and self.sector_bytes != drive["sector_bytes"]
+        return self.sector_bytes if is_needed else None
+
+    def finds_state_kept(self, target: Target) -> bool:
+        """Whether `auto` can leave the drive out, because it is still as an earlier run's preconditioning left it."""
+        is_kept = target["state"] == self.method_for(target["drive"]) and not self.format_for(target)
+        return self.method == "auto" and is_kept
+
     def steps(self, method: str) -> list[Step]:
         sequential = [_discard("precondition"), _fill("precondition:fill-1"), _fill("precondition:fill-2")]
         random = [_fill(f"precondition:random-{number}", "randwrite", 4096, 32) for number in (1, 2)]
         rounds: list[Step] = [
             {
-                **new_step(name, "round", plain_workload("randwrite", 4096, [8] * 4), self.round_s),
+                **new_step(name, ROUND, plain_workload("randwrite", 4096, [8] * 4), self.round_s),
                 "optional": True,
                 "unlikely": index >= USUAL_ROUNDS,
             }
@@ -68,17 +86,17 @@ def fill_level(prefix: str, percent: int, stage: int) -> list[Step]:
 
 
 def format_step(sector_bytes: int) -> Step:
-    return new_step("precondition:format", "format", plain_workload("write", sector_bytes, [1]))
+    return new_step("precondition:format", FORMAT, plain_workload("write", sector_bytes, [1]))
 
 
 def layout_step() -> Step:
     """A read of blocks that were never written does not reach the disk, so a scratch file is always written once."""
-    return new_step("scratch:layout", "layout", plain_workload("write", FILL_BYTES, [16]))
+    return new_step("scratch:layout", LAYOUT, plain_workload("write", FILL_BYTES, [16]))
 
 
 def _discard(prefix: str) -> Step:
-    return new_step(f"{prefix}:discard", "discard", plain_workload("trim", 2**30, [1], "psync"))
+    return new_step(f"{prefix}:discard", DISCARD, plain_workload("trim", 2**30, [1], "psync"))
 
 
 def _fill(name: str, rw: str = "write", bs_bytes: int = FILL_BYTES, depth: int = 128) -> Step:
-    return new_step(name, "fill", plain_workload(rw, bs_bytes, [depth]))
+    return new_step(name, FILL, plain_workload(rw, bs_bytes, [depth]))

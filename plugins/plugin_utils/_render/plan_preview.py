@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -12,6 +11,11 @@ from ...module_utils._drives.guard import OWN_SWAP
 from ...module_utils._model.drive import Target
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.step import may_run, pages, uses_spdk
+from ...module_utils._model.step_kinds import (
+    FORMAT,
+    is_point,
+    kind_of,
+)
 from .._analysis.wording import CONSENT_HINT
 from .._common.text import columns, fitted, item, join_names, section
 from .._plan.costs import Estimate
@@ -59,7 +63,7 @@ def plan_text(
     without_fio = [host for host in plans if not found[host]["has_fio"]]
     targets = {host: plan["targets"] for host, plan in plans.items()}
     steps = [step for plan in plans.values() for step in plan["steps"]]
-    points = {re.split("[@#]", step["name"])[0] for step in steps if step["kind"] == "point"}
+    points = {step["point"] for step in steps if is_point(step)}
     skipped = sum(estimate["skipped_steps"] for estimate in estimates.values())
     written_bytes = sum(estimate["written_bytes"] for estimate in estimates.values())
     drives = sum(map(len, targets.values()))
@@ -116,7 +120,7 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
     listed = ", ".join(f"{method} on {units.counted(count, 'drive')}" for method, count in methods.items())
     yield f"Preconditioning: {listed or 'none'}"
     steps = [step for plan in plans.values() for step in plan["steps"]]
-    if formatted := [name for step in steps if step["kind"] == "format" for name in step["drives"]]:
+    if formatted := [name for step in steps if kind_of(step) is FORMAT for name in step["drives"]]:
         yield f"WILL BE FORMATTED: {join_names(formatted)}"
     bound = [
         target["drive"]["id"]
@@ -130,7 +134,7 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
         yield "Paging writes to each host's swap, as fast as that allows. The figure below leaves that out."
     if levels := sorted({step["stage"] for step in steps} - {0}):
         yield f"Fill levels, each made anew after the other points: {', '.join(f'{level}%' for level in levels)}"
-    if repeats := max((int(step["name"].partition("#")[2] or 0) for step in steps), default=0):
+    if (repeats := max((step["repeat"] for step in steps), default=1)) > 1:
         yield f"Repeats: each point runs {repeats} times"
     if ladder := max((plan["ladder"] for plan in plans.values()), key=len):
         yield f"Ladder: {', '.join(rung['name'] for rung in ladder)}"

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...module_utils._model.step_codes import add_code
+from ...module_utils._model.upgrades import add_code, add_rung
 
 
 def upgrade_record(record: Any) -> None:
     for drive in record["drives"]:
         for step in drive["steps"]:
             add_code(step)
+            if record.get("ladder"):
+                add_rung(step)
 
 
 def upgrade_manifest(manifest: Any) -> None:

@@ -10,7 +10,15 @@ from ...module_utils._common.errors import BenchError
 from ...module_utils._model.drive import Drive
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.step import Step, may_run, writes
-from ...module_utils._model.workload import plain_workload
+from ...module_utils._model.step_kinds import (
+    DISCARD,
+    is_point,
+    kind_of,
+)
+from ...module_utils._model.workload import (
+    is_random,
+    plain_workload,
+)
 from .._plan.preconditioning import Preconditioning
 
 FILL_PIECE_S = 10
@@ -27,8 +35,8 @@ def fit_to_diskspd(plan: Plan) -> None:
     """Refuses what DiskSpd would not run as it is named."""
     if plan["ladder"] or plan["searches"]:
         raise BenchError("Windows hosts take no ladder, and no suite that stops early.")
-    plan["steps"] = [step for step in plan["steps"] if step["kind"] != "discard"]
-    for step in (step for step in plan["steps"] if step["kind"] == "point"):
+    plan["steps"] = [step for step in plan["steps"] if kind_of(step) is not DISCARD]
+    for step in (step for step in plan["steps"] if is_point(step)):
         workload = step["workload"]
         plain = plain_workload(workload["rw"], workload["bs_bytes"], [workload["depths"][0]] * len(workload["depths"]))
         if workload != {**plain, "read_percent": workload["read_percent"], "poll": workload["depths"] == [1]}:
@@ -42,10 +50,10 @@ def arguments_of(step: Step) -> str:
     """Without the target. With plain -s, every thread would go over the same blocks."""
     workload = step["workload"]
     size, depths = workload["bs_bytes"], workload["depths"]
-    pattern = "-r" if workload["rw"].startswith("rand") else "-si" if len(depths) > 1 else "-s"
+    pattern = "-r" if is_random(workload) else "-si" if len(depths) > 1 else "-s"
     block = size if size % 1024 else f"{size // 1024}k"
     load = f"-b{block} -w{100 - workload['read_percent']} {pattern} -o{depths[0]} -t{len(depths)} -Sh"
-    if step["kind"] != "point":
+    if not is_point(step):
         return f"-W0 {load} -Rxml"  # The runner adds where each piece starts, and how long it is.
     warm_up = "" if step["ramp_s"] == WARM_UP_S else f" -W{step['ramp_s']:.0f}"
     return f"-d{step['runtime_s']:.0f}{warm_up} {load} -L -Rxml"
@@ -67,7 +75,7 @@ def jobs_of(plan: Plan) -> list[dict[str, Any]]:
                     "name": step["name"],
                     "arguments": arguments_of(step),
                     "writes": writes(step),
-                    "fill_block_bytes": 0 if step["kind"] == "point" else step["workload"]["bs_bytes"],
+                    "fill_block_bytes": 0 if is_point(step) else step["workload"]["bs_bytes"],
                     "length_s": step["ramp_s"] + step["runtime_s"] or FILL_PIECE_S,
                 }
                 for step in plan["steps"]

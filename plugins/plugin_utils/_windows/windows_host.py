@@ -14,6 +14,10 @@ from ...module_utils._model.durations import Pace, step_length_s
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.setting_state import NOT_SET, WOULD_CHANGE
 from ...module_utils._model.step import may_run
+from ...module_utils._model.step_kinds import (
+    is_point,
+)
+from ...module_utils._model.upgrades import upgraded_plan
 from ...module_utils._runner.launch import check_same_consent, continued, what_was_asked
 from .._config.inputs import ROLES, SPEC_LOADER, Inputs, as_choice
 from . import disks
@@ -39,6 +43,10 @@ def wanted_settings(inputs: Inputs, profile: str) -> list[dict[str, Any]]:
     if "power_buttons" in names and "power_plan" not in names:
         raise BenchError("windows_tuning_settings: power_buttons is a part of our power_plan, so it needs that.")
     return [{"name": name, "wanted": name in names, **setting} for name, setting in known.items()]
+
+
+def _plan_of(packed: str) -> Plan:
+    return upgraded_plan(unpack_json(packed))
 
 
 class WindowsHost:
@@ -76,7 +84,7 @@ class WindowsHost:
         files = json.dumps([selector for selector in select if "file" in selector])
         found = self._run("find", run_id=given["run_id"], files=files, diskspd=self._inputs["diskspd_path"])
         seen = {"disks": [{"serial": disk["serial"], "wwid": disk["wwid"]} for disk in found["disks"]]}
-        earlier: Plan | None = unpack_json(found["plan"]) if found["plan"] else None
+        earlier: Plan | None = _plan_of(found["plan"]) if found["plan"] else None
         try:
             if earlier:
                 targets = [disks.consented(each["drive"], given["erase"]) for each in earlier["targets"]]
@@ -106,7 +114,7 @@ class WindowsHost:
 
     def start_run(self, plan: str, keep_runs: int, deadline_s: float | None) -> dict[str, Any]:
         found = self._variables["__drives_found"]
-        whole = continued(unpack_json(found["earlier_plan"]) if found["earlier_plan"] else None, unpack_json(plan))
+        whole = continued(_plan_of(found["earlier_plan"]) if found["earlier_plan"] else None, unpack_json(plan))
         work = {
             "diskspd": found["diskspd"],
             "settle_s": whole["settle_s"],
@@ -123,7 +131,7 @@ class WindowsHost:
             deadline_s=None if deadline_s is None else round(deadline_s),
         )
         lengths_s = [
-            step_length_s(step, target["drive"], PACE) + (0 if step["kind"] == "point" else FILL_PIECE_S)
+            step_length_s(step, target["drive"], PACE) + (0 if is_point(step) else FILL_PIECE_S)
             for target in whole["targets"]
             for step in whole["steps"]
             if may_run(step, target) and job_key(target["drive"], step) not in started["done"]
@@ -134,7 +142,7 @@ class WindowsHost:
     def collect_run(self, run_id: str, host: str) -> dict[str, Any]:
         found = self._run("collect", run_id=run_id)
         results = {key: json.loads(text) for key, text in found["results"].items()}
-        record = record_of(host, unpack_json(found["plan"]), json.loads(found["system"]), results, found["died"])
+        record = record_of(host, _plan_of(found["plan"]), json.loads(found["system"]), results, found["died"])
         return {"record": json.dumps(record)}
 
     def stop_run(self, run_id: str | None) -> dict[str, Any]:

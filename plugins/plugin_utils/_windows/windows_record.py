@@ -14,13 +14,17 @@ from ...module_utils._model.record import (
     Record,
     StepResult,
     new_result,
-    preconditions,
     runner_died,
     skipped_result,
 )
 from ...module_utils._model.step import Step, may_run, with_ramp
-from ...module_utils._model.step_codes import SKIP_NOTES, add_code
+from ...module_utils._model.step_codes import SKIP_NOTES
+from ...module_utils._model.step_kinds import (
+    is_point,
+    kind_of,
+)
 from ...module_utils._model.tool_result import ToolResult
+from ...module_utils._model.upgrades import add_code
 from ...module_utils._model.workload import DISKSPD
 from ...module_utils._runner.measurement import measurement_of
 from ...module_utils._runner.schedule import Placement
@@ -49,7 +53,7 @@ def record_of(host: str, plan: Plan, system: dict[str, Any], results: Results, d
 def _drive_record(plan: Plan, target: Target, system: Mapping[str, Any], results: Results, death: str) -> DriveRecord:
     drive = target["drive"]
     steps = [(step, results.get(job_key(drive, step))) for step in plan["steps"] if drive["id"] in step["drives"]]
-    fills = [result for step, result in steps if preconditions(step)]
+    fills = [result for step, result in steps if kind_of(step).preconditions]
     filled = bool(fills) and all(result and result["status"] == "done" for result in fills)
     filled_at = max(result["finished"] for result in fills if result) if filled else None
     if fills and drive["kind"] == "file":  # It is made and filled anew before any point, each time.
@@ -75,7 +79,7 @@ def _step_result(step: Step, target: Target, result: Mapping[str, Any], filled_a
     add_code(result)
     found = new_result(step, result["status"], result["note"], result["finished"], result["code"])
     found["written_bytes"] = round(result["written_bytes"] * with_ramp(step))
-    if step["kind"] != "point" or result["status"] != "done":
+    if not is_point(step) or result["status"] != "done":
         return found
     reading = read_diskspd_xml(result["output"])
     jobs = [job for run in reading.runs for job in run.jobs]
