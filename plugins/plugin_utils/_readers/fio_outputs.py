@@ -50,7 +50,7 @@ class FioOutputs:
         """Read one output. It counts for `host`, unless it names its hosts, as that of fio --client does."""
         name = printable(host)
         try:
-            reading = read_with(FIO_READERS, plain_text(text), "fio")
+            reading = read_with(FIO_READERS, plain_text(text), "fio in the format json+, json or normal")
         except BenchError as error:
             return OutputResult(False, [printable(str(error))])
         added = self._files.add_reading(reading, name)
