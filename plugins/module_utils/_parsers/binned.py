@@ -1,4 +1,4 @@
-"""Figures from a tool whose histogram has edges of its own. They give bounds, as bare percentiles do."""
+"""Summarise a histogram whose bins are not fio's. Such a summary gives bounds, as bare percentiles do."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class BinnedDirection(NamedTuple):
 
 
 def binned_summary(bins: Sequence[Bin], mean_ns: float, extent: tuple[int, int] | None = None) -> Summary:
-    """Without `extent`, the minimum and maximum are the outer edges."""
+    """Summarise the bins. `extent` is the minimum and the maximum, which are otherwise the outer bins' edges."""
     used = [each for each in bins if each[2]]
     count = sum(each[2] for each in used)
     if not 0 < count < MOST_SAMPLES or any(low > high for low, high, _count in used):

@@ -1,4 +1,4 @@
-"""pmbench's report on standard output."""
+"""Parse the report that pmbench prints."""
 
 from __future__ import annotations
 
@@ -25,12 +25,12 @@ class PmbenchReport:
     parameters: dict[str, str]
     printed_at: float | None  # By the host's own clock and zone.
     runtime_s: float = 0
-    sides: dict[str, BinnedDirection] = field(default_factory=dict)
+    directions: dict[str, BinnedDirection] = field(default_factory=dict)
     error: str = ""
 
 
 def read_pmbench(text: str) -> list[PmbenchReport]:
-    """One for each process whose report is in the text."""
+    """Parse the report of each process in the text."""
     reports = []
     for padded in text.split(SIGNATURE)[1:]:
         part = "\n".join(map(str.rstrip, padded.split("\n")))
@@ -39,7 +39,7 @@ def read_pmbench(text: str) -> list[PmbenchReport]:
         try:
             _fill(report, part)
         except (ValueError, ArithmeticError) as error:
-            report.error, report.sides = str(error), {}
+            report.error, report.directions = str(error), {}
     return reports
 
 
@@ -71,7 +71,7 @@ def _fill(report: PmbenchReport, text: str) -> None:
     for name in filter(counts.get, blocks):
         own_ns = mean_ns * total * binned_ns[name] / sum(binned_ns.values()) / counts[name]
         iops = rate * counts[name] / total
-        report.sides[name] = BinnedDirection(iops, round(iops * PAGE_BYTES), binned_summary(blocks[name], own_ns))
+        report.directions[name] = BinnedDirection(iops, round(iops * PAGE_BYTES), binned_summary(blocks[name], own_ns))
 
 
 def _bins(rows: str, total: int) -> list[Bin]:

@@ -1,4 +1,4 @@
-"""What spdk_nvme_perf prints. Its Total row is left out: old versions average the minima and maxima there."""
+"""Parse spdk_nvme_perf's output. Its Total row is not used: old versions average the minima and maxima there."""
 
 from __future__ import annotations
 

@@ -109,7 +109,7 @@ def _pmbench_findings(processes: Sequence[Process], jobs: int) -> ToolResult:
             raise BenchError("pmbench printed no report") from error
         if report.error:
             raise BenchError(f"pmbench: {report.error}")
-        for name, side in report.sides.items():
+        for name, side in report.directions.items():
             total = directions.setdefault(
                 cast(DirectionName, name), {"iops": 0, "bytes_per_s": 0, "latency": None, "series": {}, "summaries": []}
             )

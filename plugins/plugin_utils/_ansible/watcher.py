@@ -1,4 +1,4 @@
-"""What the fleet_latency callback does with the events of a playbook."""
+"""Follow a run of our roles for the fleet_latency callback: merge its records, and note its failed hosts."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ EVENT = "nvmefleet_event"  # The key under which our actions tell the callback w
 
 
 class Watcher:
-    # Ansible may load the callback twice, under two module names; this module it imports only once.
+    # Ansible may load the callback twice, under two module names, but it imports this module only once.
     active: ClassVar[Watcher | None] = None
 
     def __init__(self) -> None:
@@ -31,13 +31,13 @@ class Watcher:
 
     @classmethod
     def merged(cls, folder: RunFolder) -> Fleet:
-        """What has been merged of this run so far. A task's process is a fork, and so has its own copy."""
+        """Return the records of this run that are merged so far. A task's process is a fork, and has its own copy."""
         watcher = cls.active
         return watcher._fleet if watcher and watcher._folder and watcher._folder.path == folder.path else Fleet()
 
     @classmethod
     def failures(cls) -> dict[str, Loss]:
-        """Each host's last failure, whether or not it was rescued."""
+        """Return each host's last failure, whether or not it was rescued."""
         return cls.active._failures if cls.active else {}
 
     def on_result(self, host: str, result: Mapping[str, Any]) -> None:
@@ -62,7 +62,7 @@ class Watcher:
         self._failures[host] = loss_of({**result, "unreachable": True})
 
     def finish(self, dropped: Mapping[str, bool]) -> str | None:
-        """The table, if a run was begun. Writes the report if no host was left to run the task that does.
+        """Return the table, if a run was begun. Also write the report, if no host was left to run that task.
 
         `dropped` has the hosts that failed or were unreachable, and says which.
         """

@@ -1,10 +1,11 @@
-"""DiskSpd's -Rxml."""
+"""Read the XML that DiskSpd prints with -Rxml."""
 
 from __future__ import annotations
 
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from .diskspd import INTERRUPTED, ROUNDED, Counted, Load, job_of, whole
+from ...module_utils._model.workload import DISKSPD
+from .diskspd import INTERRUPTED, ROUNDED, DiskspdTarget, DiskspdTotals, job_of, parse_count
 from .jobs import Job, Reading, ToolRun
 
 START, END = "<Results>", "</Results>"
@@ -12,7 +13,7 @@ START, END = "<Results>", "</Results>"
 
 def read_diskspd_xml(text: str) -> Reading:
     reading = Reading()
-    for part in text.split(START)[1:]:  # Which also leaves out a DOCTYPE, and so any entity.
+    for part in text.split(START)[1:]:  # Splitting also drops a DOCTYPE, so no entity is expanded.
         body, end, _after = part.partition(END)
         try:
             root = fromstring(START + body + end)
@@ -29,24 +30,24 @@ def read_diskspd_xml(text: str) -> Reading:
 
 def _job(profile: Element, span: Element) -> Job:
     if span.find("Error") is not None:
-        return Job("diskspd", 0, error=INTERRUPTED)
-    loads = [_load(target, profile) for target in profile.findall("Targets/Target")]
+        return Job(DISKSPD, 0, error=INTERRUPTED)
+    targets = [_target(target, profile) for target in profile.findall("Targets/Target")]
     cpu_percent = sum(float(each.text or 0) for each in span.findall("CpuUtilization/CPU/UsagePercent"))
-    times_s = whole(profile.findtext("Duration")), float(span.findtext("TestTimeSeconds", 0))
-    return job_of(loads, *times_s, cpu_percent, {name.lower(): _counted(span, name) for name in ("Read", "Write")})
+    times_s = parse_count(profile.findtext("Duration")), float(span.findtext("TestTimeSeconds", 0))
+    return job_of(targets, *times_s, cpu_percent, {name.lower(): _totals(span, name) for name in ("Read", "Write")})
 
 
-def _load(target: Element, profile: Element) -> Load:
+def _target(target: Element, profile: Element) -> DiskspdTarget:
     def number(name: str) -> int:
-        return whole(target.findtext(name, "0"))
+        return parse_count(target.findtext(name, "0"))
 
-    return Load(
+    return DiskspdTarget(
         path=target.findtext("Path", ""),
-        bs_bytes=whole(target.findtext("BlockSize")),
+        bs_bytes=parse_count(target.findtext("BlockSize")),
         write_percent=number("WriteRatio"),
         random_percent=number("RandomRatio") or 100 * (target.find("Random") is not None),
-        depth=whole(profile.findtext("RequestCount", "0")) or number("RequestCount"),
-        threads=whole(profile.findtext("ThreadCount", "0")) or number("ThreadsPerFile"),
+        depth=parse_count(profile.findtext("RequestCount", "0")) or number("RequestCount"),
+        threads=parse_count(profile.findtext("ThreadCount", "0")) or number("ThreadsPerFile"),
         interlocked=target.findtext("InterlockedSequential") == "true",
         strided=bool(number("ThreadStride")),
         uncached=target.findtext("DisableOSCache") == "true",
@@ -55,13 +56,14 @@ def _load(target: Element, profile: Element) -> Load:
     )
 
 
-def _counted(span: Element, name: str) -> Counted:
+def _totals(span: Element, name: str) -> DiskspdTotals:
     totals = (
-        sum(whole(each.text) for each in span.findall(f"Thread/Target/{name}{what}")) for what in ("Count", "Bytes")
+        sum(parse_count(each.text) for each in span.findall(f"Thread/Target/{name}{what}"))
+        for what in ("Count", "Bytes")
     )
     mean = span.findtext(f"Latency/Average{name}Milliseconds")
     rows = (
         (each.findtext("Percentile"), each.findtext(f"{name}Milliseconds")) for each in span.findall("Latency/Bucket")
     )
     percentiles = {float(percent): float(ms) for percent, ms in rows if percent and ms}
-    return Counted(next(totals), next(totals), float(mean) if mean else None, percentiles)
+    return DiskspdTotals(next(totals), next(totals), float(mean) if mean else None, percentiles)

@@ -1,4 +1,4 @@
-"""fio's JSON and json+, from version 2 on, alone or from client and server, with any text around it."""
+"""Read fio's JSON and json+, from version 2 on, also from client and server, and with any text around it."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ...module_utils._common.errors import BenchError
 from ...module_utils._model.histogram import BINS, Histogram, bin_of, midpoint_ns
 from .._common.file_content import TOO_DEEP, check_depth, is_plainly_shallow
 from .._stats.distribution import summary_of
-from .jobs import Job, Latency, Reading, Side, ToolRun
+from .jobs import DirectionStats, Job, Latency, Reading, ToolRun
 
 START = re.compile(r'\{\s*"')
 OF_FIO = re.compile(r'"(?:fio version|jobs|client_stats|jobname)"')
@@ -64,7 +64,7 @@ NOTING_REPEATS = json.JSONDecoder(object_pairs_hook=_object, strict=False)
 
 
 def _documents(text: str, reading: Reading) -> Iterator[tuple[str, dict[str, Any] | None]]:
-    """Each of fio's documents with the text before it, and at the end the text that is left."""
+    """Yield each of fio's documents with the text before it, and at the end the text that is left."""
     decoder = json.JSONDecoder(strict=False)
     position = used = false_starts = 0
     while start := START.search(text, position):
@@ -98,26 +98,27 @@ def _documents(text: str, reading: Reading) -> Iterator[tuple[str, dict[str, Any
 
 
 def _continues(earlier: ToolRun, run: ToolRun, document: dict[str, Any]) -> bool:
-    """Whether both are of one run, as --status-interval prints them: this one began before the other was printed."""
+    """Tell whether `run` is a later report of the same run as `earlier`, as --status-interval prints them."""
     if [(job.name, job.host, job.options) for job in earlier.jobs] != [(j.name, j.host, j.options) for j in run.jobs]:
         return False
-    if not any(side.latencies for job in earlier.jobs for side in job.sides.values()) and earlier.interrupted:
+    if not any(stats.latencies for job in earlier.jobs for stats in job.directions.values()) and earlier.interrupted:
         return True  # It was still in its ramp.
-    sides = [
-        (side, job.sides.get(direction))
+    directions = [
+        (stats, job.directions.get(direction))
         for old, job in zip(earlier.jobs, run.jobs, strict=True)
-        for direction, side in old.sides.items()
-        if side.latencies
+        for direction, stats in old.directions.items()
+        if stats.latencies
     ]
     if not all(
-        now and (now.ios == was.ios or (now.ios > was.ios and now.runtime_s >= was.runtime_s)) for was, now in sides
+        now and (now.ios == was.ios or (now.ios > was.ios and now.runtime_s >= was.runtime_s))
+        for was, now in directions
     ):
         return False
     if earlier.printed_at is None or run.printed_at is None:  # Without times, only a longer run is a later state.
-        return any(now and now.runtime_s > 1.05 * was.runtime_s for was, now in sides)
+        return any(now and now.runtime_s > 1.05 * was.runtime_s for was, now in directions)
     elapsed = [entry.get("elapsed") for entry in _entries(document)]
     length_s = max([job.runtime_s for job in run.jobs] + [each - 1 for each in elapsed if isinstance(each, int)])
-    return 0 <= run.printed_at - earlier.printed_at < length_s or not sides
+    return 0 <= run.printed_at - earlier.printed_at < length_s or not directions
 
 
 def _entries(document: dict[str, Any]) -> list[dict[str, Any]]:
@@ -138,7 +139,7 @@ def _run(document: dict[str, Any], reading: Reading) -> ToolRun:
         try:
             _fill(job, entry, document, reading)
         except MALFORMED as error:
-            job.error, job.sides = f"its figures are damaged ({_cause(error)})", {}
+            job.error, job.directions = f"its figures are damaged ({_cause(error)})", {}
         jobs.append(job)
     printed_at = document.get("timestamp_ms", 1000 * _number(document.get("timestamp", 0)))
     return ToolRun(
@@ -162,7 +163,7 @@ def _fill(job: Job, entry: dict[str, Any], document: dict[str, Any], reading: Re
         if not (block["iops"] or block.get("io_bytes") or block.get("total_ios")):
             continue
         if name in (*DIRECTIONS, "mixed"):
-            job.sides["all" if name == "mixed" else name] = _side(block, job.options or {}, reading)
+            job.directions["all" if name == "mixed" else name] = _direction_stats(block, job.options or {}, reading)
         else:
             reading.notes.append(f"the unknown direction {name!r} was left out")
             all_known = False
@@ -180,7 +181,7 @@ def _options(entry: dict[str, Any], document: dict[str, Any]) -> dict[str, str] 
     return {name: str(value) for name, value in merged.items() if name != REPEATED} or None
 
 
-def _side(block: dict[str, Any], options: dict[str, str], reading: Reading) -> Side:
+def _direction_stats(block: dict[str, Any], options: dict[str, str], reading: Reading) -> DirectionStats:
     suffix, unit_ns = ("_ns", 1) if block.keys() & {"clat_ns", "lat_ns"} else ("", 1000)
     iops, runtime_s = _number(block["iops"]), _number(block.get("runtime", 0)) / 1000
     ios = round(_number(block.get("total_ios", iops * runtime_s)))
@@ -192,7 +193,9 @@ def _side(block: dict[str, Any], options: dict[str, str], reading: Reading) -> S
         reading.notes.append("fio 2 counts in whole microseconds, so its percentiles are within 1 us or 1.6%")
     kinds = {"completion": _latency(completion, ios, unit_ns), "total": _latency(total, ios, unit_ns)}
     bytes_per_s = block["bw_bytes"] if "bw_bytes" in block else 1024 * _number(block.get("bw", 0))
-    return Side(iops, int(_number(bytes_per_s)), ios, runtime_s, {kind: each for kind, each in kinds.items() if each})
+    return DirectionStats(
+        iops, int(_number(bytes_per_s)), ios, runtime_s, {kind: each for kind, each in kinds.items() if each}
+    )
 
 
 def _latency(block: dict[str, Any], ios: int, unit_ns: int) -> Latency | None:

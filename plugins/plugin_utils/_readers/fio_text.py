@@ -1,4 +1,4 @@
-"""fio's report for people, from version 2 on. Its figures are rounded, and it shows few of a job's options."""
+"""Read fio's text report, from version 2 on. Its figures are rounded, and it shows few of a job's options."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from decimal import Decimal
 from ...module_utils._common.errors import BenchError
 from .._stats.distribution import summary_of
 from .fio_json import INTERRUPTED
-from .jobs import Job, Latency, Reading, Side, ToolRun
+from .jobs import DirectionStats, Job, Latency, Reading, ToolRun
 
 LONGEST_LINE = 1000
 NUMBER = r"\d{1,20}(?:\.\d{1,20})?[kKMGT]?"
@@ -18,7 +18,7 @@ SERVER = re.compile(r"<([^<> ]+)>(?: |$)")
 PROGRESS = re.compile(r"^Jobs: \d+ \(f=\d+\)(?::.*\])?")
 HEADER = re.compile(r"(.+): \(g=(\d{1,9})\): rw=(\w+), bs\S*?=(.*), ioengine=(\S+), iodepth=(\d+)")
 RESULT = re.compile(r"(.+): \(groupid=(\d{1,9}), jobs=(\d{1,9})\): err= ?(\d+)(.*): pid=(\d+)")
-SIDE = re.compile(r"(read|write|trim|mixed) ?: .*\b(?:IOPS|iops)= *" + f"({NUMBER})")
+DIRECTION_LINE = re.compile(r"(read|write|trim|mixed) ?: .*\b(?:IOPS|iops)= *" + f"({NUMBER})")
 BANDWIDTH = re.compile(rf"(?:BW|bw)= *({NUMBER})(i?)")
 RUNTIME = re.compile(r"(\d{1,15})msec")
 EXTENT = re.compile(rf"(c?lat) \(([num])sec\): min= *({NUMBER}) *, max= *({NUMBER}) *, avg= *({NUMBER}),")
@@ -33,12 +33,12 @@ Headers = dict[tuple[str, int], dict[str, str]]
 
 
 @dataclass
-class Printed:
+class TextRun:
     """One run's part of the file."""
 
     headers: Headers = field(default_factory=dict)
     reports: list[list[list[str]]] = field(default_factory=list)  # Each report's jobs' lines.
-    speakers: list[set[str]] = field(default_factory=list)  # The servers that spoke before each report.
+    senders: list[set[str]] = field(default_factory=list)  # The servers that printed a line before each report.
     servers: int = 0
     version: str = ""
     interrupted: bool = False
@@ -55,20 +55,20 @@ def read_fio_text(text: str) -> Reading:
     return reading
 
 
-def _runs(text: str) -> Iterator[Printed]:
-    printed, closed = Printed(), True
+def _runs(text: str) -> Iterator[TextRun]:
+    printed, closed = TextRun(), True
     job: list[str] | None = None
-    speakers: set[str] = set()
+    senders: set[str] = set()
     for raw in text.splitlines():
         line = raw[:LONGEST_LINE].strip()
         if server := SERVER.match(line):
             line = line[server.end() :]
-            speakers = set() if line.startswith("Starting") or HEADER.match(line) else speakers | {server[1]}
+            senders = set() if line.startswith("Starting") or HEADER.match(line) else senders | {server[1]}
         line = PROGRESS.sub("", line).strip()
         header, greeting = HEADER.match(line), line.startswith("hostname=")
         if (header or greeting) and printed.reports and not (server and printed.servers):
             yield printed
-            printed, job, closed = Printed(), None, True
+            printed, job, closed = TextRun(), None, True
         if header:
             printed.headers[header[1], int(header[2])] = _options(header)
         elif RESULT.match(line):
@@ -76,9 +76,9 @@ def _runs(text: str) -> Iterator[Printed]:
             if not line.startswith("All clients"):
                 if closed:
                     printed.reports.append([])
-                    printed.speakers.append(speakers)
+                    printed.senders.append(senders)
                 printed.reports[-1].append(job)
-                closed, speakers = False, set()
+                closed, senders = False, set()
         elif line.startswith("Run status group"):
             job, closed = None, True
         elif job is not None:
@@ -97,7 +97,7 @@ def _options(header: re.Match[str]) -> dict[str, str]:
     return {"rw": header[3], "bs": block, "ioengine": header[5], "iodepth": header[6]}
 
 
-def _run(printed: Printed) -> ToolRun:
+def _run(printed: TextRun) -> ToolRun:
     if not printed.servers:
         # --status-interval prints the report again and again, with the same process ids.
         latest = {_identity(lines[0]): lines for report in printed.reports for lines in report}
@@ -105,7 +105,7 @@ def _run(printed: Printed) -> ToolRun:
         return ToolRun(jobs, printed.version, interrupted=printed.interrupted)
     if len(printed.reports) != printed.servers:
         raise BenchError("its servers' reports cannot be told apart. Use --output-format=json+ with --client")
-    names = [next(iter(speakers)) for speakers in printed.speakers if len(speakers) == 1]
+    names = [next(iter(senders)) for senders in printed.senders if len(senders) == 1]
     if len(set(names)) != printed.servers:
         names = [f"#{number + 1}" for number in range(printed.servers)]
     jobs = []
@@ -136,21 +136,23 @@ def _job(lines: list[str], headers: Headers) -> Job:
         job.error = job.error or "its report is cut short"
         return job
     counts = dict(zip(("read", "write", "trim"), map(int, issued.groups()), strict=True))
-    starts = [index for index, line in enumerate(lines) if SIDE.match(line) or line.startswith("fsync/")]
+    starts = [index for index, line in enumerate(lines) if DIRECTION_LINE.match(line) or line.startswith("fsync/")]
     try:
         for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-            side = SIDE.match(lines[start])
-            if side and not (side[1] == "mixed" and job.sides):
-                count = counts.get(side[1], sum(counts.values()))
-                job.sides["all" if side[1] == "mixed" else side[1]] = _side(lines[start:end], side[2], count)
+            heading = DIRECTION_LINE.match(lines[start])
+            if heading and not (heading[1] == "mixed" and job.directions):
+                count = counts.get(heading[1], sum(counts.values()))
+                job.directions["all" if heading[1] == "mixed" else heading[1]] = _direction_stats(
+                    lines[start:end], heading[2], count
+                )
     except ValueError as error:
-        job.error, job.sides = f"its figures are damaged ({error})", {}
+        job.error, job.directions = f"its figures are damaged ({error})", {}
     if cpu := next(filter(None, map(CPU.match, lines)), None):
         job.cpu_percent = _scaled(cpu[1]) + _scaled(cpu[2])
     return job
 
 
-def _side(lines: list[str], iops: str, count: int) -> Side:
+def _direction_stats(lines: list[str], iops: str, count: int) -> DirectionStats:
     bandwidth, runtime = BANDWIDTH.search(lines[0]), RUNTIME.search(lines[0])
     if not (bandwidth and runtime and int(runtime[1]) and count):
         raise ValueError(f"{lines[0][:60]!r} is not as fio writes it")
@@ -173,7 +175,7 @@ def _side(lines: list[str], iops: str, count: int) -> Side:
     # The count gives more digits than the printed rate, where it agrees with it.
     rate = count / runtime_s if abs(count / runtime_s - _scaled(iops)) <= _last_digit(iops) else _scaled(iops)
     binary = bool(bandwidth[2]) or "iops=" in lines[0]
-    return Side(rate, round(_scaled(bandwidth[1], 1024 if binary else 1000)), count, runtime_s, latencies)
+    return DirectionStats(rate, round(_scaled(bandwidth[1], 1024 if binary else 1000)), count, runtime_s, latencies)
 
 
 def _latency(extent: re.Match[str], count: int, figures: dict[float, tuple[float, float]]) -> Latency:
@@ -188,7 +190,7 @@ def _latency(extent: re.Match[str], count: int, figures: dict[float, tuple[float
 
 
 def _rounded_up_by(text: str) -> float:
-    """At most. fio cuts a latency down to its unit, but rounds one that it shortens, as in 8282.5k."""
+    """Return the most that fio may have added. It truncates a latency, but rounds a shortened one such as 8282.5k."""
     return min(_last_digit(text), _scaled(text)) if text[-1].isalpha() else 0
 
 
@@ -198,5 +200,5 @@ def _scaled(text: str, thousand: int = 1000) -> float:
 
 
 def _last_digit(text: str) -> float:
-    """What one in the last place stands for."""
+    """Return the value of 1 in the number's last digit."""
     return _scaled(re.sub(r"0(?=\D*$)", "1", re.sub(r"\d", "0", text)))

@@ -18,7 +18,7 @@ from .diskspd_text import read_diskspd_text
 from .diskspd_xml import read_diskspd_xml
 from .fio_json import read_fio_json
 from .fio_text import read_fio_text
-from .job_grouping import ForeignPoint, failed_step, points_of, short
+from .job_grouping import ForeignPoint, failed_step, points_of, short_name
 from .jobs import Job, Reading
 from .pmbench_text import read_pmbench_text
 from .spdk_perf_text import read_perf_text
@@ -60,9 +60,9 @@ class ForeignFiles:
                 continue
             self._first_seen_in[digest] = name
             for (host, drive), point in points_of(run, notes):
-                own = short(host) if host and not host.startswith("#") else name + short(host)
+                own = short_name(host) if host and not host.startswith("#") else name + short_name(host)
                 self._drives.setdefault(own, {}).setdefault(drive, []).append(point.step)
-                self._versions[own] = short(run.version) or self._versions.get(own, "")
+                self._versions[own] = short_name(run.version) or self._versions.get(own, "")
                 points.append(point)
                 added.steps.append((own, drive, point.step))
         for text in reading.damage:
@@ -104,8 +104,11 @@ def read_with(readers: Sequence[Callable[[str], Reading]], text: str, tools: str
 
 
 def _fingerprint(job: Job) -> object:
-    sides = [(side.iops, side.ios, [each.mean_ns for each in side.latencies.values()]) for side in job.sides.values()]
-    return job.host, job.name, job.options, job.cpu_percent, sides
+    directions = [
+        (stats.iops, stats.ios, [each.mean_ns for each in stats.latencies.values()])
+        for stats in job.directions.values()
+    ]
+    return job.host, job.name, job.options, job.cpu_percent, directions
 
 
 def _drive(name: str, steps: list[StepResult]) -> DriveRecord:
@@ -122,15 +125,15 @@ def _measured_by_name(points: Sequence[ForeignPoint]) -> Iterator[list[ForeignPo
 
 
 def _keep_apart_by_job_name(points: Sequence[ForeignPoint]) -> None:
-    """Where a file hides the options, two of its jobs that look alike but have their own names probably differ."""
+    """Add the job's name to points that look alike in a file without options, since they probably differ."""
     for members in _measured_by_name([point for point in points if point.extras is None]):
         if len({point.job_name for point in members}) > 1:
             for point in members:
-                point.step["name"] = short(f"{point.step['name']}-{point.job_name}")
+                point.step["name"] = short_name(f"{point.step['name']}-{point.job_name}")
 
 
 def _name_differences(points: Sequence[ForeignPoint]) -> None:
-    """Different workloads with one name each get the options in which they differ."""
+    """Tell different workloads with one name apart, by adding the options in which they differ."""
     for members in _measured_by_name(points):
         variants = {frozenset(point.extras) for point in members if point.extras is not None}
         shared = frozenset.intersection(*variants) if variants else frozenset()

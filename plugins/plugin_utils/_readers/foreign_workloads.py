@@ -10,33 +10,24 @@ from typing import NamedTuple
 
 from ...module_utils._common.errors import BenchError
 from ...module_utils._fio.trial import SYNCHRONOUS_ENGINES
-from ...module_utils._model.workload import Workload
+from ...module_utils._model.workload import MMAP, Workload, plain_workload
 from .._config.inputs import as_bytes, as_int
 from .._config.points import READ_PERCENT, point_name, rw_of
 from .jobs import Job
 
 UNKNOWN = "unknown"
-ONE_AT_A_TIME = {*SYNCHRONOUS_ENGINES, "sync", "vsync", "pvsync", "mmap"}
+DEPTH_1_ENGINES = {*SYNCHRONOUS_ENGINES, "sync", "vsync", "pvsync", MMAP}
 ALIASES = {"readwrite": "rw", "blocksize": "bs"}
 IN_THE_NAME = {"rw", "bs", "iodepth", "numjobs", "rwmixread", "rwmixwrite", "ioengine"}
 NO_SINGLE_SIZE = {"bssplit", "bsrange", "blocksize_range", "kb_base", "percentage_random"}
 # Where, how long, on which CPUs and what is printed. Any other option keeps workloads apart.
-INCIDENTAL = re.compile(
+NOT_WORKLOAD_OPTIONS = re.compile(
     r"name|description|hostname|port|filename.*|directory|(io_|file)?size|io_limit|offset(_increment)?|loops"
     r"|runtime|timeout|time_based|ramp_time|startdelay|stonewall|wait_for.*|new_group|exit.*|thread|unlink.*"
     r"|group_reporting|unified_rw_reporting|.*percentile.*|write_.*_log|log_.*|per_job_logs|disk_util|significant_figures"
     r"|cpus?_?(allowed.*|mask)|numa_.*|(all)?randrepeat|randseed|random_generator|norandommap|allow_file_create"
 )
-UNSTATED: Workload = {
-    "rw": UNKNOWN,
-    "bs_bytes": 0,
-    "depths": [1],
-    "read_percent": 100,
-    "engine": None,
-    "poll": False,
-    "rate_bytes_per_s": None,
-    "rate_iops": None,
-}
+UNSTATED: Workload = {**plain_workload(UNKNOWN, 0, [1]), "read_percent": 100}
 
 
 class ForeignWorkload(NamedTuple):
@@ -50,40 +41,40 @@ class ForeignWorkload(NamedTuple):
     job_name: str = ""  # Set if the options do not make a name.
 
 
-_is_incidental = functools.lru_cache(maxsize=1000)(INCIDENTAL.fullmatch)
+_is_not_workload_option = functools.lru_cache(maxsize=1000)(NOT_WORKLOAD_OPTIONS.fullmatch)
 
 
 def options_of(job: Job) -> dict[str, str]:
     return {ALIASES.get(name, name): value for name, value in (job.options or {}).items()}
 
 
-def kind_of(job: Job, copies: int) -> tuple[ForeignWorkload, list[int]]:
-    """Also the depth of each job in this row. `copies` is how many rows there are with its name and options."""
+def identify_workload(job: Job, copies: int) -> tuple[ForeignWorkload, list[int]]:
+    """Return the row's workload and the depth of each of its jobs. `copies` counts the rows that are like it."""
     options = options_of(job)
     engine = options.get("ioengine", "psync") if options else UNKNOWN
-    shaping = {name: value for name, value in options.items() if not _is_incidental(name)}
+    workload_options = {name: value for name, value in options.items() if not _is_not_workload_option(name)}
     depths = [1]
     try:
-        depth = 1 if engine in ONE_AT_A_TIME else as_int(options.get("iodepth", 1), "iodepth", 1, 2**20)
+        depth = 1 if engine in DEPTH_1_ENGINES else as_int(options.get("iodepth", 1), "iodepth", 1, 2**20)
         jobs = 1 if copies > 1 else as_int(options.get("numjobs", 1), "numjobs", 1, 4096)
         depths = [depth] * min(max(jobs, job.members or 1), 4096)
         pattern = _pattern(job, options)
         size = options.get("bs", "4k")
         # A group shows the options of only one of its jobs. To fio, 4KiB is 4000 bytes.
         if pattern and len(depths) == jobs and not options.keys() & NO_SINGLE_SIZE and "i" not in size.lower():
-            extras = _extras({name: value for name, value in shaping.items() if name not in IN_THE_NAME})
+            extras = _extras({name: value for name, value in workload_options.items() if name not in IN_THE_NAME})
             return ForeignWorkload(
                 pattern[0], as_bytes(size, "bs"), pattern[1], engine, extras if job.all_options else None
             ), depths
     except BenchError:
         pass  # Such as a list of block sizes.
-    shaping.pop("iodepth", None)  # It is in the depth of all jobs together.
+    workload_options.pop("iodepth", None)  # It is in the depth of all jobs together.
     seen = {"depth": str(sum(depths))} if options else {"group": str(job.group), "bs": _mean_size(job)}
-    return ForeignWorkload(UNKNOWN, 0, 100, engine, _extras({**shaping, **seen}), job.name), depths
+    return ForeignWorkload(UNKNOWN, 0, 100, engine, _extras({**workload_options, **seen}), job.name), depths
 
 
 def workload_of(kind: ForeignWorkload, depths: Sequence[int]) -> tuple[str, Workload]:
-    """Its name, and what it is pooled by."""
+    """Return the point's name, and the workload by which it is pooled."""
     if kind.job_name:
         return kind.job_name, {**UNSTATED, "depths": sorted(depths)}
     stated: Workload = {
@@ -101,10 +92,10 @@ def _extras(options: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
 
 
 def _pattern(job: Job, options: Mapping[str, str]) -> tuple[str, int] | None:
-    """None if the options are not known, or do not account for what was done."""
+    """Return `rw` and the percentage of reads. None if the options are unknown, or do not fit the figures."""
     rw = options.get("rw", "read") if options else UNKNOWN
     if rw in ("trim", "randtrim"):
-        return (rw, 0) if job.sides.keys() <= {"trim", "all"} else None
+        return (rw, 0) if job.directions.keys() <= {"trim", "all"} else None
     percent = READ_PERCENT.get(rw)
     if percent == 50 and not job.all_options:
         percent = _read_percent_seen(job)
@@ -116,12 +107,12 @@ def _pattern(job: Job, options: Mapping[str, str]) -> tuple[str, int] | None:
     if percent is None:
         return None
     expected = {"all", *{100: ["read"], 0: ["write"]}.get(percent, ["read", "write"])}
-    return (rw_of(rw.startswith("rand"), percent), percent) if job.sides.keys() <= expected else None
+    return (rw_of(rw.startswith("rand"), percent), percent) if job.directions.keys() <= expected else None
 
 
 def _read_percent_seen(job: Job) -> int | None:
-    """The nearest multiple of five, if chance explains the rest."""
-    reads, writes = (job.sides[name].ios if name in job.sides else 0 for name in ("read", "write"))
+    """Return the measured percentage of reads, as a multiple of five if chance explains the difference."""
+    reads, writes = (job.directions[name].ios if name in job.directions else 0 for name in ("read", "write"))
     if not reads + writes:
         return None
     percent = 100 * reads / (reads + writes)
@@ -130,6 +121,8 @@ def _read_percent_seen(job: Job) -> int | None:
 
 
 def _mean_size(job: Job) -> str:
-    """To the nearest power of two: old versions round the rates."""
-    iops, bytes_per_s = (sum(getattr(side, rate) for side in job.sides.values()) for rate in ("iops", "bytes_per_s"))
+    """Return the bytes per I/O, to the nearest power of two, because old versions round the rates."""
+    iops, bytes_per_s = (
+        sum(getattr(stats, rate) for stats in job.directions.values()) for rate in ("iops", "bytes_per_s")
+    )
     return str(2 ** round(math.log2(bytes_per_s / iops))) if iops and bytes_per_s else UNKNOWN

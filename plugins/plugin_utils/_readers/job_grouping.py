@@ -1,4 +1,4 @@
-"""From the jobs of another tool's run to points: which jobs count, and which add up."""
+"""Group the jobs of another tool's run into points, and leave out the jobs that failed."""
 
 from __future__ import annotations
 
@@ -13,11 +13,12 @@ from ...module_utils._common.errors import BenchError
 from ...module_utils._model.histogram import Histogram
 from ...module_utils._model.metrics import DirectionName
 from ...module_utils._model.record import Direction, LatencyKind, Measurement, StepResult
-from ...module_utils._model.workload import Workload
+from ...module_utils._model.step_kinds import POINT
+from ...module_utils._model.workload import SPDK, Workload
 from .._common.text import printable
 from .._config.inputs import as_seconds
-from .foreign_workloads import ForeignWorkload, kind_of, options_of, workload_of
-from .jobs import SHORTEST_SHARE, Job, Side, ToolRun
+from .foreign_workloads import ForeignWorkload, identify_workload, options_of, workload_of
+from .jobs import SHORTEST_SHARE, DirectionStats, Job, ToolRun
 
 LONGEST_NAME = 200
 LAST_TIME = 4e9
@@ -35,14 +36,14 @@ class ForeignPoint:
     job_name: str
 
 
-def short(name: str) -> str:
+def short_name(name: str) -> str:
     return printable(name)[:LONGEST_NAME]
 
 
 def failed_step(name: str, why: str) -> StepResult:
     return {
-        "name": short(name),
-        "kind": "point",
+        "name": short_name(name),
+        "kind": POINT.name,
         "status": "failed",
         "code": "failed",
         "note": printable(why),
@@ -52,18 +53,18 @@ def failed_step(name: str, why: str) -> StepResult:
 
 
 def points_of(run: ToolRun, notes: list[str]) -> Iterator[tuple[tuple[str, str], ForeignPoint]]:
-    """Each with its host and drive. Jobs of one kind that ran on a drive at the same time are one point."""
+    """Yield each point with its host and drive. Jobs of one workload that ran together on a drive are one point."""
 
     def copy_of(job: Job) -> tuple[object, ...]:
         return job.host, job.group, job.name, repr(job.options)
 
     copies = Counter(map(copy_of, run.jobs))
-    last_group = {job.host: job.group for job in run.jobs if job.sides}
+    last_group = {job.host: job.group for job in run.jobs if job.directions}
     ends_together = any(name.startswith("exit") for job in run.jobs for name in job.options or ())
     problems = [_problem(job, run, last_group.get(job.host, 0), ends_together) for job in run.jobs]
     together: dict[tuple[tuple[str, str], Phase, ForeignWorkload], list[tuple[Job, list[int], str]]] = {}
     for job, phase, problem in zip(run.jobs, _phases(run.jobs), problems, strict=True):
-        kind, depths = kind_of(job, copies[copy_of(job)])
+        kind, depths = identify_workload(job, copies[copy_of(job)])
         together.setdefault(((job.host, _device(job)), phase, kind), []).append((job, depths, problem))
     kinds: dict[object, list[ForeignWorkload]] = {}
     for place, phase, kind in together:
@@ -79,8 +80,8 @@ def points_of(run: ToolRun, notes: list[str]) -> Iterator[tuple[tuple[str, str],
             notes.append("its jobs do not use direct I/O, so they may have measured the page cache")
         finished = datetime.fromtimestamp(min(run.printed_at or 0, LAST_TIME), timezone.utc)
         step: StepResult = {
-            "name": short(name),
-            "kind": "point",
+            "name": short_name(name),
+            "kind": POINT.name,
             "status": "done",
             "code": "done",
             "note": "",
@@ -92,13 +93,13 @@ def points_of(run: ToolRun, notes: list[str]) -> Iterator[tuple[tuple[str, str],
         if extras is not None:
             if beside:
                 extras += (("beside", "+".join(sorted(beside))),)
-            step["options"] = short(" ".join(f"{option}={value}" for option, value in extras))
+            step["options"] = short_name(" ".join(f"{option}={value}" for option, value in extras))
         step["plain_name"] = step["name"]
         yield place, ForeignPoint(step, kind.engine, extras, jobs[0].name)
 
 
 def _phases(jobs: Sequence[Job]) -> Iterator[Phase]:
-    """The same for jobs that began together. A new group waits for the last, unless it is only for reporting."""
+    """Yield a key that jobs share if they began together. A group waits for the last, unless it only reports."""
     last: dict[str, tuple[int, int]] = {}
     for job in jobs:
         options = job.options or {}
@@ -111,17 +112,17 @@ def _phases(jobs: Sequence[Job]) -> Iterator[Phase]:
 
 
 def _may_cache(kind: ForeignWorkload) -> bool:
-    return not kind.engine.startswith(("spdk", "io_uring_cmd"))
+    return not kind.engine.startswith((SPDK, "io_uring_cmd"))
 
 
 def _device(job: Job) -> str:
     """Files in a filesystem do not say which drive is under them, so they count as one."""
     filename = options_of(job).get("filename", "")
-    return short(filename) if filename.startswith(("/dev/", "\\\\.\\", "trtype=")) else short(job.device)
+    return short_name(filename) if filename.startswith(("/dev/", "\\\\.\\", "trtype=")) else short_name(job.device)
 
 
 def _problem(job: Job, run: ToolRun, last_group: int, ends_together: bool) -> str:
-    """Why the job is left out, if it is."""
+    """Say why the job is left out. Empty if it counts."""
     if job.error:
         return job.error
     options = options_of(job)
@@ -131,39 +132,39 @@ def _problem(job: Job, run: ToolRun, last_group: int, ends_together: bool) -> st
         planned_s = 0
     if run.interrupted and (job.runtime_s < planned_s if planned_s else job.group >= last_group):
         return "fio was interrupted"
-    if not job.sides:
+    if not job.directions:
         return "fio was interrupted" if run.interrupted else "it completed no I/O"
     if job.runtime_s < SHORTEST_SHARE * planned_s and options.get("time_based", "0") != "0" and not ends_together:
         return f"fio stopped after {job.runtime_s:g} of {planned_s:g} s"
     return ""
 
 
-def _latency_kind(sides: Sequence[Side], notes: list[str]) -> LatencyKind:
-    """Total latency, unless only completion latency has percentiles."""
+def _latency_kind(directions: Sequence[DirectionStats], notes: list[str]) -> LatencyKind:
+    """Choose total latency, unless only completion latency has percentiles."""
     kinds: tuple[LatencyKind, ...] = ("total", "completion", "access")
-    usable = [kind for kind in kinds if all(kind in side.latencies for side in sides)]
+    usable = [kind for kind in kinds if all(kind in stats.latencies for stats in directions)]
     if len(usable) == 2 and any(
-        side.latencies["completion"].mean_ns > 1.02 * side.latencies["total"].mean_ns + 1000 for side in sides
+        stats.latencies["completion"].mean_ns > 1.02 * stats.latencies["total"].mean_ns + 1000 for stats in directions
     ):
         notes.append("its completion latency is above its total latency, which is impossible, and was discarded")
         return "total"
-    with_percentiles = [kind for kind in usable if all(side.latencies[kind].has_percentiles for side in sides)]
+    with_percentiles = [kind for kind in usable if all(stats.latencies[kind].has_percentiles for stats in directions)]
     return next(iter(with_percentiles or usable), "none")
 
 
 def _measurement(jobs: Sequence[Job], kind: ForeignWorkload, workload: Workload, notes: list[str]) -> Measurement:
-    sides: dict[DirectionName, list[Side]] = {}
+    directions: dict[DirectionName, list[DirectionStats]] = {}
     only = kind.rw.removeprefix("rand")
     for job in jobs:
-        for direction, side in job.sides.items():
+        for direction, stats in job.directions.items():
             name = cast(DirectionName, only if only in ("read", "write", "trim") else direction)
-            sides.setdefault(name, []).append(side)
-    if "all" in sides:
-        sides = {"all": [side for members in sides.values() for side in members]}
-    latency_kind = _latency_kind([side for members in sides.values() for side in members], notes)
+            directions.setdefault(name, []).append(stats)
+    if "all" in directions:
+        directions = {"all": [stats for members in directions.values() for stats in members]}
+    latency_kind = _latency_kind([stats for members in directions.values() for stats in members], notes)
     return {
         "workload": workload,
-        "engine": short(kind.engine),
+        "engine": short_name(kind.engine),
         "completion": "unknown",  # Only a count of interrupts could tell.
         "latency_kind": latency_kind,
         "preconditioned": False,
@@ -173,16 +174,16 @@ def _measurement(jobs: Sequence[Job], kind: ForeignWorkload, workload: Workload,
         "cpu_percent": math.fsum(job.cpu_percent for job in jobs) / len(jobs),
         "interrupts_per_io": None,
         "governor": [],
-        "directions": {direction: direction_of(members, latency_kind) for direction, members in sides.items()},
+        "directions": {direction: direction_of(members, latency_kind) for direction, members in directions.items()},
     }
 
 
-def direction_of(sides: Sequence[Side], latency_kind: str) -> Direction:
-    latencies = [side.latencies[latency_kind] for side in sides if latency_kind in side.latencies]
+def direction_of(directions: Sequence[DirectionStats], latency_kind: str) -> Direction:
+    latencies = [stats.latencies[latency_kind] for stats in directions if latency_kind in stats.latencies]
     histogram = sum((each.histogram for each in latencies if each.histogram), Histogram())
     return {
-        "iops": math.fsum(side.iops for side in sides),
-        "bytes_per_s": sum(side.bytes_per_s for side in sides),
+        "iops": math.fsum(stats.iops for stats in directions),
+        "bytes_per_s": sum(stats.bytes_per_s for stats in directions),
         "latency": histogram.packed() if histogram.count else None,
         "summaries": [each.summary for each in latencies if each.summary],
         "series": {},

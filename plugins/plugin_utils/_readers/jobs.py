@@ -1,4 +1,4 @@
-"""What the readers of other tools' output make of it, before it becomes a record."""
+"""The types that each reader returns: runs, their jobs, and each job's figures."""
 
 from __future__ import annotations
 
@@ -25,7 +25,9 @@ class Latency:
 
 
 @dataclass
-class Side:
+class DirectionStats:
+    """The figures of one job's reads, writes or trims."""
+
     iops: float
     bytes_per_s: int
     ios: int
@@ -40,17 +42,17 @@ class Job:
     name: str
     group: int  # Jobs of one group ran at the same time.
     host: str = ""
-    options: dict[str, str] | None = None  # In fio's words. None if they are not known.
+    options: dict[str, str] | None = None  # Under fio's names. None if they are not known.
     all_options: bool = False  # Whether an option that is absent was really not set.
     members: int | None = None  # How many jobs it covers, if the output says.
-    sides: dict[str, Side] = field(default_factory=dict)
+    directions: dict[str, DirectionStats] = field(default_factory=dict)
     cpu_percent: float = 0
     error: str = ""
     device: str = ""  # Where the options do not say.
 
     @property
     def runtime_s(self) -> float:
-        return max((side.runtime_s for side in self.sides.values()), default=0)
+        return max((stats.runtime_s for stats in self.directions.values()), default=0)
 
 
 @dataclass
@@ -63,6 +65,8 @@ class ToolRun:
 
 @dataclass
 class Reading:
+    """What a reader found in one file."""
+
     runs: list[ToolRun] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     damage: list[str] = field(default_factory=list)  # Parts of the file that should have been results.

@@ -1,16 +1,16 @@
-"""pmbench's saved output."""
+"""Read pmbench's saved output."""
 
 from __future__ import annotations
 
 from ...module_utils._model.workload import PMBENCH
 from ...module_utils._parsers.pmbench_output import PmbenchReport, read_pmbench
-from .jobs import Job, Latency, Reading, Side, ToolRun
+from .jobs import DirectionStats, Job, Latency, Reading, ToolRun
 
-SHAPING = ("ratio", "pattern", "mapsize_mib", "setsize_mib", "delay", "wrneedsrd", "cold", "initialize")
+WORKLOAD_PARAMETERS = ("ratio", "pattern", "mapsize_mib", "setsize_mib", "delay", "wrneedsrd", "cold", "initialize")
 
 
 def read_pmbench_text(text: str) -> Reading:
-    """The guide starts a process for each NUMA node, into one terminal. Such reports end within moments."""
+    """Read each report. Those that end close together are one run, since Intel's guide starts one per NUMA node."""
     runs: list[ToolRun] = []
     for report in read_pmbench(text):
         job, last = _job(report), runs[-1] if runs else None
@@ -27,10 +27,12 @@ def read_pmbench_text(text: str) -> Reading:
 
 
 def _job(report: PmbenchReport) -> Job:
-    options = {name: report.parameters[name] for name in SHAPING if name in report.parameters}
+    options = {name: report.parameters[name] for name in WORKLOAD_PARAMETERS if name in report.parameters}
     options.update(ioengine=PMBENCH, rw="page", numjobs=report.parameters.get("jobs", "1"))
     job = Job(PMBENCH, 0, options=options, error=report.error and f"pmbench: {report.error}")
-    for name, (iops, bytes_per_s, summary) in report.sides.items():
+    for name, (iops, bytes_per_s, summary) in report.directions.items():
         latency = Latency(summary["total_ns"] / summary["count"], None, summary)
-        job.sides[name] = Side(iops, bytes_per_s, summary["count"], report.runtime_s, {"access": latency})
+        job.directions[name] = DirectionStats(
+            iops, bytes_per_s, summary["count"], report.runtime_s, {"access": latency}
+        )
     return job

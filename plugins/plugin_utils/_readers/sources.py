@@ -20,7 +20,7 @@ from .._common.text import by_text, join_names, printable
 from .._results.run_folder import ABSENT, Loss, Manifest, RunFolder, unreadable
 from .foreign import ForeignFiles
 
-ENDING = re.compile(r"(?<=.)(\.(json\+?|txt|log|out|xml))?(\.gz)?$", re.IGNORECASE)
+EXTENSION = re.compile(r"(?<=.)(\.(json\+?|txt|log|out|xml))?(\.gz)?$", re.IGNORECASE)
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Sources:
         return [f"The specs, limits and baselines that {join_names(judged)} had are not taken over."] if judged else []
 
     def store_in(self, folder: RunFolder, given: Sequence[str]) -> Fleet:
-        """Merges each record as it goes, so that none has to be kept or read again."""
+        """Save the records in the folder, and merge each at once, so that none has to be kept or read again."""
         fleet = Fleet()
         manifests = list(self.runs.values())
         folder.begin_gathered(given, self.hosts, self.notes, manifests)
@@ -60,7 +60,7 @@ class Sources:
                 record: Record = {**_merged(records), "host": host, "run_id": folder.path.name}
                 folder.save_record(record)
                 fleet.add_unless_damaged(record, folder)
-            # Being away for one run is no loss if another run has the host.
+            # A host that was absent from one run is not missing if another run has it.
             for loss in sorted(losses, key=lambda loss: loss["code"] in ABSENT)[:1]:
                 if not (records and loss["code"] in ABSENT):
                     folder.save_loss(host, loss)
@@ -80,7 +80,7 @@ class Sources:
 
 
 def expand(given: Iterable[str], output: Path) -> tuple[list[Path], list[str]]:
-    """Each run folder and file once, and the sources that name nothing."""
+    """List each run folder and file once, and the sources that match nothing."""
     found: dict[object, Path] = {}
     empty = []
     for source in given:
@@ -135,10 +135,10 @@ def _walk(path: Path, output: Path) -> Iterator[Path]:
 
 
 def _host_names(paths: Sequence[Path]) -> dict[Path, str]:
-    """The file's name without its ending, or as much more of the path as tells it from the others."""
+    """Name each file's host: the file's name without its extension, with more of the path if that is not unique."""
 
     def choices(path: Path) -> list[str]:
-        stem, folders = ENDING.sub("", path.name, count=1), path.parts[1:-1]
+        stem, folders = EXTENSION.sub("", path.name, count=1), path.parts[1:-1]
         above = [
             "/".join([*folders[start:], name]) for name in (stem, path.name) for start in range(len(folders))[::-1]
         ]
@@ -153,7 +153,7 @@ def _host_names(paths: Sequence[Path]) -> dict[Path, str]:
 
 
 def _merged(records: Sequence[Record]) -> Record:
-    """One host's records, earliest first. A drive keeps every step once, its latest state, and its worst health."""
+    """Merge one host's records, earliest first. A drive keeps each step once, its last state and its worst health."""
     if len(records) == 1:
         return records[0]
     drives: dict[object, DriveRecord] = {}
@@ -167,7 +167,7 @@ def _merged(records: Sequence[Record]) -> Record:
 
 
 def _health(record: DriveRecord) -> int:
-    """Lower is worse. Warnings do not count, since the latest reading has them too."""
+    """Rank the drive's health; lower is worse. Warnings do not count, since the latest reading has them too."""
     try:
         found = [each.code.severity for each in health_of({"host": "", **record["drive"], **record})]
     except LookupError:  # The report will name it as damaged.

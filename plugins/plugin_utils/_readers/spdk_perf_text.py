@@ -1,4 +1,4 @@
-"""spdk_nvme_perf's saved output. It does not say what it ran, unless the command was saved with it."""
+"""Read spdk_nvme_perf's saved output. The workload is known only if the command was saved with it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from ...module_utils._model.record import Summary
 from ...module_utils._parsers.binned import binned_summary
 from ...module_utils._parsers.spdk_perf_output import PERF, Table, Worker, read_perf
 from .._stats.distribution import summary_of
-from .jobs import SHORTEST_SHARE, Job, Latency, Reading, Side, ToolRun
+from .jobs import SHORTEST_SHARE, DirectionStats, Job, Latency, Reading, ToolRun
 
 OPTIONS = {"rw": "-w|--io-pattern", "iodepth": "-q|--io-depth", "rwmixread": "-M|--rwmixread", "time": "-t|--time"}
 WIDEST_BUCKET = 1 + 1 / 128
@@ -49,7 +49,7 @@ def _job(worker: Worker, command: dict[str, str], reading: Reading) -> Job:
     if not (worker.bins or "time" in command):
         reading.notes.append(NO_COUNT)
     latencies = {"total": Latency(worker.mean_ns, None, summary)}
-    job.sides["all"] = Side(worker.iops, worker.bytes_per_s, summary["count"], runtime_s, latencies)
+    job.directions["all"] = DirectionStats(worker.iops, worker.bytes_per_s, summary["count"], runtime_s, latencies)
     return job
 
 

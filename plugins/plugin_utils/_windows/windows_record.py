@@ -84,9 +84,14 @@ def _step_result(step: Step, target: Target, result: Mapping[str, Any], filled_a
     reading = read_diskspd_xml(result["output"])
     jobs = [job for run in reading.runs for job in run.jobs]
     problems = [*reading.damage, *(job.error for job in jobs if job.error)]
-    if problems or len(jobs) != 1 or not jobs[0].sides or not all(side.latencies for side in jobs[0].sides.values()):
+    if (
+        problems
+        or len(jobs) != 1
+        or not jobs[0].directions
+        or not all(side.latencies for side in jobs[0].directions.values())
+    ):
         return {**found, "status": "failed", "code": "failed", "note": (problems or ["DiskSpd measured no latency"])[0]}
-    directions = {cast(DirectionName, name): direction_of([side], "total") for name, side in jobs[0].sides.items()}
+    directions = {cast(DirectionName, name): direction_of([side], "total") for name, side in jobs[0].directions.items()}
     placement = Placement(target["drive"], [], cpu_limited=len(step["workload"]["depths"]) > cpus)
     # Consent may have come after the reads were done.
     preconditioned = filled_at is not None and filled_at <= result["finished"]

@@ -157,7 +157,7 @@ def test_bounds_allow_for_the_rounding_of_a_figure_in_thousands(clean, unit, pri
     line = f" clat ({unit}): min={printed[0]}, max={printed[1]},"
     without_percentiles = re.sub(r".*th=\[.*\n", "", clean["text"])
     (run,) = read_fio_text(re.sub(r" clat \(.sec\): min=.*?, max=.*?,", line, without_percentiles)).runs
-    alone = Distribution(summaries=(run.jobs[0].sides["read"].latencies["completion"].summary,))
+    alone = Distribution(summaries=(run.jobs[0].directions["read"].latencies["completion"].summary,))
     exact = Distribution(histogram(true_ns))
     for (low, high), (true, _same) in zip(alone.at_ranks([1, alone.count]), exact.at_ranks([1, 2]), strict=True):
         assert low <= true <= high
