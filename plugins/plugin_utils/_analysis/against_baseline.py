@@ -4,19 +4,54 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import NamedTuple
 
-from .._results.run_folder import Loss, Manifest
-from .baseline import UNDECIDED, WORSE, Comparison, describe_change
+from ...module_utils._common.errors import BenchError, describe
+from .._config.criteria import PREVIOUS
+from .._results.run_folder import Loss, Manifest, RunFolder
+from .baseline import Comparison, compare, describe_change
 from .completeness import completeness_findings
 from .findings import Code, Finding
 from .fleet import Fleet
-from .health import new_media_errors
+from .health import SmartReadings, new_media_errors
+from .report_format import UNDECIDED, WORSE, BaselineEntry, ChangeResult, DriveSummary
 
 WORSE_THAN_BEFORE = (Code.REGRESSION, Code.CHANGE_UNDECIDED, Code.DRIVE_GONE, Code.NEW_MEDIA_ERRORS)
 DAMAGE = (Code.DRIVE_MISSING, Code.STEP_MISSING, Code.FIGURE_MISSING)
 
-Drives = dict[tuple[str, str], dict[str, Any]]  # By host and id.
+Drives = dict[tuple[str, str], DriveSummary]  # By host and id.
+
+
+class DriveIdentity(NamedTuple):
+    model: str
+    is_unique: bool  # It has a serial or a WWID, and so can be recognised on another host.
+
+
+Identities = dict[tuple[str, str], DriveIdentity]  # By host and id.
+
+
+def judge_against_baseline(manifest: Manifest, fleet: Fleet) -> tuple[BaselineEntry | None, list[Finding]]:
+    """Load the run's baseline, and return the comparison and its findings. A slice leaves this to the merged report."""
+    path = manifest["criteria"]["baseline"]
+    if not path or manifest["is_slice"]:
+        return None, []
+    if path == PREVIOUS:  # It stays unresolved when the archive has no earlier run, or could not be reached.
+        text = "No earlier run was had from the archive, so nothing was compared."
+        return None, [] if manifest["errors"] else [Finding(Code.BASELINE_MISSING, text)]
+    folder, before = RunFolder(path), Fleet()
+    try:
+        own = folder.manifest()
+    except (BenchError, OSError) as error:
+        return None, [Finding(Code.BASELINE_UNREADABLE, f"the baseline is unreadable: {describe(error)}")]
+    damage = list(_damage(own, before, before.load_all(folder, own["expected"]), manifest))
+    comparison = compare(before, fleet)
+    entry: BaselineEntry = {
+        "folder": str(folder.path),
+        "run_id": own["run_id"],
+        "started": own["started"],
+        **comparison.summary,
+    }
+    return entry, [*damage, *findings_against(comparison, before, fleet, own["expected"], manifest)]
 
 
 def findings_against(
@@ -30,7 +65,7 @@ def findings_against(
     yield from _not_compared(comparison, before, now)
 
 
-def damage_in(baseline: Manifest, before: Fleet, losses: Mapping[str, Loss], run: Manifest) -> Iterator[Finding]:
+def _damage(baseline: Manifest, before: Fleet, losses: Mapping[str, Loss], run: Manifest) -> Iterator[Finding]:
     """What the baseline should hold and does not. A host or step that failed there has a result, and is no damage."""
     for host, why in before.unreadable.items():
         yield Finding(Code.BASELINE_UNREADABLE, f"the baseline is unreadable for {host}: {why}")
@@ -49,7 +84,7 @@ def damage_in(baseline: Manifest, before: Fleet, losses: Mapping[str, Loss], run
 def _changes(comparison: Comparison) -> Iterator[Finding]:
     """For each drive and row, the change that counts most."""
     worst: dict[tuple[str, str, str], Finding] = {}
-    kinds = {
+    kinds: dict[ChangeResult, tuple[Code, str]] = {
         WORSE: (Code.REGRESSION, "got worse than in the baseline"),
         UNDECIDED: (Code.CHANGE_UNDECIDED, "may be worse than in the baseline, or it may be noise"),
     }
@@ -65,33 +100,35 @@ def _changes(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _drives(fleet: Fleet) -> Drives:
-    drives = (drive for _name, host in sorted(fleet.hosts.items()) for drive in host.drives)
-    return {(drive["host"], drive["id"]): drive for drive in drives if drive["kind"] != "memory"}
+    return {(drive["host"], drive["id"]): drive for drive in fleet.drives() if drive["kind"] != "memory"}
 
 
-def _selected(fleet: Fleet) -> Drives:
-    """Also those that were left out, of which only the name is known."""
+def _selected(fleet: Fleet) -> Identities:
+    """Return the drives that were selected, with those that were left out, of which only the name is known."""
     left_out = ((host, each["drive"]) for host, summary in sorted(fleet.hosts.items()) for each in summary.left_out)
-    return {key: {"serial": key[1], "wwid": "", "model": ""} for key in left_out} | _drives(fleet)
+    return {(host, name): DriveIdentity("", bool(name)) for host, name in left_out} | {
+        key: DriveIdentity(drive["model"], bool(drive["serial"] or drive["wwid"]))
+        for key, drive in _drives(fleet).items()
+    }
 
 
-def _gone(old: Drives, new: Drives, old_hosts: set[str], manifest: Manifest) -> Iterator[Finding]:
+def _gone(old: Identities, new: Identities, old_hosts: set[str], manifest: Manifest) -> Iterator[Finding]:
     """A new drive replaces one of its own host, or, on a new host, one of its model on a host that is gone."""
     departed = {key: drive for key, drive in old.items() if key not in new}
     arrived = {key: drive for key, drive in new.items() if key not in old}
-    places = {name: (host, name) for (host, name), drive in arrived.items() if drive["serial"] or drive["wwid"]}
+    places = {name: (host, name) for (host, name), drive in arrived.items() if drive.is_unique}
     for host, name in list(departed):
         if name in places:  # It has moved.
             del departed[host, name], arrived[places.pop(name)]
     expected, excluded = set(manifest["expected"]), set(manifest["excluded"])
     spare = Counter(
-        ("host", host) if host in old_hosts else ("model", drive["model"]) for (host, _name), drive in arrived.items()
+        ("host", host) if host in old_hosts else ("model", drive.model) for (host, _name), drive in arrived.items()
     )
     with_drives = {host for host, _name in new}
     for (host, name), drive in departed.items():
         if host in excluded or (host in expected and host not in with_drives):
             continue  # It was not asked for, or it has a finding already.
-        place = ("host", host) if host in expected else ("model", drive["model"])
+        place = ("host", host) if host in expected else ("model", drive.model)
         if spare[place]:
             spare[place] -= 1
             yield Finding(Code.DRIVE_REPLACED, "was in the baseline, and a new drive has replaced it", host, name)
@@ -112,9 +149,9 @@ def _errors_since(old: Drives, new: Drives) -> Iterator[Finding]:
     by_wwid = {drive["wwid"]: drive for drive in old.values() if drive["wwid"]}
     for (host, name), drive in new.items():
         earlier = old.get((host, name)) or by_wwid.get(drive["wwid"])
-        first, last = earlier and earlier["smart_after"], drive["smart_before"]
+        first, last = earlier["smart_after"] if earlier else None, drive["smart_before"]
         if first and last and last["media_errors"] > first["media_errors"]:
-            yield new_media_errors(first, last, "since the baseline")._replace(host=host, drive=name)
+            yield new_media_errors(SmartReadings(first, last), "since the baseline")._replace(host=host, drive=name)
 
 
 def _not_compared(comparison: Comparison, before: Fleet, now: Fleet) -> Iterator[Finding]:

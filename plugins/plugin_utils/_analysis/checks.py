@@ -4,60 +4,57 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from typing import Any
 
 from .._config.criteria import Limit, is_about
 from .._stats.figures import Figures, label, shown, whole_interval
 from .drive_result import DriveResult
 from .findings import Code, Finding
-from .host_effects import AffectedPeers, HostEffect, could_explain, host_effects_on
+from .host_effects import AffectedPeers, HostEffect, could_explain, host_effects_on, times_outside
 from .outliers import least_ratio
+from .report_format import FAIL, PASS, UNDECIDED, CheckEntry, CheckOutcome, CheckResult, DriveSummary
 from .rows import Row, pooled_figures
 
-PASS, FAIL, UNDECIDED = "pass", "fail", "undecided"
-NOT_RUN = "the point was not run"
-
-Check = dict[str, Any]
+NOT_RUN: CheckOutcome = {"bounds": None, "interval": None, "result": UNDECIDED, "reason": "the point was not run"}
 
 
-def describe_check(check: Mapping[str, Any]) -> str:
+def describe_check(check: CheckEntry) -> str:
     """The limit, without the drive or the result."""
     return f"{check['point']} {_requirement(check)}"
 
 
-def _requirement(check: Mapping[str, Any]) -> str:
+def _requirement(check: CheckEntry) -> str:
     metric = check["metric"]
     limits = [
-        f"{words} {shown(metric, check[end])}"
-        for end, words in (("min", "at least"), ("max", "at most"))
-        if check[end] is not None
+        f"{words} {shown(metric, end)}"
+        for end, words in ((check["min"], "at least"), (check["max"], "at most"))
+        if end is not None
     ]
-    words = [check["direction"], check["scope"] == "fleet" and "fleet", label(metric), " and ".join(limits)]
+    words = [check["direction"], "fleet" if check["scope"] == "fleet" else None, label(metric), " and ".join(limits)]
     return " ".join(filter(None, words)) + (f" for {check['for_model']}" if check["for_model"] else "")
 
 
 def checks_of(
-    limit: Limit, rows: Sequence[Row], drives: Sequence[Mapping[str, Any]], fleet_times_larger: float
-) -> Iterator[Check]:
+    limit: Limit, rows: Sequence[Row], drives: Sequence[DriveSummary], fleet_times_larger: float
+) -> Iterator[CheckEntry]:
     """Nothing, if a limit matches nothing."""
     hosts = set(limit["hosts"])
     judged: set[tuple[str, str]] = set()
     together: dict[tuple[str, ...], list[tuple[Row, DriveResult]]] = {}
     for row in (row for row in rows if applies_to(limit, row)):
-        key, neighbours = row.pool.key, functools.cache(functools.partial(AffectedPeers, limit, row))
+        key, peers = row.pool.key, functools.cache(functools.partial(AffectedPeers, limit, row))
         for result in (result for result in row.pool.results if result.host in hosts):
             judged.add((result.host, result.drive))
             if limit["scope"] == "drive":
-                outcome = _judge_drive(limit, row, result, neighbours)
-                yield {**_check(limit, key.name, result.host, result.drive), "model": key.model, **outcome}
+                outcome = _judge_drive(limit, row, result, peers)
+                yield _check(limit, key.name, outcome, key.model, result.host, result.drive)
             else:  # Rates add up over a point's rows. Latencies are pooled only within one.
                 apart = map(str, key) if limit["metric"].endswith("_ns") else ()
                 together.setdefault((key.name, key.model, *apart), []).append((row, result))
     for (point, model, *_rest), members in together.items():
-        yield {**_check(limit, point), "model": model, **_judge_together(limit, members, fleet_times_larger)}
+        yield _check(limit, point, _judge_together(limit, members, fleet_times_larger), model)
     not_run = [
         (point, drive)
         for drive in drives
@@ -65,11 +62,9 @@ def checks_of(
         for point in _not_run(limit, drive, (drive["host"], drive["id"]) in judged)
     ]
     if limit["scope"] == "drive":
-        yield from (
-            {**_check(limit, point, each["host"], each["id"]), "model": each["model"]} for point, each in not_run
-        )
+        yield from (_check(limit, point, NOT_RUN, each["model"], each["host"], each["id"]) for point, each in not_run)
     else:
-        yield from (_check(limit, point) for point in dict.fromkeys(point for point, _drive in not_run))
+        yield from (_check(limit, point, NOT_RUN) for point in dict.fromkeys(point for point, _drive in not_run))
 
 
 def applies_to(limit: Limit, row: Row) -> bool:
@@ -79,14 +74,21 @@ def applies_to(limit: Limit, row: Row) -> bool:
     return direction and is_about(limit, key.model) and any(fnmatchcase(name, limit["point"]) for name in names)
 
 
-def _not_run(limit: Limit, drive: Mapping[str, Any], judged: bool) -> list[str]:
+def _not_run(limit: Limit, drive: DriveSummary, judged: bool) -> list[str]:
     """A spec is about every drive. A limit is about the points that were planned."""
     planned = [step for step in drive["steps"] if step["kind"] == "point" and fnmatchcase(step["name"], limit["point"])]
     undone = {step["name"] for step in planned} - {step["name"] for step in planned if step["status"] == "done"}
     return sorted(undone) or ([limit["point"]] if limit["of_spec"] and not judged else [])
 
 
-def _check(limit: Limit, point: str, host: str | None = None, drive: str | None = None) -> Check:
+def _check(
+    limit: Limit,
+    point: str,
+    outcome: CheckOutcome,
+    model: str | None = None,
+    host: str | None = None,
+    drive: str | None = None,
+) -> CheckEntry:
     return {
         "source": limit["source"],
         "point": point,
@@ -98,20 +100,17 @@ def _check(limit: Limit, point: str, host: str | None = None, drive: str | None 
         "for_model": limit["model"],
         "host": host,
         "drive": drive,
-        "model": None,
-        "bounds": None,
-        "interval": None,
-        "result": UNDECIDED,
-        "reason": NOT_RUN,
+        "model": model,
+        **outcome,
     }
 
 
-def _judge_drive(limit: Limit, row: Row, result: DriveResult, neighbours: Callable[[], AffectedPeers]) -> Check:
+def _judge_drive(limit: Limit, row: Row, result: DriveResult, peers: Callable[[], AffectedPeers]) -> CheckOutcome:
     outcome = _judge(limit, result.figures)
     if outcome["result"] == FAIL:
-        excuses = host_effects_on(limit, row, result)
-        if could_explain(excuses, limit, result.figures) and not neighbours().disprove(excuses, result.figures):
-            return _excused(outcome, excuses[0].reason)
+        effects = host_effects_on(limit, row, result)
+        if could_explain(effects, limit, result.figures) and not peers().disprove(effects, result.figures):
+            return _undecided_miss(outcome, effects[0].reason)
     if outcome["result"] != PASS:
         return outcome
     values = [value for run in result.runs if (value := run.dependable(limit["metric"]))]
@@ -123,30 +122,32 @@ def _judge_drive(limit: Limit, row: Row, result: DriveResult, neighbours: Callab
     return outcome
 
 
-def _judge_together(limit: Limit, members: Sequence[tuple[Row, DriveResult]], fleet_times_larger: float) -> Check:
+def _judge_together(
+    limit: Limit, members: Sequence[tuple[Row, DriveResult]], fleet_times_larger: float
+) -> CheckOutcome:
     """A miss is excused only if the drives without an excuse would not miss by themselves."""
     pooled = pooled_figures([result for _row, result in members])
     outcome = _judge(limit, pooled)
     is_a_sum, absence = not limit["metric"].endswith("_ns"), HostEffect("the sum lacks some hosts", fleet_times_larger)
     if outcome["result"] == FAIL and is_a_sum and could_explain([absence], limit, pooled):
-        return _excused(outcome, absence.reason)
-    excuses = [host_effects_on(limit, row, result) for row, result in members]
-    best = max(excuses, key=lambda own: math.prod(each.ratio for each in own))
+        return _undecided_miss(outcome, absence.reason)
+    effects = [host_effects_on(limit, row, result) for row, result in members]
+    best = max(effects, key=lambda own: math.prod(each.ratio for each in own))
     if outcome["result"] != FAIL or not could_explain(best, limit, pooled):
         return outcome
-    if others := [result for (_row, result), own in zip(members, excuses, strict=True) if not own]:
+    if others := [result for (_row, result), own in zip(members, effects, strict=True) if not own]:
         figures, scale = pooled_figures(others), len(members) / len(others)
         as_many = replace(figures, iops=figures.iops * scale, bytes_per_s=round(figures.bytes_per_s * scale))
         if _judge(limit, as_many)["result"] == FAIL:
             return outcome
-    return _excused(outcome, best[0].reason)
+    return _undecided_miss(outcome, best[0].reason)
 
 
-def _excused(outcome: Check, reason: str) -> Check:
+def _undecided_miss(outcome: CheckOutcome, reason: str) -> CheckOutcome:
     return {**outcome, "result": UNDECIDED, "reason": f"missed, but {reason}"}
 
 
-def _judge(limit: Limit, figures: Figures) -> Check:
+def _judge(limit: Limit, figures: Figures) -> CheckOutcome:
     bounds, interval = figures.bounds(limit["metric"]), figures.interval(limit["metric"])
     least, most = limit["min"] or 0, float("inf") if limit["max"] is None else limit["max"]
 
@@ -156,6 +157,7 @@ def _judge(limit: Limit, figures: Figures) -> Check:
     def outside(ends: Sequence[float]) -> bool:
         return ends[1] < least or ends[0] > most
 
+    result: CheckResult
     if bounds is None:
         result, reason = UNDECIDED, "the source does not give this figure"
     elif interval and not figures.enough_for(limit["metric"]) and not outside(interval):
@@ -166,44 +168,44 @@ def _judge(limit: Limit, figures: Figures) -> Check:
     else:
         result, reason = UNDECIDED, "the source has no histogram, and its bounds lie on both sides of the limit"
     return {
-        "bounds": bounds and list(bounds),
-        "interval": interval and whole_interval(interval),
+        "bounds": list(bounds) if bounds else None,
+        "interval": whole_interval(interval) if interval else None,
         "result": result,
         "reason": reason,
     }
 
 
-def finding_of(check: Check) -> Finding:
+def finding_of(check: CheckEntry) -> Finding:
     """Of a check that did not pass."""
     where = check["host"], check["drive"], check["point"]
-    if check["result"] != FAIL:
+    if check["result"] != FAIL or not check["bounds"]:
         detail = f"{_requirement(check)}: {check['reason']}"
         return Finding(Code.LIMIT_UNDECIDED, f"undecided against {check['source']}", *where, detail)
     low, high = check["bounds"]
-    weight = max(0 if check["max"] is None else low / (check["max"] or 1), (check["min"] or 0) / (high or 1))
+    weight = times_outside(check["min"], check["max"], (low, high))
     detail = f"{_requirement(check)}, measured {measured(check)}"
     return Finding(Code.LIMIT_MISSED, f"missed {check['source']}", *where, detail, weight)
 
 
-def by_limit(checks: Sequence[Check]) -> dict[tuple[str, str], list[Check]]:
+def by_limit(checks: Sequence[CheckEntry]) -> dict[tuple[str, str], list[CheckEntry]]:
     """The checks of each source and limit."""
-    limits: dict[tuple[str, str], list[Check]] = {}
+    limits: dict[tuple[str, str], list[CheckEntry]] = {}
     for check in checks:
         limits.setdefault((check["source"], describe_check(check)), []).append(check)
     return limits
 
 
-def measured(check: Check) -> str:
+def measured(check: CheckEntry) -> str:
     if not check["bounds"]:
         return ""
     low, high = (shown(check["metric"], end) for end in check["bounds"])
     return high if low == high else f"{low} to {high}"
 
 
-def worst_check(checks: Sequence[Check]) -> Check:
+def worst_check(checks: Sequence[CheckEntry]) -> CheckEntry:
     """The one of a limit's checks that is most in need of a look."""
 
-    def order(check: Check) -> tuple[int, float]:
+    def order(check: CheckEntry) -> tuple[int, float]:
         low, high = check["bounds"] or (0, 0)
         distance = (-low if check["max"] is None else high) if check["bounds"] else -float("inf")
         return (PASS, UNDECIDED, FAIL).index(check["result"]), distance

@@ -7,18 +7,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
 
+from ...module_utils._model.record import Status
 from ...module_utils._model.setting_state import ACTIVE, FAILED, UNSUPPORTED
 from ...module_utils._model.step_codes import SKIP_NOTES
 from .._common.text import join_names
 from .._config.suites import BUILT_IN
 from .._results.run_folder import ABSENT, ExpectedWork, Loss, Manifest, work_by_drive
+from .drive_summary import has_finished_point
 from .findings import Code, Finding
 from .fleet import Fleet, HostSummary
-from .record_gaps import NO_RESULT
+from .record_gaps import DriveStep
+from .report_format import DriveSummary, StepEntry
 from .wording import CONSENT_HINT, step_problems
 
+NOT_DONE: tuple[Status, ...] = ("failed", "skipped", "unsupported")
 NO_RECORD = "no record of it is in the run's folder. If the run stopped early, repeat it with its nvmefleet_run_id"
 
 
@@ -37,7 +40,8 @@ def completeness_findings(manifest: Manifest, fleet: Fleet, losses: Mapping[str,
     yield from _hosts(manifest, fleet, losses)
     planned = work_by_drive(manifest["planned"])
     for host, summary in sorted(fleet.hosts.items()):
-        yield from summary.gaps
+        for drive, step in summary.steps_without_figures:
+            yield Finding(Code.FIGURE_MISSING, "ran, but its figures are missing or impossible", host, drive, step)
         yield from _drives(host, summary, planned.get(host, {}))
         yield from _settings(host, summary)
     yield from _not_found(manifest, fleet)
@@ -51,7 +55,7 @@ def _why_unmeasured(host: HostSummary | None) -> str:
     if not host:
         return NO_RECORD
     steps = [step for drive in host.drives for step in drive["steps"]]
-    problems = (text for status in ("failed", "skipped", "unsupported") for text in step_problems(steps, status))
+    problems = (text for status in NOT_DONE for text in step_problems(steps, status))
     return "; ".join(["nothing was measured", *problems])
 
 
@@ -77,29 +81,39 @@ def _drives(host: str, summary: HostSummary, planned: Mapping[str, ExpectedWork]
         yield Finding(Code.DRIVE_MISSING, "was planned, and is not in the host's record", host, name)
     for each in summary.left_out:
         yield Finding(Code.DRIVE_LEFT_OUT, "left out", host, each["drive"], detail=each["reason"])
-    results = Counter((drive["id"], step["name"]) for drive in summary.drives for step in drive["steps"])
+    absent = _planned_steps_absent(summary, planned)
+    for name, step in [*summary.suite_steps_absent, *absent]:
+        yield Finding(Code.STEP_MISSING, "was planned, and the host's record has no result for it", host, name, step)
+    with_absent_steps = {name for name, _step in absent}
     for drive in summary.drives:
-        plan = planned.get(drive["id"])
-        undone = [step for step in drive["steps"] if step["status"] != "done"]
-        if any(step["status"] == "failed" for step in undone):  # Its finding accounts for the steps after it.
-            undone = [step for step in undone if step["code"] != "after_failure"]
-        found = [_undone(drive, step, _is_optional(step["name"], plan, summary)) for step in undone]
-        found += [
-            Finding(
-                Code.CONTROLLER_RESET, "was crossed by a controller reset: see dmesg", host, drive["id"], step["name"]
-            )
-            for step in drive["steps"]
-            if step["code"] == "controller_reset"
-        ]
-        found += [
-            Finding(Code.STEP_MISSING, NO_RESULT, host, drive["id"], name)
-            for name, count in (plan["steps"].items() if plan else ())
-            if results[drive["id"], name] < count
-        ]
-        measured = any((step["kind"], step["status"]) == ("point", "done") for step in drive["steps"])
-        if summary.measured and not measured and all(each.code.severity == "warning" for each in found):
-            found.append(Finding(Code.DRIVE_UNMEASURED, "no point was measured", host, drive["id"]))
+        found = list(_steps(drive, planned.get(drive["id"]), summary))
         yield from found
+        explained = drive["id"] in with_absent_steps or any(each.code.severity != "warning" for each in found)
+        if summary.measured and not has_finished_point(drive) and not explained:
+            yield Finding(Code.DRIVE_UNMEASURED, "no point was measured", host, drive["id"])
+
+
+def _planned_steps_absent(summary: HostSummary, planned: Mapping[str, ExpectedWork]) -> list[DriveStep]:
+    """List the steps that have fewer results than the manifest expects."""
+    results = Counter((drive["id"], step["name"]) for drive in summary.drives for step in drive["steps"])
+    return [
+        (drive["id"], step)
+        for drive in summary.drives
+        if drive["id"] in planned
+        for step, count in planned[drive["id"]]["steps"].items()
+        if results[drive["id"], step] < count
+    ]
+
+
+def _steps(drive: DriveSummary, plan: ExpectedWork | None, host: HostSummary) -> Iterator[Finding]:
+    """Yield a finding for each step that did not end well. A failed step also explains those skipped after it."""
+    has_failed = any(step["status"] == "failed" for step in drive["steps"])
+    for step in drive["steps"]:
+        if step["status"] != "done" and not (has_failed and step["code"] == "after_failure"):
+            yield _undone(drive, step, _is_optional(step["name"], plan, host))
+        if step["code"] == "controller_reset":
+            text = "was crossed by a controller reset: see dmesg"
+            yield Finding(Code.CONTROLLER_RESET, text, drive["host"], drive["id"], step["name"])
 
 
 def _is_optional(point: str, plan: ExpectedWork | None, host: HostSummary) -> bool:
@@ -111,7 +125,7 @@ def _is_optional(point: str, plan: ExpectedWork | None, host: HostSummary) -> bo
     )
 
 
-def _undone(drive: Mapping[str, Any], step: Mapping[str, Any], is_optional: bool) -> Finding:
+def _undone(drive: DriveSummary, step: StepEntry, is_optional: bool) -> Finding:
     where, note = (drive["host"], drive["id"], step["name"]), step["note"]
     if step["status"] == "failed":
         return Finding(Code.STEP_FAILED, f"failed: {note}", *where)
@@ -137,7 +151,7 @@ def _settings(host: str, summary: HostSummary) -> Iterator[Finding]:
 
 def _not_found(manifest: Manifest, fleet: Fleet) -> Iterator[Finding]:
     """A drive is not found once every host that names it has been looked at. One slice lacks what another has."""
-    seen = {drive[name] for host in fleet.hosts.values() for drive in host.drives for name in ("serial", "wwid")}
+    seen = {name for drive in fleet.drives() for name in (drive["serial"], drive["wwid"])}
     seen |= {*manifest["unselected"], *(each["drive"] for host in fleet.hosts.values() for each in host.left_out)}
     for name, hosts in manifest["not_found"].items():
         if name not in seen and fleet.hosts.keys() >= set(hosts) and not manifest["is_slice"]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from enum import Enum
-from typing import Any, Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from .._common.text import join_names
+from .report_format import DriveEntry, DriveSummary, FindingEntry, Severity, Verdict
 
-Severity = Literal["fail", "incomplete", "warning"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
@@ -110,9 +110,15 @@ class Finding(NamedTuple):
     def message(self) -> str:
         return _joined(self.subject, self.statement)
 
-    def as_dict(self) -> dict[str, Any]:
-        about = {"host": self.host, "drive": self.drive or None, "point": self.point, "message": self.message}
-        return {"code": self.code.name.lower(), "severity": self.code.severity, **about}
+    def as_dict(self) -> FindingEntry:
+        return {
+            "code": self.code.name.lower(),
+            "severity": self.code.severity,
+            "host": self.host,
+            "drive": self.drive or None,
+            "point": self.point,
+            "message": self.message,
+        }
 
 
 def _joined(*parts: str) -> str:
@@ -124,7 +130,7 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(dict.fromkeys(findings), key=lambda finding: (finding.code.value, -finding.weight))
 
 
-def verdict_of(findings: Iterable[Finding]) -> str:
+def verdict_of(findings: Iterable[Finding]) -> Verdict:
     severities = {finding.code.severity for finding in findings}
     return "fail" if "fail" in severities else "incomplete" if "incomplete" in severities else "pass"
 
@@ -143,14 +149,19 @@ def by_drive(findings: Iterable[Finding]) -> dict[tuple[str | None, str | None],
     return found
 
 
-def judge_drives(drives: Iterable[dict[str, Any]], findings: Sequence[Finding], lacks_baseline: bool) -> None:
-    """Give each its verdict. A fault of its host keeps a drive from passing, and does not fail it."""
+def with_verdicts(
+    drives: Iterable[DriveSummary], findings: Sequence[Finding], lacks_baseline: bool
+) -> list[DriveEntry]:
+    """Give each drive its verdict. A fault of its host keeps a drive from passing, and does not fail it."""
     found = by_drive(findings)
     unjudged = lacks_baseline or any(finding.code in LEAVES_DRIVES_UNJUDGED for finding in findings)
-    for drive in drives:
+
+    def verdict(drive: DriveSummary) -> Verdict:
         own = verdict_of(found.get((drive["host"], drive["id"]), ()))
-        in_doubt = unjudged or verdict_of(found.get((drive["host"], None), ())) != "pass"
-        drive["verdict"] = "incomplete" if own == "pass" and in_doubt else own
+        cannot_pass = unjudged or verdict_of(found.get((drive["host"], None), ())) != "pass"
+        return "incomplete" if own == "pass" and cannot_pass else own
+
+    return [{**drive, "verdict": verdict(drive)} for drive in drives]
 
 
 def summarised(findings: Iterable[Finding], drives: int = 0) -> list[str]:

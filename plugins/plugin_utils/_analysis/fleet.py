@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 import functools
-import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...module_utils._common.errors import BenchError, describe
+from ...module_utils._model.metrics import DirectionName
 from ...module_utils._model.plan import Rung, Suite
-from ...module_utils._model.record import Direction, DriveRecord, Measurement, Record, StepResult
-from ...module_utils._model.searches import iops_of, is_steady
+from ...module_utils._model.record import (
+    Completion,
+    Direction,
+    DriveRecord,
+    LatencyKind,
+    Measurement,
+    Record,
+    StepResult,
+)
 from ...module_utils._model.setting_state import Outcome
 from ...module_utils._model.workload import DISKSPD
-from .._results.run_folder import RunFolder
+from .._results.run_folder import Loss, RunFolder, unreadable
 from .._stats.distribution import Total
 from .drive_result import DriveResult, Repeat, drive_result_of
-from .findings import Finding
-from .record_gaps import gaps_in
+from .drive_summary import has_finished_point, summarise_drive
+from .record_gaps import DriveStep, steps_without_figures, suite_steps_absent
+from .report_format import DriveSummary, LeftOutEntry
 from .series import RowSeries
 from .traits import traits_of
 
@@ -30,11 +38,11 @@ class RowKey(NamedTuple):
     """Only like is pooled with like."""
 
     name: str
-    direction: str
+    direction: DirectionName
     model: str
     engine: str
-    completion: str
-    latency_kind: str
+    completion: Completion
+    latency_kind: LatencyKind
     preconditioned: bool
 
     @property
@@ -68,14 +76,15 @@ class Pool:
 class HostSummary:
     """A record without its histograms."""
 
-    system: dict[str, Any]
-    drives: list[dict[str, Any]]
+    system: dict[str, object]
+    drives: list[DriveSummary]
     settings: list[Outcome]
-    left_out: list[dict[str, str]]
+    left_out: list[LeftOutEntry]
     ladder: list[Rung]
     suites: list[Suite]
     machine: str
-    gaps: list[Finding]
+    suite_steps_absent: list[DriveStep]
+    steps_without_figures: list[DriveStep]
 
     @property
     def has_failed_step(self) -> bool:
@@ -83,9 +92,7 @@ class HostSummary:
 
     @functools.cached_property
     def measured(self) -> bool:
-        return any(
-            step["kind"] == "point" and step["status"] == "done" for drive in self.drives for step in drive["steps"]
-        )
+        return any(map(has_finished_point, self.drives))
 
 
 class PoolKey(NamedTuple):
@@ -107,37 +114,47 @@ class Fleet:
     def add(self, record: Record) -> None:
         """All of a record or, if it is malformed, none of it."""
         host, system, suites = record["host"], record["system"], record.get("suites", ())
-        drives = [_summary(host, drive) for drive in record["drives"]]
+        drives = [summarise_drive(host, drive) for drive in record["drives"]]
         parts = [
             (
-                place,
+                pool_key,
                 position,
                 step,
                 *drive_result_of(host, summary["id"], traits, repeats, step.get("options", "")),
             )
             for drive, summary in zip(record["drives"], drives, strict=True)
             for traits in [traits_of(summary, system)]
-            for place, (position, step, repeats) in _places(host, drive).items()
+            for pool_key, (position, step, repeats) in _pool_keys(host, drive).items()
         ]
         if any(len(curve["xs"]) != len(curve["points"]) for suite in suites for curve in suite["curves"]):
             raise ValueError("a curve has not one x for each point")
-        gaps = list(gaps_in(record))
+        left_out: list[LeftOutEntry] = [
+            {"drive": each["drive"], "reason": each["reason"], "host": host} for each in record["left_out"]
+        ]
+        gaps = list(suite_steps_absent(record)), list(steps_without_figures(record))
         self.suites += [suite for suite in suites if suite not in self.suites]
         self.hosts[host] = HostSummary(
             system,
             drives,
             record["settings"],
-            record["left_out"],
+            left_out,
             record.get("ladder", []),
             [suite for suite in self.suites if suite in suites],  # The hosts share these.
             record.get("machine", ""),
-            gaps,
+            *gaps,
         )
-        for place, position, step, result, latencies, series in parts:
-            pool = self._pools.get(place)
+        for pool_key, position, step, result, latencies, series in parts:
+            pool = self._pools.get(pool_key)
             if not pool:
-                about = place.key, place.whole, bool(place.alone), position, step.get("plain_name", ""), _load_of(step)
-                pool = self._pools[place] = Pool(*about)
+                about = (
+                    pool_key.key,
+                    pool_key.whole,
+                    bool(pool_key.alone),
+                    position,
+                    step.get("plain_name", ""),
+                    _load_of(step),
+                )
+                pool = self._pools[pool_key] = Pool(*about)
             pool.position = min(pool.position, position)
             pool.total.add(latencies)
             pool.results.append(result)
@@ -157,6 +174,18 @@ class Fleet:
         if record is not None:
             self.add_unless_damaged({**record, "host": host}, folder)
 
+    def load_all(self, folder: RunFolder, hosts: Iterable[str]) -> dict[str, Loss]:
+        """Add the stored records of these hosts, and return why each host that dropped out did so."""
+        losses: dict[str, Loss] = {}
+        for host in hosts:
+            self.load(folder, host)
+            try:
+                if loss := folder.loss(host):
+                    losses[host] = loss
+            except (BenchError, OSError) as error:
+                losses[host] = unreadable(describe(error))
+        return losses | {host: unreadable(why) for host, why in self.unreadable.items()}
+
     def add_unless_damaged(self, record: Record, folder: RunFolder) -> None:
         try:
             self.add(record)
@@ -164,20 +193,26 @@ class Fleet:
             cause = f"{type(error).__name__}: {error}"
             self.unreadable[record["host"]] = f"its record in {folder.path} is damaged ({cause})"
 
+    def drives(self) -> list[DriveSummary]:
+        """Return every drive, in the order of the hosts' names."""
+        return [drive for host in sorted(self.hosts) for drive in self.hosts[host].drives]
+
     def pools(self) -> list[Pool]:
         """In the order of the report, whatever order the records came in."""
 
-        def order(place: PoolKey) -> tuple[object, ...]:
-            key, position = place.key, self._pools[place].position
-            return key.model, not key.preconditioned, position, key.name, DIRECTION_ORDER.index(key.direction), place
+        def order(pool_key: PoolKey) -> tuple[object, ...]:
+            key, position = pool_key.key, self._pools[pool_key].position
+            return key.model, not key.preconditioned, position, key.name, DIRECTION_ORDER.index(key.direction), pool_key
 
         for pool in self._pools.values():
             pool.results.sort(key=lambda result: (result.host, result.drive))
-        return [self._pools[place] for place in sorted(self._pools, key=order)]
+        return [self._pools[pool_key] for pool_key in sorted(self._pools, key=order)]
 
     def names_in_conflict(self) -> list[str]:
         """Points that mean different workloads, as after a change between two calls. They are not pooled."""
-        meanings = {(place.key.name, place.key.model, place.key.engine, place.workload) for place in self._pools}
+        meanings = {
+            (pool_key.key.name, pool_key.key.model, pool_key.key.engine, pool_key.workload) for pool_key in self._pools
+        }
         return sorted({kind[0] for kind, count in Counter(each[:-1] for each in meanings).items() if count > 1})
 
 
@@ -187,10 +222,10 @@ def _load_of(step: StepResult) -> str:
     return f"{shape}@{step['name'].partition('@')[2]}"  # With its rung.
 
 
-def _places(host: str, record: DriveRecord) -> dict[PoolKey, tuple[int, StepResult, list[Repeat]]]:
+def _pool_keys(host: str, record: DriveRecord) -> dict[PoolKey, tuple[int, StepResult, list[Repeat]]]:
     """Each row that the drive has a part in, with the point's position in the plan and every measurement of it."""
     drive = record["drive"]
-    places: dict[PoolKey, tuple[int, StepResult, list[Repeat]]] = {}
+    pool_keys: dict[PoolKey, tuple[int, StepResult, list[Repeat]]] = {}
     for position, step in enumerate(step for step in record["steps"] if step["kind"] == "point"):
         measured = step["measurement"]
         if not measured:
@@ -200,45 +235,15 @@ def _places(host: str, record: DriveRecord) -> dict[PoolKey, tuple[int, StepResu
         for direction, sides in _sides(measured, mixed):
             how = measured["engine"], measured["completion"], measured["latency_kind"], measured["preconditioned"]
             key = RowKey(step["name"], direction, drive["model"], *how)
-            place = PoolKey(
+            pool_key = PoolKey(
                 key, workload, direction == "all" or not mixed, (host, drive["id"]) if record["in_use"] else ()
             )
-            places.setdefault(place, (position, step, []))[2].append((measured, sides))
-    return places
+            pool_keys.setdefault(pool_key, (position, step, []))[2].append((measured, sides))
+    return pool_keys
 
 
-def _sides(measured: Measurement, mixed: bool) -> Iterator[tuple[str, list[Direction]]]:
+def _sides(measured: Measurement, mixed: bool) -> Iterator[tuple[DirectionName, list[Direction]]]:
     directions = measured["directions"]
     yield from ((name, [side]) for name, side in directions.items())
     if mixed and "all" not in directions:
         yield "all", list(directions.values())
-
-
-def _summary(host: str, record: DriveRecord) -> dict[str, Any]:
-    points = [step["measurement"] for step in record["steps"] if step["measurement"]]
-    rounds = [
-        iops_of(step["measurement"]) for step in record["steps"] if step["kind"] == "round" and step["measurement"]
-    ]
-    before, after = record["smart_before"], record["smart_after"]
-    counted = after.get("bytes_written", 0) - before.get("bytes_written", 0) if before and after else 0
-    return {
-        "host": host,
-        **record["drive"],
-        "written_bytes": max(counted, sum(step.get("written_bytes", 0) for step in record["steps"])),
-        "steady": {"rounds_iops": rounds, "reached": is_steady(rounds)} if rounds else None,
-        "in_use": record["in_use"],
-        "smart_before": record["smart_before"],
-        "smart_after": record["smart_after"],
-        "governors": sorted({governor for point in points for governor in point["governor"]}),
-        "steps": [
-            _step(step["name"], step["kind"], step["status"], step["code"], step["note"], step["finished"])
-            for step in record["steps"]
-        ],
-    }
-
-
-@functools.lru_cache(maxsize=2**16)
-def _step(name: str, kind: str, status: str, code: str, note: str, finished: str | None) -> dict[str, Any]:
-    """Hosts work together, so many end a step in the same second, and can share this. Never changed once made."""
-    texts = {"name": name, "kind": kind, "status": status, "code": code, "note": note}
-    return {**{key: sys.intern(text) for key, text in texts.items()}, "finished": finished and sys.intern(finished)}

@@ -3,17 +3,64 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TypedDict
 
 from ...module_utils._common import units
+from ...module_utils._model.drive import Drive
+from ...module_utils._model.setting_state import Outcome
 from .._common.text import by_text
 from .fleet_settings import grouped_settings
+from .report_format import SettingEntry
 
 AUDIT_FORMAT = 1
 NOT_COMPARED = ("uptime_s", "cmdline")
 
 
-def build_audit(hosts: Mapping[str, Mapping[str, Any]], missing: list[str], profile: str) -> dict[str, Any]:
+class HardwareFinding(TypedDict):
+    name: str
+    drive: str | None
+    text: str
+
+
+class AuditedDrive(Drive):
+    users: list[str]
+    contents: list[str]
+    smart: dict[str, int] | None
+    selected: bool
+
+
+class HostAudit(TypedDict):
+    """What the module audit_host returns."""
+
+    system: dict[str, object]
+    settings: list[Outcome]
+    findings: list[HardwareFinding]
+    drives: list[AuditedDrive]
+
+
+class Difference(TypedDict):
+    """A value that some hosts have where most have another."""
+
+    name: str
+    value: str
+    hosts: list[str]
+    usual: str
+    usual_hosts: int
+
+
+class FleetAudit(TypedDict):
+    """The content of audit.json."""
+
+    format: int
+    finished: str
+    profile: str
+    missing: list[str]
+    settings: list[SettingEntry]
+    differences: list[Difference]
+    hosts: dict[str, HostAudit]
+
+
+def build_audit(hosts: Mapping[str, HostAudit], missing: list[str], profile: str) -> FleetAudit:
     return {
         "format": AUDIT_FORMAT,
         "finished": units.now(),
@@ -25,7 +72,7 @@ def build_audit(hosts: Mapping[str, Mapping[str, Any]], missing: list[str], prof
     }
 
 
-def _differences(hosts: Mapping[str, Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+def _differences(hosts: Mapping[str, HostAudit]) -> Iterator[Difference]:
     values: dict[str, list[tuple[str, str]]] = {}
     for host, found in sorted(hosts.items()):
         for name, value in found["system"].items():
@@ -45,11 +92,11 @@ def _differences(hosts: Mapping[str, Mapping[str, Any]]) -> Iterator[dict[str, A
             }
 
 
-def erasable(audit: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
+def erasable(audit: FleetAudit) -> dict[str, list[AuditedDrive]]:
     """The selected drives that are idle and empty, and that a consent can name for good."""
     drives = [(host, drive) for host, found in audit["hosts"].items() for drive in found["drives"]]
     seen_on = by_text((host, drive["wwid"]) for host, drive in drives)
-    chosen: dict[str, list[dict[str, Any]]] = {}
+    chosen: dict[str, list[AuditedDrive]] = {}
     for host, drive in drives:
         local = drive["transport"] in ("", "pcie") and not (drive["wwid"] and len(seen_on[drive["wwid"]]) > 1)
         nameable = drive["id"] != drive["path"] or not (drive["serial"] or drive["wwid"])

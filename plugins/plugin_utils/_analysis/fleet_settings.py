@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ...module_utils._model.setting_state import Outcome
+from .report_format import SettingEntry
 
 
-def grouped_settings(settings: dict[str, list[Outcome]]) -> list[dict[str, Any]]:
-    groups: dict[tuple[str, ...], dict[str, Any]] = {}
+def grouped_settings(settings: dict[str, list[Outcome]]) -> list[SettingEntry]:
+    groups: dict[tuple[str, ...], SettingEntry] = {}
     for host in sorted(settings):
         for outcome in settings[host]:
             key = (outcome["name"], outcome["state"], outcome["wanted"], outcome["detail"])

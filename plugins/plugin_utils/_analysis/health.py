@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import NamedTuple
 
 from ...module_utils._common import units
 from .findings import Code, Finding
+from .report_format import DriveSummary
 
 # The bits of the critical warning, in the order of the NVMe base specification.
 CRITICAL_BITS = (
@@ -19,13 +20,46 @@ CRITICAL_BITS = (
 )
 ONLY_RISING = ("media_errors", "bytes_written", "power_on_hours")
 
+HEAT_COUNTERS = {
+    "throttled_s": "throttled for {} s during the run",
+    "over_temperature_minutes": "too hot for {} min during the run",
+}
+
 Smart = Mapping[str, int]
 
 
-def health_of(drive: Mapping[str, Any]) -> Iterator[Finding]:
-    """`drive` is one of the report's."""
+class SmartReadings(NamedTuple):
+    """A drive's SMART log at two times. If there is only one reading, it stands for both."""
+
+    first: Smart
+    last: Smart
+
+    @classmethod
+    def of(cls, drive: DriveSummary) -> SmartReadings | None:
+        before, after = drive["smart_before"], drive["smart_after"]
+        first, last = before or after, after or before
+        return cls(first, last) if first and last else None
+
+    @property
+    def critical_warning(self) -> int:
+        """The bits that were set at either time."""
+        return self.first["critical_warning"] | self.last["critical_warning"]
+
+    def increase(self, counter: str) -> int:
+        return self.last[counter] - self.first[counter]
+
+    def events(self) -> list[str]:
+        """Describe what went wrong between the readings, as possible causes of bad figures."""
+        counters = {**HEAT_COUNTERS, "media_errors": "new media errors: {}"}
+        found = [text.format(rise) for counter, text in counters.items() if (rise := self.increase(counter)) > 0]
+        warning = self.last["critical_warning"]
+        return [*found, f"SMART critical warning {warning:#04x}"] if warning else found
+
+
+def health_of(drive: DriveSummary) -> Iterator[Finding]:
+    """Yield the findings on a drive's health, and on readings that it lacks."""
     before, after = drive["smart_before"], drive["smart_after"]
-    found = list(problems_in(before, after))
+    found = list(_problems(readings)) if (readings := SmartReadings.of(drive)) else []
     was_used = drive["kind"] == "nvme" and any(step["status"] == "done" for step in drive["steps"])
     if was_used and "driver" in drive:
         found.append(Finding(Code.SMART_NOT_READ, "SMART is not read on Windows, so health is not judged"))
@@ -46,12 +80,10 @@ def _lack(before: Smart | None, after: Smart | None) -> str:
     return f"SMART's {(negative + fallen)[0]} cannot be right" if negative or fallen else ""
 
 
-def problems_in(before: Smart | None, after: Smart | None) -> Iterator[Finding]:
-    """By whichever readings there are. The findings name no drive."""
-    first, last = before or after, after or before
-    if not (first and last):
-        return
-    if warning := first["critical_warning"] | last["critical_warning"]:
+def _problems(readings: SmartReadings) -> Iterator[Finding]:
+    """Yield what is wrong with the drive. The findings do not name it yet."""
+    last = readings.last
+    if warning := readings.critical_warning:
         causes = [text for bit, text in enumerate(CRITICAL_BITS) if warning >> bit & 1]
         detail = f"{warning:#04x}, {'; '.join(causes) or 'of an unknown kind'}"
         yield Finding(Code.CRITICAL_WARNING, "SMART shows a critical warning", detail=detail)
@@ -59,29 +91,29 @@ def problems_in(before: Smart | None, after: Smart | None) -> Iterator[Finding]:
     if spare is not None and threshold is not None and spare < threshold:
         detail = f"{spare}% left, and the threshold is {threshold}%"
         yield Finding(Code.SPARE_BELOW_THRESHOLD, "spare capacity is below its threshold", detail=detail)
-    if last["media_errors"] > first["media_errors"]:
-        yield new_media_errors(first, last, "during the run")
+    if readings.increase("media_errors") > 0:
+        yield new_media_errors(readings, "during the run")
     elif errors := last["media_errors"]:
         detail = units.counted(errors, "error")
         yield Finding(Code.OLD_MEDIA_ERRORS, "had media errors before this run", detail=detail, weight=errors)
     if (used := last.get("used_percent", 0)) >= 100:
         yield Finding(Code.WORN_OUT, "worn out", detail=f"{used}% of its rated endurance is used", weight=used)
-    if any(last[name] > first[name] for name in ("throttled_s", "over_temperature_minutes")):
+    if any(readings.increase(counter) > 0 for counter in HEAT_COUNTERS):
         yield Finding(Code.OVERHEATED, "throttled, or was too hot, during the run")
 
 
-def new_media_errors(first: Smart, last: Smart, when: str) -> Finding:
-    count = last["media_errors"] - first["media_errors"]
-    detail = f"{first['media_errors']:,} -> {last['media_errors']:,}"
+def new_media_errors(readings: SmartReadings, when: str) -> Finding:
+    detail = f"{readings.first['media_errors']:,} -> {readings.last['media_errors']:,}"
+    count = readings.increase("media_errors")
     return Finding(Code.NEW_MEDIA_ERRORS, f"new media errors {when}", detail=detail, weight=count)
 
 
-def health_figures(drive: Mapping[str, Any]) -> dict[str, int]:
-    """For the tables: the latest reading, and what the run added to it. Empty without SMART."""
-    first, last = drive["smart_before"] or drive["smart_after"], drive["smart_after"] or drive["smart_before"]
-    if not last:
+def health_figures(drive: DriveSummary) -> dict[str, int]:
+    """Return the latest SMART reading, and the media errors that the run added. It is empty without SMART."""
+    readings = SmartReadings.of(drive)
+    if not readings:
         return {}
-    figures = {**last, "critical_warning": first["critical_warning"] | last["critical_warning"]}
+    figures = {**readings.last, "critical_warning": readings.critical_warning}
     if drive["smart_before"] and drive["smart_after"]:
-        figures["new_media_errors"] = last["media_errors"] - first["media_errors"]
+        figures["new_media_errors"] = readings.increase("media_errors")
     return figures

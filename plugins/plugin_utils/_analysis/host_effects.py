@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._config.criteria import Limit
+from .._stats.distribution import Range
 from .._stats.figures import Figures, worsening
 from .drive_result import DriveResult
 from .outliers import least_ratio
@@ -26,10 +27,10 @@ class HostEffect(NamedTuple):
 
 
 def host_effects_on(limit: Limit, row: Row, result: DriveResult) -> list[HostEffect]:
-    return list(_excuses(limit, row, result))
+    return list(_effects(limit, row, result))
 
 
-def _excuses(limit: Limit, row: Row, result: DriveResult) -> Iterator[HostEffect]:
+def _effects(limit: Limit, row: Row, result: DriveResult) -> Iterator[HostEffect]:
     if row.pool.in_use:
         yield HostEffect("the drive was in use", math.inf)
     if result.cpu_limited:  # Twice, for the kernel's own work on those cores, or for cores of another NUMA node.
@@ -43,24 +44,28 @@ def _excuses(limit: Limit, row: Row, result: DriveResult) -> Iterator[HostEffect
         yield HostEffect(reason, INTERRUPTS_RATIO, LONGEST_WAKE_UP_NS)
 
 
-def times_missed(limit: Limit, bounds: tuple[float, float]) -> float:
-    """How many times worse than the limit the figure is at the least. Under 1 if it is not worse."""
-    if limit["metric"].endswith("_ns"):
-        return 0 if limit["max"] is None else bounds[0] / max(limit["max"], 1)
-    return (limit["min"] or 0) / (bounds[1] or 1)
+def times_outside(least: float | None, most: float | None, bounds: Range) -> float:
+    """Return the ratio by which a figure is certainly below `least` or above `most`. It is at most 1 within them."""
+    return max(0 if most is None else bounds[0] / (most or 1), (least or 0) / (bounds[1] or 1))
 
 
-def could_explain(excuses: list[HostEffect], limit: Limit, figures: Figures) -> bool:
+def times_worse(limit: Limit, bounds: Range) -> float:
+    """Return the same ratio for only that end of the limit which a slow drive misses."""
+    least, most = (None, limit["max"]) if worsening(limit["metric"]) > 0 else (limit["min"], None)
+    return times_outside(least, most, bounds)
+
+
+def could_explain(effects: list[HostEffect], limit: Limit, figures: Figures) -> bool:
     bounds = figures.bounds(limit["metric"])
-    if not (excuses and bounds and times_missed(limit, bounds) > 1):  # Nothing here makes a drive too fast.
+    if not (effects and bounds and times_worse(limit, bounds) > 1):  # Nothing here makes a drive too fast.
         return False
     is_tail = limit["metric"].endswith("_ns") and limit["metric"] not in ("mean_ns", "p50_ns")
-    stall_ns = sum(each.stall_ns for each in excuses) if is_tail else 0
-    return times_missed(limit, (bounds[0] - stall_ns, bounds[1])) <= math.prod(each.ratio for each in excuses)
+    stall_ns = sum(each.stall_ns for each in effects) if is_tail else 0
+    return times_worse(limit, (bounds[0] - stall_ns, bounds[1])) <= math.prod(each.ratio for each in effects)
 
 
 class AffectedPeers:
-    """A row's drives by their excuses. What those with the same excuses reach shows what the excuses really cost."""
+    """A row's drives by their effects. What those with the same effects reach shows what the effects really cost."""
 
     def __init__(self, limit: Limit, row: Row) -> None:
         self._limit = limit
@@ -70,12 +75,12 @@ class AffectedPeers:
                 values.setdefault(tuple(host_effects_on(limit, row, result)), []).append(value)
         # Of two in the middle, the better: one bad drive of a pair must not be its own measure.
         middle = statistics.median_low if worsening(limit["metric"]) > 0 else statistics.median_high
-        self._usual = {excuses: middle(found) for excuses, found in values.items()}
+        self._usual = {effects: middle(found) for effects, found in values.items()}
 
-    def disprove(self, excuses: list[HostEffect], figures: Figures) -> bool:
-        """Whether the drive is clearly worse than both the limit and the drives that have its excuses."""
+    def disprove(self, effects: list[HostEffect], figures: Figures) -> bool:
+        """Whether the drive is clearly worse than both the limit and the drives that have its effects."""
         metric = self._limit["metric"]
-        usual, value, bounds = self._usual.get(tuple(excuses)), figures.value(metric), figures.bounds(metric)
+        usual, value, bounds = self._usual.get(tuple(effects)), figures.value(metric), figures.bounds(metric)
         if not (usual and value and bounds):
             return False
-        return bool(min((value / usual) ** worsening(metric), times_missed(self._limit, bounds)) > least_ratio(metric))
+        return bool(min((value / usual) ** worsening(metric), times_worse(self._limit, bounds)) > least_ratio(metric))

@@ -6,20 +6,21 @@ import math
 import statistics
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ...module_utils._model.metrics import Metric
 from ...module_utils._model.setting_state import ACTIVE
 from .._common.text import by_text, join_names
 from .._stats.figures import PERCENT, TAILS, Figures, worsening
 from .._stats.significance import holm, t_tail
 from .fleet import Fleet, HostSummary
+from .report_format import BETTER, NO_EFFECT, WORSE, EffectResult, LadderEntry, RungEffect
 from .variation import logs_of
 
 ALPHA = 0.05
 FEWEST_HOSTS = 6  # With as many, the hosts alone tell the noise.
 FEWEST_STEPS = 6
 ONE_BIN = 1 / 64
-BETTER, WORSE, NO_EFFECT = "better", "worse", "no measurable effect"
 
 Runs = dict[tuple[str, str], list[Figures]]  # For each host and drive.
 Logs = Mapping[tuple[str, str], Sequence[float]]
@@ -73,8 +74,8 @@ def _variance(values: Sequence[float]) -> float:
 
 
 def judge(
-    rungs: Sequence[str], logs: Mapping[tuple[str, str], Mapping[str, Logs]], unchanged: Collection[str] = ()
-) -> list[dict[str, Any]]:
+    rungs: Sequence[str], logs: Mapping[tuple[str, Metric], Mapping[str, Logs]], unchanged: Collection[str] = ()
+) -> list[RungEffect]:
     """`logs` is by point and metric, then by rung. The last rung is stock again, and is set against the first."""
     steps = [*pairwise(rungs[:-1]), (rungs[0], rungs[-1])]
     found = [
@@ -90,17 +91,26 @@ def judge(
         if rung == rungs[-1] or rung in unchanged:
             noise[point, metric] = max(noise.get((point, metric), 0), abs(effect.change))
     ps = holm([p_value(effect, alike[point, metric]) for _rung, point, metric, effect in found])
-    entries = []
+    entries: list[RungEffect] = []
     for (rung, point, metric, effect), p in zip(found, ps, strict=True):
         least = max(ONE_BIN if metric in PERCENT else 0, 0 if rung == rungs[-1] else noise.get((point, metric), 0))
         real = p < ALPHA and abs(effect.change) > least
-        result = NO_EFFECT if not real else WORSE if worsening(metric) * effect.change > 0 else BETTER
-        named = {"rung": rung, "point": point, "metric": metric, "drives": effect.drives}
-        entries.append({**named, "ratio": math.exp(effect.change), "p": p, "result": result})
+        result: EffectResult = NO_EFFECT if not real else WORSE if worsening(metric) * effect.change > 0 else BETTER
+        entries.append(
+            {
+                "rung": rung,
+                "point": point,
+                "metric": metric,
+                "drives": effect.drives,
+                "ratio": math.exp(effect.change),
+                "p": p,
+                "result": result,
+            }
+        )
     return entries
 
 
-def ladder_of(fleet: Fleet) -> dict[str, Any] | None:
+def ladder_of(fleet: Fleet) -> LadderEntry | None:
     hosts = {name: host for name, host in sorted(fleet.hosts.items()) if host.ladder}
     if not hosts:
         return None
@@ -111,13 +121,18 @@ def ladder_of(fleet: Fleet) -> dict[str, Any] | None:
             rung: {key: logs_of(each, metric) for key, each in own.items()} for rung, own in of_rung.items()
         }
         for point, of_rung in runs.items()
-        for metric in ("mean_ns", *_tail(of_rung), "iops")
+        for metric in _metrics(of_rung)
     }
     return {
         "rungs": [{"name": name, "remarks": list(_remarks(hosts, index))} for index, name in enumerate(rungs)],
         "figures": [
-            {"rung": rung, "point": point, "metric": metric, "value": math.exp(statistics.fmean(values))}
-            | {"completion": " and ".join(sorted(modes[point, rung]))}
+            {
+                "rung": rung,
+                "point": point,
+                "metric": metric,
+                "value": math.exp(statistics.fmean(values)),
+                "completion": " and ".join(sorted(modes[point, rung])),
+            }
             for (point, metric), of_rung in logs.items()
             for rung in rungs
             if (values := [statistics.fmean(each) for each in of_rung.get(rung, {}).values() if each])
@@ -144,10 +159,11 @@ def _gather(fleet: Fleet) -> tuple[dict[str, dict[str, Runs]], dict[tuple[str, s
     return runs, modes
 
 
-def _tail(of_rung: Mapping[str, Runs]) -> list[str]:
-    """The highest that nearly every run has the samples for."""
+def _metrics(of_rung: Mapping[str, Runs]) -> list[Metric]:
+    """Choose a point's metrics: the mean, the highest tail that nearly every run has the samples for, and IOPS."""
     every = [run for own in of_rung.values() for runs in own.values() for run in runs]
-    return [metric for metric in TAILS if len(logs_of(every, metric)) >= 0.9 * len(every)][-1:]
+    tails = [metric for metric in TAILS if len(logs_of(every, metric)) >= 0.9 * len(every)]
+    return ["mean_ns", *tails[-1:], "iops"]
 
 
 def _unchanged(host: HostSummary, index: int) -> bool:

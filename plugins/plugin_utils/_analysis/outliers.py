@@ -5,20 +5,22 @@ from __future__ import annotations
 import math
 import statistics
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ...module_utils._model.metrics import Metric
 from .._stats.figures import TAILS, label, shown, worsening
 from .drive_result import DriveResult
+from .report_format import OutlierEntry
 from .traits import Peers
 
-COMPARED = ("iops", "p50_ns", *TAILS)
+COMPARED: tuple[Metric, ...] = ("iops", "p50_ns", *TAILS)
 ROBUST_Z = 5
 FEWEST_PEERS = 8
 SMALL_FLEET_RATIO = 2
 
 
 class Deviation(NamedTuple):
-    metric: str
+    metric: Metric
     value: float
     usual: float
 
@@ -31,12 +33,12 @@ class Deviation(NamedTuple):
         return f"{label(self.metric)} {shown(self.metric, self.value)} (peers: {shown(self.metric, self.usual)})"
 
 
-def is_comparable(metric: str, pages: bool) -> bool:
+def is_comparable(metric: Metric, pages: bool) -> bool:
     """Half of a paging point's accesses miss, so chance decides whether its median is a hit or a miss."""
     return not (pages and metric == "p50_ns")
 
 
-def least_ratio(metric: str) -> float:
+def least_ratio(metric: Metric) -> float:
     return 2 if metric in TAILS else 1.25
 
 
@@ -45,20 +47,20 @@ def robust_spread(deviations: Sequence[float]) -> float:
     return 1.4826 * statistics.median(map(abs, deviations)) if deviations else 0
 
 
-def find_outliers(results: Sequence[DriveResult], pages: bool = False) -> list[dict[str, Any]]:
+def find_outliers(results: Sequence[DriveResult], pages: bool = False) -> list[OutlierEntry]:
     """Among drives that should be alike."""
     found: dict[int, list[Deviation]] = {}
     for metric in (metric for metric in COMPARED if is_comparable(metric, pages)):
-        for index, finding in _findings(results, metric):
-            found.setdefault(index, []).append(finding)
+        for index, deviation in _deviations(results, metric):
+            found.setdefault(index, []).append(deviation)
     if not found:
         return []
     peers = Peers([result.traits for result in results])
     few_lack_cores = 2 * sum(result.cpu_limited for result in results) <= len(results)
-    return [_outlier(results[index], findings, peers, few_lack_cores) for index, findings in found.items()]
+    return [_outlier(results[index], deviations, peers, few_lack_cores) for index, deviations in found.items()]
 
 
-def _findings(results: Sequence[DriveResult], metric: str) -> Iterator[tuple[int, Deviation]]:
+def _deviations(results: Sequence[DriveResult], metric: Metric) -> Iterator[tuple[int, Deviation]]:
     sign = worsening(metric)
     values = {index: value for index, result in enumerate(results) if (value := result.figures.value(metric))}
     logs = {index: sign * math.log(value) for index, value in values.items()}
@@ -74,19 +76,19 @@ def _findings(results: Sequence[DriveResult], metric: str) -> Iterator[tuple[int
     for index, each in logs.items():
         if each - usual[index] < margin - 1e-9:
             continue
-        figures, finding = results[index].figures, Deviation(metric, values[index], math.exp(sign * usual[index]))
+        figures, deviation = results[index].figures, Deviation(metric, values[index], math.exp(sign * usual[index]))
         # A percentile that rests on few samples counts only if all of its interval is that much worse.
-        if figures.enough_for(metric) or (figures.interval(metric) or (0,))[0] >= least_ratio(metric) * finding.usual:
-            yield index, finding
+        if figures.enough_for(metric) or (figures.interval(metric) or (0,))[0] >= least_ratio(metric) * deviation.usual:
+            yield index, deviation
 
 
-def _outlier(result: DriveResult, findings: list[Deviation], peers: Peers, few_lack_cores: bool) -> dict[str, Any]:
-    tails = sorted((each for each in findings if each.metric in TAILS), key=lambda each: each.ratio)
+def _outlier(result: DriveResult, deviations: list[Deviation], peers: Peers, few_lack_cores: bool) -> OutlierEntry:
+    tails = sorted((each for each in deviations if each.metric in TAILS), key=lambda each: each.ratio)
     return {
         "host": result.host,
         "drive": result.drive,
-        "reason": ", ".join(map(str, [each for each in findings if each.metric not in TAILS] + tails[-1:])),
-        "times_worse": max(each.ratio for each in findings),
-        "findings": [each._asdict() for each in findings],
+        "reason": ", ".join(map(str, [each for each in deviations if each.metric not in TAILS] + tails[-1:])),
+        "times_worse": max(each.ratio for each in deviations),
+        "findings": [{"metric": each.metric, "value": each.value, "usual": each.usual} for each in deviations],
         "leads": peers.leads(result.traits) + (["too few free cores"] if result.cpu_limited and few_lack_cores else []),
     }

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import statistics
 from collections.abc import Iterator
-from typing import Any
 
 from ...module_utils._model.workload import SPDK
 from .drive_result import DriveResult
 from .fleet import Fleet, Pool
+from .report_format import EngineFigures, OverheadEntry
 
 
-def overheads_of(fleet: Fleet) -> list[dict[str, Any]]:
+def overheads_of(fleet: Fleet) -> list[OverheadEntry]:
     alike: dict[tuple[object, ...], list[Pool]] = {}
     for pool in (pool for pool in fleet.pools() if pool.whole and not pool.in_use):
         alike.setdefault((pool.load, pool.key.model, pool.key.latency_kind, pool.key.preconditioned), []).append(pool)
@@ -29,7 +29,7 @@ def _is_spdk(pool: Pool) -> bool:
     return pool.key.engine.startswith(SPDK)
 
 
-def _overhead(spdk: Pool, kernel: Pool) -> Iterator[dict[str, Any]]:
+def _overhead(spdk: Pool, kernel: Pool) -> Iterator[OverheadEntry]:
     """Nothing, if they have no drive in common."""
     theirs = {result.name: result for result in kernel.results if result.figures.mean_ns}
     pairs = [
@@ -46,7 +46,7 @@ def _overhead(spdk: Pool, kernel: Pool) -> Iterator[dict[str, Any]]:
         }
 
 
-def _side(pool: Pool, results: list[DriveResult]) -> dict[str, Any]:
+def _side(pool: Pool, results: list[DriveResult]) -> EngineFigures:
     return {
         "name": pool.key.name,
         "engine": pool.key.engine,

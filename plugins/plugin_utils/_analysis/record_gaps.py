@@ -7,21 +7,22 @@ from collections.abc import Iterator
 from ...module_utils._model.record import Direction, DriveRecord, Latencies, Measurement, Record, Summary
 from ...module_utils._model.searches import steps_wanted
 from .._config.suites import AXES
-from .findings import Code, Finding
 
-NO_RESULT = "was planned, and the host's record has no result for it"
+DriveStep = tuple[str, str]  # A drive's id and a step's name.
 
 
-def gaps_in(record: Record) -> Iterator[Finding]:
+def suite_steps_absent(record: Record) -> Iterator[DriveStep]:
+    """Yield the points that the record's own suites call for, and that have no result."""
     for drive in record["drives"]:
-        where = record["host"], drive["drive"]["id"]
-        for name in _absent_from_its_suites(record, drive):
-            yield Finding(Code.STEP_MISSING, NO_RESULT, *where, name)
+        yield from ((drive["drive"]["id"], name) for name in _absent_from_its_suites(record, drive))
+
+
+def steps_without_figures(record: Record) -> Iterator[DriveStep]:
+    """Yield the finished points whose figures are missing or impossible."""
+    for drive in record["drives"]:
         for step in drive["steps"]:
-            if (step["kind"], step["status"]) == ("point", "done") and not _is_whole(step["measurement"], drive):
-                yield Finding(
-                    Code.FIGURE_MISSING, "ran, but its figures are missing or impossible", *where, step["name"]
-                )
+            if step["kind"] == "point" and step["status"] == "done" and not _is_whole(step["measurement"], drive):
+                yield drive["drive"]["id"], step["name"]
 
 
 def _absent_from_its_suites(record: Record, drive: DriveRecord) -> Iterator[str]:

@@ -8,7 +8,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ...module_utils._common.strings import natural_order
 from .._stats.distribution import Distribution, Total
@@ -17,6 +16,7 @@ from .._stats.intervals import SECTIONS
 from .drive_result import DriveResult
 from .fleet import Pool
 from .outliers import find_outliers
+from .report_format import DriveFigures, OutlierEntry, RowEntry, TailShare
 from .variation import repeats_of
 
 TAIL_FROM = 99.9
@@ -32,7 +32,7 @@ class Row:
     latencies: Distribution
     figures: Figures
     tail_shares: Sequence[float]  # Each drive's share of the I/Os beyond p99.9. Empty if there are none.
-    summary: dict[str, Any]  # As in report.json.
+    summary: RowEntry
 
 
 class _Sum:
@@ -85,12 +85,19 @@ def build_row(pool: Pool, groups: Groups) -> Row:
     ranked = sorted(results, key=lambda result: result.badness)
     equal_latencies = equal.distribution()
     equal_figures = Figures.of(equal_latencies, 0, 0, equal_latencies.count).as_dict()
-    summary = {
-        **pool.key._asdict(),
+    swap_ins = [result.swap_ins for result in results if result.swap_ins is not None]
+    summary: RowEntry = {
+        "name": pool.key.name,
+        "direction": pool.key.direction,
+        "model": pool.key.model,
+        "engine": pool.key.engine,
+        "completion": pool.key.completion,
+        "latency_kind": pool.key.latency_kind,
+        "preconditioned": pool.key.preconditioned,
         "title": pool.title,
         "drives": len(results),
         **figures.as_dict(),
-        "equal_weights": {name: equal_figures[name] for name in ("latency_ns", "bounds_ns")},
+        "equal_weights": {"latency_ns": equal_figures["latency_ns"], "bounds_ns": equal_figures["bounds_ns"]},
         "median": _drive(ranked[(len(ranked) - 1) // 2]),
         "worst": _drive(ranked[-1]),
         "repeats": repeats_of(results),
@@ -100,9 +107,7 @@ def build_row(pool: Pool, groups: Groups) -> Row:
             {"by": by, "value": value, "drives": len(members.results), **members.figures().as_dict()}
             for (by, value), members in sorted(by_group.items(), key=lambda each: natural_order("\0".join(each[0])))
         ],
-        "swap_ins": sum(counts)
-        if (counts := [each.swap_ins for each in results if each.swap_ins is not None])
-        else None,
+        "swap_ins": sum(swap_ins) if swap_ins else None,
         "cpu_limited_drives": sum(result.cpu_limited for result in results),
         "max_interrupts_per_io": max(
             (result.interrupts_per_io for result in results if result.interrupts_per_io is not None), default=None
@@ -125,12 +130,17 @@ def _groups_of(result: DriveResult, groups: Groups) -> tuple[tuple[str, str], ..
     return tuple((variable, values.get(result.host, UNSET_GROUP)) for variable, values in groups.items())
 
 
-def _drive(result: DriveResult) -> dict[str, Any]:
+def _drive(result: DriveResult) -> DriveFigures:
     p99_ns = result.figures.bounds("p99_ns")
-    return {"host": result.host, "drive": result.drive, "p99_ns": p99_ns and int(p99_ns[1]), **result.figures.as_dict()}
+    return {
+        "host": result.host,
+        "drive": result.drive,
+        "p99_ns": int(p99_ns[1]) if p99_ns else None,
+        **result.figures.as_dict(),
+    }
 
 
-def _tail_shares(results: Sequence[DriveResult], tail_shares: Sequence[float], ios: int) -> list[dict[str, Any]]:
+def _tail_shares(results: Sequence[DriveResult], tail_shares: Sequence[float], ios: int) -> list[TailShare]:
     largest = heapq.nlargest(MOST_TAIL_SHARES, zip(tail_shares, results, strict=False), key=lambda each: each[0])
     return [
         {"host": result.host, "drive": result.drive, "io_share": result.figures.ios / ios, "tail_share": tail_share}
@@ -139,6 +149,6 @@ def _tail_shares(results: Sequence[DriveResult], tail_shares: Sequence[float], i
     ]
 
 
-def _outliers(pool: Pool, groups: Groups) -> list[dict[str, Any]]:
+def _outliers(pool: Pool, groups: Groups) -> list[OutlierEntry]:
     found = [outlier for peers in peer_groups(pool.results, groups) for outlier in find_outliers(peers, pool.pages)]
     return sorted(found, key=lambda outlier: (-outlier["times_worse"], outlier["host"], outlier["drive"]))

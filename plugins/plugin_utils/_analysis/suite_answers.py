@@ -4,59 +4,70 @@ from __future__ import annotations
 
 import statistics
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from ...module_utils._common import units
+from ...module_utils._model.metrics import Charted
 from ...module_utils._model.plan import Curve, Suite
+from ...module_utils._model.record import Completion
 from ...module_utils._model.searches import is_plateau
 from .._common.text import by_text
 from .._stats.figures import shown
 from .drive_result import DriveResult
 from .fleet import Fleet
+from .report_format import Answer, AnswerEntry, CurveEntry, CurvePoint, SuiteEntry, UnsupportedPoints
 
 NEAR_THE_PEAK = 0.98
 BROKEN_TAIL = 2  # Times the reader's p99 with no writer.
+POLLING_MODES: dict[Completion, str] = {"polled": "polling", "hybrid": "hybrid polling"}
+POLLING_METRICS: tuple[Charted, ...] = ("mean_ns", "cpu_percent")
 
-ResultsByPoint = dict[str, list[tuple[str, DriveResult]]]  # For each point, each drive with its completion mode.
+ResultsByPoint = dict[str, list[tuple[Completion, DriveResult]]]  # For each point, each drive with its completion mode.
 DriveCurve = list[tuple[int, DriveResult]]  # One drive's way along a curve.
 
 
-def suites_of(fleet: Fleet) -> list[dict[str, Any]]:
+def suites_of(fleet: Fleet) -> list[SuiteEntry]:
     """One for each suite and model."""
     models: dict[str, ResultsByPoint] = {}
     for pool in (pool for pool in fleet.pools() if pool.whole and not pool.in_use):
         model = f"{pool.key.model} on Windows" if pool.key.on_windows else pool.key.model
         own = models.setdefault(model, {}).setdefault(pool.key.name, [])
         own += [(pool.key.completion, result) for result in pool.results]
-    found = []
-    for suite in sorted(fleet.suites, key=lambda suite: (suite["name"], str(suite))):
-        for model, measured in models.items():
-            curves = [
-                {"name": each["name"], "points": list(_points(suite, each, measured))} for each in suite["curves"]
-            ]
-            if any(curve["points"] for curve in curves):
-                found.append(
-                    {
-                        **{"name": suite["name"], "model": model, "x": suite["x"], "y": suite["y"]},
-                        "curves": [curve for curve in curves if curve["points"]],
-                        "answers": [each for curve in suite["curves"] for each in _answers(suite, curve, measured)],
-                        "unsupported": _unsupported(suite, model, fleet),
-                    }
-                )
-    return found
+    suites = sorted(fleet.suites, key=lambda suite: (suite["name"], str(suite)))
+    return [
+        {
+            "name": suite["name"],
+            "model": model,
+            "x": suite["x"],
+            "y": suite["y"],
+            "curves": curves,
+            "answers": [each for curve in suite["curves"] for each in _answers(suite, curve, measured)],
+            "unsupported": _unsupported(suite, model, fleet),
+        }
+        for suite in suites
+        for model, measured in models.items()
+        if (curves := _curves(suite, measured))
+    ]
 
 
-def _value(result: DriveResult, metric: str) -> float | None:
+def _curves(suite: Suite, measured: ResultsByPoint) -> list[CurveEntry]:
+    return [
+        {"name": curve["name"], "points": points}
+        for curve in suite["curves"]
+        if (points := list(_points(suite, curve, measured)))
+    ]
+
+
+def _value(result: DriveResult, metric: Charted) -> float | None:
     return result.cpu_percent if metric == "cpu_percent" else result.figures.value(metric)
 
 
-def _points(suite: Suite, curve: Curve, measured: ResultsByPoint) -> Iterator[dict[str, Any]]:
+def _points(suite: Suite, curve: Curve, measured: ResultsByPoint) -> Iterator[CurvePoint]:
     for x, name in zip(curve["xs"], curve["points"], strict=True):
         results = [result for _mode, result in measured.get(name, ())]
         if not results:
             continue
         modes = " and ".join(sorted({mode for mode, _share in measured[name]}))
-        point = {"point": name, "x": x, "drives": len(results), "completion": modes}
+        point: CurvePoint = {"point": name, "x": x, "drives": len(results), "completion": modes}
         for metric in suite["y"]:
             values = [value for result in results if (value := _value(result, metric)) is not None]
             point[metric] = statistics.median(values) if values else None
@@ -71,12 +82,11 @@ def _written(result: DriveResult) -> int:
     return result.writers[0] if result.writers else 0
 
 
-def _unsupported(suite: Suite, model: str, fleet: Fleet) -> list[dict[str, Any]]:
+def _unsupported(suite: Suite, model: str, fleet: Fleet) -> list[UnsupportedPoints]:
     names = {name for curve in suite["curves"] for name in curve["points"]}
     steps = [
         (step["name"], step["note"])
-        for _name, host in sorted(fleet.hosts.items())
-        for drive in host.drives
+        for drive in fleet.drives()
         if drive["model"] == model
         for step in drive["steps"]
         if step["status"] == "unsupported" and step["name"] in names
@@ -84,32 +94,36 @@ def _unsupported(suite: Suite, model: str, fleet: Fleet) -> list[dict[str, Any]]
     return [{"points": list(dict.fromkeys(points)), "reason": reason} for reason, points in by_text(steps).items()]
 
 
-def _answers(suite: Suite, curve: Curve, measured: ResultsByPoint) -> Iterator[dict[str, Any]]:
-    walks: dict[str, DriveCurve] = {}
+def _answers(suite: Suite, curve: Curve, measured: ResultsByPoint) -> Iterator[AnswerEntry]:
+    drive_curves: dict[str, DriveCurve] = {}
     for x, name in zip(curve["xs"], curve["points"], strict=True):
         for _mode, result in measured.get(name, ()):
-            walks.setdefault(result.name, []).append((x, result))
-    if not walks:
+            drive_curves.setdefault(result.name, []).append((x, result))
+    if not drive_curves:
         return
+    answers: list[Answer] = []
     if suite["x"] == "depth" and suite["stop_early"]:
-        answers = [_saturation(list(walks.values()))]
-    else:
-        answers = {
-            "writers": lambda: _broken_tail(list(walks.values())),
-            "mode": lambda: _polling(curve, measured),
-            "burst": lambda: _bursts(list(walks.values())),
-        }.get(suite["x"], list)()
-    yield from ({"curve": curve["name"], **answer, "text": f"{curve['name']}: {answer['text']}"} for answer in answers)
+        answers = [_saturation(list(drive_curves.values()))]
+    elif suite["x"] == "writers":
+        answers = _broken_tail(list(drive_curves.values()))
+    elif suite["x"] == "mode":
+        answers = _polling(curve, measured)
+    elif suite["x"] == "burst":
+        answers = _bursts(list(drive_curves.values()))
+    for answer in answers:
+        yield {"curve": curve["name"], **answer, "text": f"{curve['name']}: {answer['text']}"}
 
 
-def _saturation(walks: Sequence[DriveCurve]) -> dict[str, Any]:
+def _saturation(drive_curves: Sequence[DriveCurve]) -> Answer:
     found = []
-    for walk in walks:
-        iops = [result.figures.iops for _depth, result in walk]
-        near = next(depth for depth, result in walk if result.figures.iops >= NEAR_THE_PEAK * max(iops))
-        first_runs = [(result.runs or [result.figures])[0].iops for _depth, result in walk]  # The search went by these.
+    for drive_curve in drive_curves:
+        iops = [result.figures.iops for _depth, result in drive_curve]
+        near = next(depth for depth, result in drive_curve if result.figures.iops >= NEAR_THE_PEAK * max(iops))
+        first_runs = [
+            (result.runs or [result.figures])[0].iops for _depth, result in drive_curve
+        ]  # The search went by these.
         levelled = any(is_plateau(first_runs[:end]) for end in range(len(iops) + 1))
-        found.append((walk[iops.index(max(iops))][0], near, max(iops), levelled))
+        found.append((drive_curve[iops.index(max(iops))][0], near, max(iops), levelled))
     depth, near, peak, levelled = sorted(found)[(len(found) - 1) // 2]
     text = f"saturates at depth {depth}" if levelled else f"not seen to level off; the best was depth {depth}"
     text += f", with {peak:,.0f} IOPS; within 2% of that from depth {near}"
@@ -118,18 +132,20 @@ def _saturation(walks: Sequence[DriveCurve]) -> dict[str, Any]:
     return {"text": text, "peak_depth": depth, "near_peak_depth": near, "peak_iops": peak, "levelled_off": levelled}
 
 
-def _broken_tail(walks: Sequence[DriveCurve]) -> list[dict[str, Any]]:
+def _broken_tail(drive_curves: Sequence[DriveCurve]) -> list[Answer]:
     found = []
-    for walk in walks:
-        tails = [(result, p99) for _writers, result in walk if (p99 := result.figures.dependable("p99_ns"))]
+    for drive_curve in drive_curves:
+        tails = [(result, p99) for _writers, result in drive_curve if (p99 := result.figures.dependable("p99_ns"))]
         if len(tails) > 1 and not tails[0][0].writers:
             broken = [(result, p99) for result, p99 in tails if p99 > BROKEN_TAIL * tails[0][1]]
             result, p99 = broken[0] if broken else max(tails, key=lambda each: _written(each[0]))
-            most = max(_written(each) for _writers, each in walk)
-            fell_short = any(each.writers[1] for _writers, each in walk if each.writers)
+            most = max(_written(each) for _writers, each in drive_curve)
+            fell_short = any(each.writers[1] for _writers, each in drive_curve if each.writers)
             found.append((not broken, _written(result), tails[0][1], p99, most, fell_short, result.cpu_limited))
     if not found:
-        both = any({bool(result.writers) for _writers, result in walk} == {False, True} for walk in walks)
+        both = any(
+            {bool(result.writers) for _writers, result in drive_curve} == {False, True} for drive_curve in drive_curves
+        )
         why = "too few reads" if both else "it takes points with and without writers"
         return [{"text": f"where the tail breaks is not known: {why}", "breaks_at_bytes_per_s": None}]
     holds, rate, quiet, p99, most, fell_short, cpu_limited = sorted(found)[(len(found) - 1) // 2]
@@ -141,18 +157,19 @@ def _broken_tail(walks: Sequence[DriveCurve]) -> list[dict[str, Any]]:
     return [{"text": text, "breaks_at_bytes_per_s": None if holds else rate, "most_bytes_per_s": most}]
 
 
-def _polling(curve: Curve, measured: ResultsByPoint) -> list[dict[str, Any]]:
+def _polling(curve: Curve, measured: ResultsByPoint) -> list[Answer]:
     """Each drive against itself."""
-    modes: dict[str, dict[str, DriveResult]] = {}
+    modes: dict[Completion, dict[str, DriveResult]] = {}
     for mode, result in (each for name in curve["points"] for each in measured.get(name, ())):
         modes.setdefault(mode, {}).setdefault(result.name, result)
-    answers, plain = [], modes.get("interrupt", {})
-    for mode, words in (("polled", "polling"), ("hybrid", "hybrid polling")):
+    answers: list[Answer] = []
+    plain = modes.get("interrupt", {})
+    for mode, words in POLLING_MODES.items():
         pairs = [(plain[name], result) for name, result in modes.get(mode, {}).items() if name in plain]
         if pairs:
             means, cpus = (
                 [statistics.median(_value(result, metric) or 0 for result in side) for side in zip(*pairs, strict=True)]
-                for metric in ("mean_ns", "cpu_percent")
+                for metric in POLLING_METRICS
             )
             text = f"{words} takes the mean from {shown('mean_ns', means[0])} to {shown('mean_ns', means[1])}"
             text += (
@@ -162,8 +179,8 @@ def _polling(curve: Curve, measured: ResultsByPoint) -> list[dict[str, Any]]:
     return answers
 
 
-def _bursts(walks: Sequence[DriveCurve]) -> list[dict[str, Any]]:
-    lengths = [length for walk in walks for _x, result in walk for length in result.bursts_ns]
+def _bursts(drive_curves: Sequence[DriveCurve]) -> list[Answer]:
+    lengths = [length for drive_curve in drive_curves for _x, result in drive_curve for length in result.bursts_ns]
     if not lengths:
         return []
     middle, longest = statistics.median(lengths), max(lengths)

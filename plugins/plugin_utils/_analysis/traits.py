@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 import statistics
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from ...module_utils._common.units import size
 from ...module_utils._tuning.paging import MEMORY_SETTINGS
+from .health import SmartReadings
+from .report_format import DriveSummary
 
 WARMER_C = 10
 OF_THE_HOST = {
@@ -37,7 +39,7 @@ class Traits(NamedTuple):
     link_shortfall: float  # How many times faster the drive's own link would be.
 
 
-def traits_of(drive: Mapping[str, Any], system: Mapping[str, Any]) -> Traits:
+def traits_of(drive: DriveSummary, system: Mapping[str, object]) -> Traits:
     link = drive["link"]
     settings = {
         "firmware": drive["firmware"],
@@ -52,31 +54,19 @@ def traits_of(drive: Mapping[str, Any], system: Mapping[str, Any]) -> Traits:
         **{name: system.get(key) for key, name in OF_THE_HOST.items()},
         **{each.name.replace("_", " "): system.get(each.name) for each in MEMORY_SETTINGS if drive["kind"] == "memory"},
     }
-    before, after = drive["smart_before"] or drive["smart_after"], drive["smart_after"] or drive["smart_before"]
+    smart = SmartReadings.of(drive)
     return Traits(
         settings={name: str(value) for name, value in settings.items() if value not in (None, "")},
         cmdline=str(system.get("cmdline", "")),
-        temperature_c=max(int(before["temperature_c"]), int(after["temperature_c"])) if after else None,
-        media_errors=int(after["media_errors"]) if after else 0,
-        events=list(_events(before, after)) if after else [],
+        temperature_c=max(log["temperature_c"] for log in smart) if smart else None,
+        media_errors=smart.last["media_errors"] if smart else 0,
+        events=smart.events() if smart else [],
         link_shortfall=math.prod(
-            max((link.get(f"max_{name}") or 0) / link[name], 1)
+            max((link.get(f"max_{name}") or 0) / current, 1)
             for name in ("width", "speed_gt_per_s")
-            if link.get(name)
+            if (current := link.get(name))
         ),
     )
-
-
-def _events(before: Mapping[str, int], after: Mapping[str, int]) -> Iterator[str]:
-    for counter, text in (
-        ("throttled_s", "throttled for {} s during the run"),
-        ("over_temperature_minutes", "too hot for {} min during the run"),
-        ("media_errors", "new media errors: {}"),
-    ):
-        if after[counter] > before[counter]:
-            yield text.format(after[counter] - before[counter])
-    if after["critical_warning"]:
-        yield f"SMART critical warning {after['critical_warning']:#04x}"
 
 
 class Peers:

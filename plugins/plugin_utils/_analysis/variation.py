@@ -5,19 +5,20 @@ from __future__ import annotations
 import math
 import statistics
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+from ...module_utils._model.metrics import Metric
 from .._stats.figures import TAILS, Figures
 from .drive_result import DriveResult
+from .report_format import RepeatsEntry
 
-VARYING = ("iops", "mean_ns", "p50_ns", *TAILS)
+VARYING: tuple[Metric, ...] = ("iops", "mean_ns", "p50_ns", *TAILS)
 
 
-def logs_of(runs: Iterable[Figures], metric: str) -> list[float]:
+def logs_of(runs: Iterable[Figures], metric: Metric) -> list[float]:
     return [math.log(value) for run in runs if (value := run.dependable(metric))]
 
 
-def spread_between_runs(results: Iterable[DriveResult], metric: str) -> float | None:
+def spread_between_runs(results: Iterable[DriveResult], metric: Metric) -> float | None:
     """The standard deviation of the logarithms, pooled over drives. None without repeats."""
     series = [logs for result in results if len(logs := logs_of(result.runs, metric)) > 1]
     if not series:
@@ -26,7 +27,7 @@ def spread_between_runs(results: Iterable[DriveResult], metric: str) -> float | 
     return math.sqrt(squares / sum(len(logs) - 1 for logs in series))
 
 
-def repeats_of(results: Sequence[DriveResult]) -> dict[str, Any] | None:
+def repeats_of(results: Sequence[DriveResult]) -> RepeatsEntry | None:
     runs = max([len(result.runs) for result in results])
     if not runs:
         return None

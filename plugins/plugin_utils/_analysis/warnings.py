@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from ...module_utils._drives.scratch import MEMORY_MODEL
 from ...module_utils._model.drive import FOREIGN_MODEL
@@ -11,23 +10,37 @@ from ...module_utils._model.setting_state import ACTIVE
 from .._results.run_folder import Manifest
 from .._stats.figures import label
 from .findings import Code, Finding
-from .fleet import Pool
-from .ladder import NO_EFFECT
+from .fleet import Fleet, Pool
+from .report_format import NO_EFFECT, DriveSummary, LadderEntry
 from .rows import Groups, Row, peer_groups
 
 
-def warnings_of(report: dict[str, Any], rows: list[Row], manifest: Manifest) -> Iterator[Finding]:
-    if rows and not manifest["measured"]:
-        latest = max(step["finished"] or "" for drive in report["drives"] for step in drive["steps"])
-        yield Finding(
-            Code.EARLIER_CALL, f"Nothing was measured this time. The hosts had finished this run by {latest}."
-        )
-    yield from _on_outliers(rows, report["groups"])
+def warnings_of(
+    manifest: Manifest, fleet: Fleet, rows: list[Row], ladder: LadderEntry | None, hosts_reported: int
+) -> Iterator[Finding]:
+    drives = fleet.drives()
+    yield from _on_the_run(manifest, drives, rows)
+    yield from _on_outliers(rows, manifest["criteria"]["groups"])
     yield from _alone_in_a_row([row.pool for row in rows if not row.pool.in_use])
-    yield from _from_the_steps(report["drives"])
-    yield from _on_the_ladder(report)
-    yield from _on_what_was_measured(report, rows)
-    yield from _on_the_governor(report)
+    yield from _from_the_steps(drives)
+    yield from _on_what_was_measured(drives, rows)
+    if ladder:
+        yield from _on_the_ladder(ladder, hosts_reported)
+    else:
+        yield from _on_host_settings(fleet)
+
+
+def _on_the_run(manifest: Manifest, drives: list[DriveSummary], rows: list[Row]) -> Iterator[Finding]:
+    if not (manifest["criteria"]["lines"] or manifest["criteria"]["baseline"]):
+        text = "Nothing was judged but completeness and drive health: no spec, limit or baseline was given."
+        yield Finding(Code.NOTHING_JUDGED, text)
+    if manifest["is_slice"]:
+        text = "This is one slice. The fleet's limits and the baseline are left to the report that merges them all."
+        yield Finding(Code.SLICE, text)
+    if rows and not manifest["measured"]:
+        latest = max(step["finished"] or "" for drive in drives for step in drive["steps"])
+        text = f"Nothing was measured this time. The hosts had finished this run by {latest}."
+        yield Finding(Code.EARLIER_CALL, text)
     yield from (Finding(Code.SOURCE_NOTE, note) for note in manifest["notes"])
 
 
@@ -57,20 +70,14 @@ def _alone_in_a_row(pools: list[Pool]) -> Iterator[Finding]:
                 yield Finding(Code.NO_PEERS, text, pool.results[0].host, pool.results[0].drive, pool.key.name)
 
 
-def _from_the_steps(drives: list[dict[str, Any]]) -> Iterator[Finding]:
+def _from_the_steps(drives: list[DriveSummary]) -> Iterator[Finding]:
     for drive in drives:
         for notes in dict.fromkeys(step["note"] for step in drive["steps"] if step["status"] == "done"):
             yield from (Finding(Code.STEP_NOTE, note, drive["host"], drive["id"]) for note in notes.split("\n") if note)
 
 
-def _on_the_ladder(report: dict[str, Any]) -> Iterator[Finding]:
-    ladder = report["ladder"]
-    if not ladder:
-        left = (host for host, system in report["systems"].items() if system.get("ladder_rung"))
-        text = "measured with the settings of a ladder that never ended"
-        yield from (Finding(Code.LADDER_NOTE, text, host) for host in left)
-        return
-    if ladder["effects"] and report["hosts"]["reported"] == 1:
+def _on_the_ladder(ladder: LadderEntry, hosts_reported: int) -> Iterator[Finding]:
+    if ladder["effects"] and hosts_reported == 1:
         yield Finding(Code.LADDER_NOTE, "With one host, a lucky boot or a busy minute can pass for a step's effect.")
     closing = ladder["rungs"][-1]["name"]
     if drifts := [each for each in ladder["effects"] if each["rung"] == closing and each["result"] != NO_EFFECT]:
@@ -79,8 +86,8 @@ def _on_the_ladder(report: dict[str, Any]) -> Iterator[Finding]:
         yield Finding(Code.LADDER_NOTE, text)
 
 
-def _on_what_was_measured(report: dict[str, Any], rows: list[Row]) -> Iterator[Finding]:
-    drives, keys = report["drives"], [row.pool.key for row in rows]
+def _on_what_was_measured(drives: list[DriveSummary], rows: list[Row]) -> Iterator[Finding]:
+    keys = [row.pool.key for row in rows]
     for row in (row for row in rows if row.summary["cpu_limited_drives"]):
         text = "had too few free cores near the drive, so the host may be the limit"
         yield Finding(Code.FEW_CORES, text, point=row.pool.key.name)
@@ -93,17 +100,11 @@ def _on_what_was_measured(report: dict[str, Any], rows: list[Row]) -> Iterator[F
         yield Finding(Code.NOT_PRECONDITIONED, text)
 
 
-def _on_the_governor(report: dict[str, Any]) -> Iterator[Finding]:
-    wanted = {
-        host: {group["wanted"]}
-        for group in report["settings"]
-        if (group["name"], group["state"]) == ("governor", ACTIVE)
-        for host in group["hosts"]
-    }
-    drifted = {
-        drive["host"]
-        for drive in report["drives"]
-        if len(wanted.get(drive["host"], set()).union(drive["governors"])) > 1
-    }
-    for host in () if report["ladder"] else sorted(drifted):
-        yield Finding(Code.GOVERNOR_CHANGED, "the governor changed during the run", host)
+def _on_host_settings(fleet: Fleet) -> Iterator[Finding]:
+    """Warn of settings that were not as wanted. This is not for a ladder, which changes them on purpose."""
+    for name, host in sorted(fleet.hosts.items()):
+        if host.system.get("ladder_rung"):
+            yield Finding(Code.LADDER_NOTE, "measured with the settings of a ladder that never ended", name)
+        wanted = {each["wanted"] for each in host.settings if each["name"] == "governor" and each["state"] == ACTIVE}
+        if any(len(wanted.union(drive["governors"])) > 1 for drive in host.drives):
+            yield Finding(Code.GOVERNOR_CHANGED, "the governor changed during the run", name)

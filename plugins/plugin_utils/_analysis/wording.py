@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 from ...module_utils._common import units
+from ...module_utils._model.record import Status, StepResult
 from .._common.text import by_text
+from .report_format import StepEntry
 
 
-def step_problems(steps: Iterable[Mapping[str, Any]], status: str) -> list[str]:
+def step_problems(steps: Iterable[StepEntry | StepResult], status: Status) -> list[str]:
+    """Describe the steps that have this status, with one text for all that have the same note."""
     groups = by_text((step["name"], step["note"]) for step in steps if step["status"] == status)
     return [
         f"{names[0] if len(names) == 1 else units.counted(len(names), 'step')} {status}: {note}"
@@ -17,9 +19,9 @@ def step_problems(steps: Iterable[Mapping[str, Any]], status: str) -> list[str]:
     ]
 
 
-def name_of(entry: Mapping[str, Any]) -> str:
-    """A host and its drive. Foreign files often do not name the drive, and the fleet has neither."""
-    return f"{entry['host'] or 'the fleet'} {entry.get('id', entry.get('drive')) or ''}".strip()
+def name_of(host: str | None, drive: str | None) -> str:
+    """Name a host and its drive. Foreign files often do not name the drive, and the fleet has neither."""
+    return f"{host or 'the fleet'} {drive or ''}".strip()
 
 
 CONSENT_HINT = (

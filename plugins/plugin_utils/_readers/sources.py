@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ...module_utils._common.errors import BenchError, describe
 from ...module_utils._model.record import DriveRecord, Record
+from .._analysis.drive_summary import summarise_drive
 from .._analysis.findings import SEVERITIES
 from .._analysis.fleet import Fleet
 from .._analysis.health import health_of
@@ -169,7 +170,7 @@ def _merged(records: Sequence[Record]) -> Record:
 def _health(record: DriveRecord) -> int:
     """Rank the drive's health; lower is worse. Warnings do not count, since the latest reading has them too."""
     try:
-        found = [each.code.severity for each in health_of({"host": "", **record["drive"], **record})]
+        found = [each.code.severity for each in health_of(summarise_drive("", record))]
     except LookupError:  # The report will name it as damaged.
         return -1
     return min(map(SEVERITIES.index, [*found, "warning"]))

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any
 
+from .._analysis.report_format import (
+    ReportSummary,
+)
 from .._analysis.wording import name_of
+from .._stats.figures import LatencyName
 
 MOST_TEXTS, MOST_ROWS, LONGEST_TEXT = 10, 100, 300
-FIGURES = ("mean", "p50", "p99", "p99.9", "p99.999")
+FIGURES: tuple[LatencyName, ...] = ("mean", "p50", "p99", "p99.9", "p99.999")
 
 
-def artifact(report: dict[str, Any]) -> dict[str, Any]:
+def artifact(report: ReportSummary) -> dict[str, object]:
     return {
         **{name: report[name] for name in ("run_id", "started", "verdict", "fail_on")},
         "reasons": [inert(text) for text in report["reasons"][:MOST_TEXTS]],
         "findings": [
-            {name: value and inert(value) for name, value in finding.items()}
+            {name: inert(value) if isinstance(value, str) else value for name, value in finding.items()}
             for finding in report["findings"][:MOST_TEXTS]
             if finding["severity"] != "warning"
         ],
@@ -24,7 +27,7 @@ def artifact(report: dict[str, Any]) -> dict[str, Any]:
         "failed_hosts": [inert(host) for host in report["failed_hosts"][:MOST_ROWS]],
         "drives": dict(Counter(drive["verdict"] for drive in report["drives"])),
         "hosts": {name: report["hosts"][name] for name in ("expected", "reported")},
-        "attention": [inert(name_of(each)) for each in report["attention"][:MOST_TEXTS]],
+        "attention": [inert(name_of(each["host"], each["drive"])) for each in report["attention"][:MOST_TEXTS]],
         "points": [
             {
                 **{name: inert(row[name]) for name in ("name", "direction", "model", "completion")},

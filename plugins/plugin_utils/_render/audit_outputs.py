@@ -6,10 +6,9 @@ import itertools
 import json
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 from ...module_utils._common import units
-from .._analysis.fleet_audit import erasable
+from .._analysis.fleet_audit import FleetAudit, HostAudit, erasable
 from .._common.text import by_text, columns, fitted, join_names, printable, section
 from .._results.slices import LARGEST_CHARACTERS
 from .artifact import inert
@@ -18,7 +17,7 @@ from .settings_text import setting_lines
 MOST_DRIVE_LINES = 12
 
 
-def consent_file(audit: Mapping[str, Any]) -> str:
+def consent_file(audit: FleetAudit) -> str:
     lines = [
         "---",
         f"# The selected drives that were idle and empty at {audit['finished']}. Nothing applies this file.",
@@ -36,7 +35,7 @@ def consent_file(audit: Mapping[str, Any]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def render_audit(audit: Mapping[str, Any]) -> str:
+def render_audit(audit: FleetAudit) -> str:
     hosts = audit["hosts"]
     findings = by_text((host, each["text"]) for host, found in hosts.items() for each in found["findings"])
     differences = [
@@ -60,7 +59,7 @@ def render_audit(audit: Mapping[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _drive_lines(hosts: Mapping[str, Any]) -> list[str]:
+def _drive_lines(hosts: Mapping[str, HostAudit]) -> list[str]:
     drives = [(host, drive) for host, found in hosts.items() for drive in found["drives"]]
     if not drives:
         hint = "To measure another kind of disk, or a scratch file, name it in drives_select with path: or file:."
@@ -86,7 +85,7 @@ def _drive_lines(hosts: Mapping[str, Any]) -> list[str]:
     return ["", "Drives", *fitted([*columns([header, *rows[:MOST_DRIVE_LINES]], "<<<><<"), *more], "  ")]
 
 
-def _consent_hint(audit: Mapping[str, Any]) -> list[str]:
+def _consent_hint(audit: FleetAudit) -> list[str]:
     """Why the consent list is empty, and what to do next."""
     drives = [drive for found in audit["hosts"].values() for drive in found["drives"]]
     if not drives or erasable(audit):
@@ -105,7 +104,7 @@ def _consent_hint(audit: Mapping[str, Any]) -> list[str]:
     return section("Next step", [hint])
 
 
-def audit_artifact(audit: Mapping[str, Any]) -> dict[str, Any]:
+def audit_artifact(audit: FleetAudit) -> dict[str, object]:
     """The consent list, within what AWX keeps of a task's result."""
     consent = {inert(host): [inert(drive["id"]) for drive in drives] for host, drives in erasable(audit).items()}
     lengths = itertools.accumulate(len(json.dumps(each)) for each in consent.items())

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
-from .._analysis.baseline import SAME, describe_change
+from .._analysis.baseline import describe_change
+from .._analysis.report_format import (
+    NO_CHANGE,
+    BaselineChanges,
+)
 from .._common.text import by_text, join_names
 
 
-def baseline_lines(comparison: Mapping[str, Any]) -> list[str]:
-    changed = [each for each in comparison["points"] if each["result"] != SAME]
+def baseline_lines(comparison: BaselineChanges) -> list[str]:
+    changed = [each for each in comparison["points"] if each["result"] != NO_CHANGE]
     texts = by_text((describe_change(each), f"{each['title']}: {each['result']}") for each in changed)
     same = {each["title"] for each in comparison["points"]} - {each["title"] for each in changed}
     lines = [f"{title}: {', '.join(changes)}" for title, changes in texts.items()]
@@ -21,7 +22,7 @@ def baseline_lines(comparison: Mapping[str, Any]) -> list[str]:
     return lines + host_change_lines(comparison)
 
 
-def host_change_lines(comparison: Mapping[str, Any]) -> list[str]:
+def host_change_lines(comparison: BaselineChanges) -> list[str]:
     groups = by_text((each["host"], change) for each in comparison["host_changes"] for change in each["changes"])
     ordered = sorted(groups.items(), key=lambda group: -len(group[1]))
     return [f"Changed on {join_names(hosts, 4)}: {change}" for change, hosts in ordered]

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from ...module_utils._common.strings import natural_order
+from ...module_utils._model.metrics import Metric
 from .._analysis.drive_result import DriveResult
 from .._analysis.report import Report
-from .._analysis.rows import Row, peer_groups
+from .._analysis.report_format import (
+    DriveEntry,
+    RowEntry,
+)
+from .._analysis.rows import Groups, Row, peer_groups
 from .._analysis.series import RowSeries
 from .._stats.distribution import Distribution
-from .._stats.figures import PERCENT, label, worsening
-from .row_text import few_samples, headed_rows, latency_cell, variation_text
+from .._stats.figures import PERCENT, LatencyEntry, LatencyName, label, worsening
+from .row_text import NOT_GIVEN, headed_rows, latency_cell, variation_text
 
 NINES = [round(-math.log10(0.5), 5), *(step / 4 for step in range(2, 29))]
-HEAT_METRICS = ("p99_ns", "iops", "p50_ns", "p99.99_ns")
-DOT_METRICS = ("iops", "mean_ns", "p99_ns")
+HEAT_METRICS: tuple[Metric, ...] = ("p99_ns", "iops", "p50_ns", "p99.99_ns")
+DOT_METRICS: tuple[Metric, ...] = ("iops", "mean_ns", "p99_ns")
 MOST_HEAT_CELLS = 400_000
 HEAT_STEPS = 64  # For each doubling.
 MOST_SERIES_STEPS = 12_000  # Over all rows.
@@ -26,10 +30,10 @@ MOST_DRIVES_DRAWN = 3
 MOST_ROUNDS_DRAWN = 6
 MOST_GROUPS = 3000  # Over all rows.
 MOST_DOTS = 20_000  # Over all rows.
-IN_THE_TABLE = ("mean", "p50", "p99", "p99.9", "p99.99", "p99.999")
+IN_THE_TABLE: tuple[LatencyName, ...] = ("mean", "p50", "p99", "p99.9", "p99.99", "p99.999")
 
 
-def chart_data(report: Report) -> dict[str, Any]:
+def chart_data(report: Report) -> dict[str, object]:
     summary = report.summary
     hosts = sorted(summary["systems"], key=natural_order)
     headings = {id(row): (heading, mode) for heading, mode, row in headed_rows(summary)}
@@ -50,7 +54,7 @@ def chart_data(report: Report) -> dict[str, Any]:
                 "drives": len(row.pool.results),
                 "tail": _tail(row),
                 "table": list(_table(row.summary, MOST_GROUPS // count)),
-                "variation": row.summary["repeats"] and variation_text(row.summary),
+                "variation": row.summary["repeats"] and variation_text(row.summary["repeats"]),
                 "tailShares": row.summary["tail_shares"],
                 "series": _series(row.pool.series, min(max(MOST_SERIES_STEPS // count, 20), 300)),
                 "dots": _dots(row, MOST_DOTS // count),
@@ -62,16 +66,16 @@ def chart_data(report: Report) -> dict[str, Any]:
     }
 
 
-def _rounds(drives: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """Those that took longest to become steady."""
-    steadied = [drive for drive in drives if drive["steady"]]
-    steadied.sort(key=lambda drive: (drive["steady"]["reached"], -len(drive["steady"]["rounds_iops"])))
+def _rounds(drives: Sequence[DriveEntry]) -> list[dict[str, object]]:
+    """Return the IOPS in each round, for the drives that took longest to become steady."""
+    searches = [(f"{drive['host']} {drive['id']}", drive["steady"]) for drive in drives if drive["steady"]]
+    searches.sort(key=lambda each: (each[1]["reached"], -len(each[1]["rounds_iops"])))
     return [
         {
-            "name": f"{drive['host']} {drive['id']}" + ("" if drive["steady"]["reached"] else " (not reached)"),
-            "iops": list(map(_short, drive["steady"]["rounds_iops"])),
+            "name": name + ("" if steady["reached"] else " (not reached)"),
+            "iops": list(map(_short, steady["rounds_iops"])),
         }
-        for drive in steadied[:MOST_ROUNDS_DRAWN]
+        for name, steady in searches[:MOST_ROUNDS_DRAWN]
     ]
 
 
@@ -98,7 +102,7 @@ def _nines(percent: float) -> float:
     return round(-math.log10(1 - percent / 100), 3)
 
 
-def _tail(row: Row) -> dict[str, Any]:
+def _tail(row: Row) -> dict[str, object]:
     results = {(result.host, result.drive): result for result in row.pool.results}
     outliers = [(each["host"], each["drive"]) for each in row.summary["outliers"]]
     worst = row.summary["worst"]["host"], row.summary["worst"]["drive"]
@@ -123,27 +127,31 @@ def _tail(row: Row) -> dict[str, Any]:
     }
 
 
-def _table(row: Mapping[str, Any], most_groups: int) -> Iterator[list[str]]:
-    def line(name: str, iops: float | None, figures: Mapping[str, Any]) -> list[str]:
-        marked = {"few_samples": [], **figures}
-        cells = (latency_cell(figures, each) + ("*" if few_samples(marked, each) else "") for each in IN_THE_TABLE)
-        return [name, "" if iops is None else f"{iops:,.0f}", *cells]
+def _table(row: RowEntry, most_groups: int) -> Iterator[list[str]]:
+    def line(name: str, iops: float | None, figures: LatencyEntry, starred: Sequence[LatencyName] = ()) -> list[str]:
+        cells = {each: latency_cell(figures, each) for each in IN_THE_TABLE}
+        marked = (cell + ("*" if each in starred and cell != NOT_GIVEN else "") for each, cell in cells.items())
+        return [name, "" if iops is None else f"{iops:,.0f}", *marked]
 
-    yield line("Pooled", row["iops"] / row["drives"], row)
+    yield line("Pooled", row["iops"] / row["drives"], row, row["few_samples"])
     for end, name in enumerate(("95% interval from", "to")):
-        ends = {each: row["interval_ns"].get(each, [None, None])[end] for each in IN_THE_TABLE}
-        yield line(f"\u2003{name}", None, {"latency_ns": ends, "bounds_ns": {}})
+        ends: LatencyEntry = {
+            "latency_ns": {each: row["interval_ns"].get(each, [None, None])[end] for each in IN_THE_TABLE},
+            "bounds_ns": {},
+        }
+        yield line(f"\u2003{name}", None, ends)
     if row["drives"] > 1:
         yield line("Drives weighted equally", None, row["equal_weights"])
-        for which in ("median", "worst"):
-            yield line(f"{which.title()}: {row[which]['host']} {row[which]['drive']}", row[which]["iops"], row[which])
+        for which, drive in (("Median", row["median"]), ("Worst", row["worst"])):
+            yield line(f"{which}: {drive['host']} {drive['drive']}", drive["iops"], drive, drive["few_samples"])
     for group in row["groups"][:most_groups]:
-        yield line(f"{group['by']} {group['value']} ({group['drives']:,})", group["iops"] / group["drives"], group)
+        name = f"{group['by']} {group['value']} ({group['drives']:,})"
+        yield line(name, group["iops"] / group["drives"], group, group["few_samples"])
     if len(row["groups"]) > most_groups:
         yield [f"{len(row['groups']) - most_groups:,} more groups are in report.json"]
 
 
-def _series(series: RowSeries, most_steps: int) -> dict[str, Any] | None:
+def _series(series: RowSeries, most_steps: int) -> dict[str, object] | None:
     if len(series.fleet.ios) < 2:
         return None
     step_s = math.ceil(len(series.fleet.ios) / most_steps)
@@ -164,10 +172,10 @@ def _series(series: RowSeries, most_steps: int) -> dict[str, Any] | None:
     }
 
 
-def _dots(row: Row, most: int) -> list[list[Any]]:
+def _dots(row: Row, most: int) -> list[Sequence[object]]:
     """IOPS, mean and p99 of the median drive, and then of an even sample of all, and of the outliers by name."""
 
-    def dot(result: DriveResult) -> list[Any]:
+    def dot(result: DriveResult) -> list[object]:
         return [_short(result.figures.value(metric)) for metric in DOT_METRICS]
 
     results = sorted(row.pool.results, key=lambda result: result.figures.iops)
@@ -178,7 +186,7 @@ def _dots(row: Row, most: int) -> list[list[Any]]:
     return [middle, *map(dot, results[:: math.ceil(len(results) / min(max(most, 10), 200))]), *named]
 
 
-def _heat(row: Row, metric: str, hosts: Sequence[str], groups: Mapping[str, Any]) -> list[int | None]:
+def _heat(row: Row, metric: Metric, hosts: Sequence[str], groups: Groups) -> list[int | None]:
     """For each host, how much worse its worst drive is than the median of its peers."""
     worst: dict[str, int] = {}
     for peers in peer_groups(row.pool.results, groups):
@@ -190,7 +198,7 @@ def _heat(row: Row, metric: str, hosts: Sequence[str], groups: Mapping[str, Any]
     return [worst.get(host) for host in hosts]
 
 
-def _hosts(report: Report, hosts: Sequence[str]) -> dict[str, Any]:
+def _hosts(report: Report, hosts: Sequence[str]) -> dict[str, object]:
     """Each host's settings, as places in one list of texts: most hosts agree."""
     summary = report.summary
     facts: dict[str, dict[str, None]] = {host: {} for host in hosts}

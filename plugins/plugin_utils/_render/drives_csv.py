@@ -5,14 +5,16 @@ from __future__ import annotations
 import csv
 import functools
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import zip_longest
 from math import ceil
-from typing import Any
 
 from .._analysis.fleet import RowKey
 from .._analysis.health import health_figures
 from .._analysis.report import Report
+from .._analysis.report_format import (
+    DriveEntry,
+)
 from .._common.text import printable
 from .._stats.figures import PERCENT, UNBOUNDED, Figures, label
 
@@ -54,7 +56,7 @@ def render(report: Report) -> Iterator[str]:
             )
 
 
-def _health(drive: Mapping[str, Any]) -> str:
+def _health(drive: DriveEntry) -> str:
     figures = health_figures(drive)
     return ",".join([drive["verdict"], *(str(figures.get(name, "")) for name in HEALTH)])
 

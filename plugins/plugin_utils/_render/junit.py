@@ -7,21 +7,34 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from .._analysis.baseline import UNDECIDED, WORSE, describe_change
+from .._analysis.baseline import describe_change
 from .._analysis.checks import describe_check, measured
 from .._analysis.findings import by_drive, failing, summarised
 from .._analysis.report import Report
+from .._analysis.report_format import (
+    FAIL,
+    UNDECIDED,
+    WORSE,
+    ChangeResult,
+    CheckResult,
+    DriveChange,
+    PointChange,
+    Severity,
+    Verdict,
+)
 from .._analysis.wording import name_of
 from .._common.text import printable
 
-TAGS = {"fail": "failure", WORSE: "failure", "incomplete": "skipped", UNDECIDED: "skipped"}
+CaseResult = Verdict | Severity | CheckResult | ChangeResult
+
+TAGS: dict[CaseResult, str] = {FAIL: "failure", WORSE: "failure", "incomplete": "skipped", UNDECIDED: "skipped"}
 
 
 class Case(NamedTuple):
     suite: str
     subject: str
     name: str
-    result: str
+    result: CaseResult
     message: str
 
 
@@ -48,24 +61,27 @@ def _cases(whole: Report) -> Iterator[Case]:
     """The fleet, each drive and each host with a finding, and then every check and comparison behind those."""
     report = whole.summary
 
-    def result(verdict: str) -> str:
+    def result(verdict: Verdict | Severity) -> CaseResult:
         return "fail" if verdict == report["fail_on"] else verdict
 
     yield Case("run", "the fleet", "verdict", result(report["verdict"]), "; ".join(report["reasons"]))
     found = by_drive(failing(whole.findings, "incomplete"))
     for drive in report["drives"]:
         message = "; ".join(summarised(found.pop((drive["host"], drive["id"]), ()))) or "see the fleet's verdict"
-        yield Case("drives", name_of(drive), "verdict", result(drive["verdict"]), message)
+        yield Case("drives", name_of(drive["host"], drive["id"]), "verdict", result(drive["verdict"]), message)
     missing = {each["host"] for each in report["hosts"]["missing"]}
-    for (host, drive), findings in found.items():
-        name = "reported" if host in missing and drive is None else findings[0].code.name.lower()
+    for (host, drive_id), findings in found.items():
+        name = "reported" if host in missing and drive_id is None else findings[0].code.name.lower()
         subject, message = findings[0].subject or "the fleet", "; ".join(summarised(findings))
         yield Case("run", subject, name, result(findings[0].code.severity), message)
     for check in report["checks"]:
         message = ": ".join(filter(None, [measured(check), check["reason"]]))
         suite = "limits" if check["source"].startswith("fleet_report_limits") else check["source"]
-        yield Case(suite, name_of(check), describe_check(check), check["result"], message)
-    comparison = report["baseline"] or {"points": [], "drives": []}
-    for each in comparison["points"] + comparison["drives"]:
-        subject = name_of(each) if "host" in each else each["model"]
-        yield Case("baseline", subject, f"{each['title']} {each['metric']}", each["result"], describe_change(each))
+        yield Case(suite, name_of(check["host"], check["drive"]), describe_check(check), check["result"], message)
+    if baseline := report["baseline"]:
+        yield from (_change_case(each["model"], each) for each in baseline["points"])
+        yield from (_change_case(name_of(each["host"], each["drive"]), each) for each in baseline["drives"])
+
+
+def _change_case(subject: str, change: PointChange | DriveChange) -> Case:
+    return Case("baseline", subject, f"{change['title']} {change['metric']}", change["result"], describe_change(change))

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from .._analysis.ladder import NO_EFFECT
+from .._analysis.report_format import (
+    NO_EFFECT,
+    LadderEntry,
+    RungEffect,
+)
 from .._common.text import by_text, join_names
 from .._stats.figures import label, shown
 
 LADDER_KEY = "Each rung is set against the one before, and the last against stock. ~ is no measurable effect."
 
 
-def ladder_tables(ladder: Mapping[str, Any]) -> dict[str, list[list[str]]]:
+def ladder_tables(ladder: LadderEntry) -> dict[str, list[list[str]]]:
     """For each point, a header and a line for each rung."""
     effects = {(each["point"], each["rung"], each["metric"]): each for each in ladder["effects"]}
     figures = {(each["point"], each["rung"], each["metric"]): each for each in ladder["figures"]}
@@ -30,12 +33,12 @@ def ladder_tables(ladder: Mapping[str, Any]) -> dict[str, list[list[str]]]:
     return tables
 
 
-def ladder_remarks(ladder: Mapping[str, Any]) -> list[str]:
+def ladder_remarks(ladder: LadderEntry) -> list[str]:
     remarks = [f"{rung['name']}: {remark}" for rung in ladder["rungs"] for remark in rung["remarks"]]
     return [*remarks, *_partial_effects(ladder["effects"])]
 
 
-def _partial_effects(effects: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+def _partial_effects(effects: Sequence[RungEffect]) -> Iterator[str]:
     """Their percentages do not follow from the figures beside them."""
     most = {each["point"]: each["drives"] for each in sorted(effects, key=lambda each: each["drives"])}
     partial = by_text(
@@ -47,7 +50,7 @@ def _partial_effects(effects: Sequence[Mapping[str, Any]]) -> Iterator[str]:
         yield f"{text} could be compared, for {join_names(figures)}"
 
 
-def _effect(effect: Mapping[str, Any] | None) -> str:
+def _effect(effect: RungEffect | None) -> str:
     if not effect:
         return ""
     return f"{effect['ratio'] - 1:+.1%} {'~' if effect['result'] == NO_EFFECT else effect['result']}"

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...module_utils._model.drive import FOREIGN_MODEL
+from .._analysis.report_format import (
+    GroupFigures,
+    RowEntry,
+    RowTables,
+)
 from .._analysis.wording import name_of
 from .._common.text import WIDTH, by_text, columns, fitted, printable, section
-from .._stats.figures import FEWEST_BEYOND
-from .row_text import few_samples, headed_rows, latency_cell, worst_cell, worst_p99
+from .._stats.figures import FEWEST_BEYOND, LatencyName
+from .row_text import HeadedRow, has_few_samples, headed_rows, latency_cell, worst_cell, worst_p99
 
 MOST_GROUP_LINES = 40
 ROWS_TO_A_HEADER = 25
-Headed = list[tuple[str, str, dict[str, Any]]]
+Headed = list[HeadedRow]
 
 
 class Layout(NamedTuple):
-    latencies: tuple[str, ...] = ("mean", "p50", "p99", "p99.9", "p99.999")
+    latencies: tuple[LatencyName, ...] = ("mean", "p50", "p99", "p99.9", "p99.999")
     numbers_drives: bool = False  # The worst are then named below the table.
     longest_title: int = WIDTH  # A longer one gets a line of its own.
 
@@ -33,12 +38,12 @@ LAYOUTS = (
 )
 
 
-def latency_table(report: dict[str, Any], has_page: bool) -> list[str]:
+def latency_table(report: RowTables, has_page: bool) -> list[str]:
     headed = headed_rows(report)
     if not headed:
         return []
     shows_groups = sum(len(row["groups"]) for _heading, _mode, row in headed) <= MOST_GROUP_LINES
-    worst = Counter(name_of(row["worst"]) for _heading, _mode, row in headed)
+    worst = Counter(name_of(row["worst"]["host"], row["worst"]["drive"]) for _heading, _mode, row in headed)
     numbers = {name: f"[{number}]" for number, (name, _count) in enumerate(worst.most_common(), start=1)}
     for layout in LAYOUTS:
         titled = _cells(headed, layout, numbers, shows_groups)
@@ -70,16 +75,20 @@ def _header(headed: Headed, layout: Layout) -> list[str]:
 def _cells(headed: Headed, layout: Layout, numbers: dict[str, str], shows_groups: bool) -> list[tuple[str, list[str]]]:
     titled = []
     for heading, mode, row in headed:
-        worst = numbers[name_of(row["worst"])] + worst_p99(row) if layout.numbers_drives else worst_cell(row)
+        worst = (
+            numbers[name_of(row["worst"]["host"], row["worst"]["drive"])] + worst_p99(row)
+            if layout.numbers_drives
+            else worst_cell(row)
+        )
         titled.append((heading, [row["title"], mode, *_figures(row, layout), worst]))
         for group in row["groups"] if shows_groups else ():
             titled.append((heading, [f"  {group['by']} {group['value']}", "", *_figures(group, layout), ""]))
     return titled
 
 
-def _figures(figures: dict[str, Any], layout: Layout) -> list[str]:
+def _figures(figures: RowEntry | GroupFigures, layout: Layout) -> list[str]:
     latencies = (
-        latency_cell(figures, name) + ("*" if few_samples(figures, name) else " ") for name in layout.latencies
+        latency_cell(figures, name) + ("*" if has_few_samples(figures, name) else " ") for name in layout.latencies
     )
     return [f"{figures['drives']:,}", f"{figures['iops']:,.0f}", *latencies]
 
@@ -92,7 +101,7 @@ def _key(headed: Headed, starred: bool, layout: Layout, shows_groups: bool, has_
         lines.append("Where a source lacks fio's histogram, a..b are bounds that are certain, and - is not given.")
     if starred:
         lines.append(f"* Fewer than {FEWEST_BEYOND} samples lie beyond this percentile.")
-    left_out = [name for name in Layout().latencies if name not in layout.latencies]
+    left_out: list[str] = [name for name in Layout().latencies if name not in layout.latencies]
     if left_out := left_out + ([] if shows_groups else ["each group's figures"]):
         lines.append(f"{'report.html also has' if has_page else 'There is no room for'} {', '.join(left_out)}.")
     return lines

@@ -11,13 +11,16 @@ from collections.abc import Iterator
 import jinja2
 
 from .._analysis.report import Report
+from .._analysis.report_format import (
+    RowEntry,
+)
 from .._common.text import by_text, join_names, printable
 from .._config.inputs import ROLES
 from .._stats.figures import FEWEST_BEYOND
 from . import row_text
 from .baseline_text import baseline_lines
 from .charts import IN_THE_TABLE, chart_data
-from .check_text import check_lines
+from .check_text import limit_lines
 from .ladder_text import LADDER_KEY, ladder_remarks, ladder_tables
 from .suite_text import OVERHEAD_KEY, overhead_tables
 from .wear_text import state_lines
@@ -44,7 +47,7 @@ def render(report: Report) -> Iterator[str]:
         finalize=_typeset,
     )
     missing = by_text((each["host"], each["reason"]) for each in summary["hosts"]["missing"])
-    tables: dict[str, list[tuple[str, dict[str, object]]]] = {}
+    tables: dict[str, list[tuple[str, RowEntry]]] = {}
     for heading, mode, row in row_text.headed_rows(summary):
         tables.setdefault(heading, []).append((mode, row))
     yield from environment.get_template("report.html.j2").generate(
@@ -58,7 +61,7 @@ def render(report: Report) -> Iterator[str]:
         overheads=overhead_tables(summary),
         overhead_key=OVERHEAD_KEY,
         state=list(state_lines(summary)),
-        checks=check_lines(summary["checks"]),
+        checks=limit_lines(summary["checks"]),
         baseline=baseline_lines(comparison) if comparison else [],
         missing=[f"{join_names(hosts, 40)}: {reason}" for reason, hosts in missing.items()],
         most=MOST_LISTED,

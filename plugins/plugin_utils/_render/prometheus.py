@@ -6,12 +6,18 @@ import functools
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from typing import get_args
 
-from .._analysis.baseline import WORSE
-from .._analysis.checks import FAIL, PASS, UNDECIDED
+from ...module_utils._model.metrics import Metric
 from .._analysis.health import health_figures
 from .._analysis.report import Report
+from .._analysis.report_format import (
+    WORSE,
+    CheckResult,
+    DriveEntry,
+    ReportSummary,
+    Verdict,
+)
 from .._analysis.rows import Row
 from .._common.text import printable
 from .._stats.figures import PERCENT, label
@@ -55,9 +61,14 @@ OF_HEALTH = {
     "power_on_hours": ("drive_power_on_seconds", 3600),
     "temperature_c": ("drive_temperature_celsius", 1),
 }
-VERDICTS = ("pass", "incomplete", "fail")
+OF_A_ROW: tuple[Metric, ...] = ("mean_ns", "max_ns", *PERCENT)
 OF_DRIVES = ("drive_iops", "drive_latency_seconds", "drive_outlier")
-OF_A_DRIVE = ("mean_ns", "p50_ns", "p99_ns", "p99.999_ns")  # Few, because each makes a series a drive and row.
+OF_A_DRIVE: tuple[Metric, ...] = (
+    "mean_ns",
+    "p50_ns",
+    "p99_ns",
+    "p99.999_ns",
+)  # Few, because each makes a series a drive and row.
 
 Sample = tuple[str, Mapping[str, object], float]
 
@@ -96,27 +107,29 @@ def _labels(**labels: object) -> str:
     return ",".join(f'{name}="{value}"' for name, value in escaped.items())
 
 
-def _of_the_run(report: Mapping[str, Any]) -> Iterator[Sample]:
-    for verdict in VERDICTS:
+def _of_the_run(report: ReportSummary) -> Iterator[Sample]:
+    for verdict in get_args(Verdict):
         yield "verdict", {"verdict": verdict}, report["verdict"] == verdict
     yield "finished_timestamp_seconds", {}, datetime.fromisoformat(report["finished"][:-1] + "+00:00").timestamp()
-    for state, count in {**report["hosts"], "missing": len(report["hosts"]["missing"])}.items():
-        yield "hosts", {"state": state}, count
+    yield "hosts", {"state": "expected"}, report["hosts"]["expected"]
+    yield "hosts", {"state": "reported"}, report["hosts"]["reported"]
+    yield "hosts", {"state": "missing"}, len(report["hosts"]["missing"])
     results = Counter(check["result"] for check in report["checks"])
-    for result in (PASS, FAIL, UNDECIDED) if results else ():
+    for result in get_args(CheckResult) if results else ():
         yield "checks", {"result": result}, results[result]
-    for scope in ("points", "drives") if report["baseline"] else ():
-        yield "regressions", {"of": scope}, sum(each["result"] == WORSE for each in report["baseline"][scope])
+    if baseline := report["baseline"]:
+        yield "regressions", {"of": "points"}, sum(each["result"] == WORSE for each in baseline["points"])
+        yield "regressions", {"of": "drives"}, sum(each["result"] == WORSE for each in baseline["drives"])
     for (code, severity), count in Counter((each["code"], each["severity"]) for each in report["findings"]).items():
         yield "findings", {"code": code, "severity": severity}, count
     for drive in report["drives"]:
         yield from _of_a_drive(drive)
 
 
-def _of_a_drive(drive: Mapping[str, Any]) -> Iterator[Sample]:
+def _of_a_drive(drive: DriveEntry) -> Iterator[Sample]:
     labels, figures = {"host": drive["host"], "drive": drive["id"]}, health_figures(drive)
     yield "drive_info", labels | {name: drive[name] for name in ("model", "firmware", "serial")}, 1
-    for verdict in VERDICTS:
+    for verdict in get_args(Verdict):
         yield "drive_verdict", labels | {"verdict": verdict}, drive["verdict"] == verdict
     for field, (name, factor) in OF_HEALTH.items():
         if field in figures:
@@ -127,7 +140,7 @@ def _of_a_row(row: Row) -> Iterator[Sample]:
     yield "drives", {}, len(row.pool.results)
     yield "iops", {}, row.figures.iops
     yield "throughput_bytes_per_second", {}, row.figures.bytes_per_s
-    for metric in ("mean_ns", "max_ns", *PERCENT):
+    for metric in OF_A_ROW:
         known = row.figures.bounds(metric)
         if known and known[0] == known[1]:
             yield "latency_seconds", {"statistic": label(metric)}, known[0] / 1e9

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 from ...module_utils._model.drive import FOREIGN_MODEL
 from ...module_utils._model.workload import DISKSPD
-from .._stats.figures import label, microseconds
+from .._analysis.report_format import (
+    RepeatsEntry,
+    ReportSummary,
+    RowEntry,
+    RowTables,
+)
+from .._stats.figures import FiguresEntry, LatencyEntry, LatencyName, label, microseconds
 
 NOT_GIVEN = "-"
 
+HeadedRow = tuple[str, str, RowEntry]  # With its heading and its mode.
 
-def heading(row: Mapping[str, Any], in_use: bool) -> str:
+
+def heading(row: RowEntry, in_use: bool) -> str:
     """What the rows under one heading share."""
     unstated = row["model"] == FOREIGN_MODEL or row["latency_kind"] == "access"
     state = "" if unstated else f", {'' if row['preconditioned'] else 'not '}preconditioned"
@@ -24,48 +31,49 @@ def heading(row: Mapping[str, Any], in_use: bool) -> str:
     return f"{row['model']}{state}{kind}{alone}"
 
 
-def headed_rows(report: Mapping[str, Any]) -> list[tuple[str, str, dict[str, Any]]]:
+def headed_rows(report: RowTables) -> list[HeadedRow]:
     """Each row with its heading and its mode, which names the engine where the completion mode says too little."""
-    headed = [(heading(row, name == "unpooled"), row) for name in ("points", "unpooled") for row in report[name]]
+    headed = [(heading(row, in_use=False), row) for row in report["points"]]
+    headed += [(heading(row, in_use=True), row) for row in report["unpooled"]]
     kinds = [(title, row["title"], row["completion"]) for title, row in headed]
     engines = Counter(kind for kind, _engine in set(zip(kinds, (row["engine"] for _title, row in headed), strict=True)))
 
-    def mode(row: Mapping[str, Any], engine_count: int) -> str:
+    def mode(row: RowEntry, engine_count: int) -> str:
         if row["model"] == FOREIGN_MODEL or row["latency_kind"] == "access" or row["engine"] == DISKSPD:
-            return str(row["engine"])
-        return f"{row['completion']} {row['engine']}" if engine_count > 1 else str(row["completion"])
+            return row["engine"]
+        return f"{row['completion']} {row['engine']}" if engine_count > 1 else row["completion"]
 
     return [(title, mode(row, engines[kind]), row) for (title, row), kind in zip(headed, kinds, strict=True)]
 
 
-def latency_cell(figures: Mapping[str, Any], name: str) -> str:
+def latency_cell(figures: LatencyEntry, name: LatencyName) -> str:
     """In microseconds: the figure, or its bounds."""
     value = figures["latency_ns"][name]
-    ends = figures["bounds_ns"].get(name, []) if value is None else [value]
+    ends: Sequence[float] = figures["bounds_ns"].get(name, []) if value is None else [value]
     return "..".join(dict.fromkeys(map(microseconds, ends))) or NOT_GIVEN
 
 
-def few_samples(figures: Mapping[str, Any], name: str) -> bool:
+def has_few_samples(figures: FiguresEntry, name: LatencyName) -> bool:
     return name in figures["few_samples"] and latency_cell(figures, name) != NOT_GIVEN
 
 
-def worst_cell(row: Mapping[str, Any]) -> str:
+def worst_cell(row: RowEntry) -> str:
     worst = row["worst"]
     drive = worst["drive"].rpartition("/")[2][:24]
     return f"{worst['host']} {drive}".strip() + worst_p99(row)
 
 
-def worst_p99(row: Mapping[str, Any]) -> str:
+def worst_p99(row: RowEntry) -> str:
     return f" ({latency_cell(row['worst'], 'p99')})" if row["worst"]["p99_ns"] else ""
 
 
-def variation_text(row: Mapping[str, Any]) -> str:
-    varying = row["repeats"]["variation"].items()
-    return f"{row['repeats']['runs']} runs vary by " + (
+def variation_text(repeats: RepeatsEntry) -> str:
+    varying = repeats["variation"].items()
+    return f"{repeats['runs']} runs vary by " + (
         ", ".join(f"{label(metric)} {spread:.1%}" for metric, spread in varying) or "an unknown amount"
     )
 
 
-def variation_lines(report: Mapping[str, Any]) -> list[str]:
+def variation_lines(report: ReportSummary) -> list[str]:
     rows = [] if report["ladder"] else report["points"]
-    return [f"{row['title']}: {variation_text(row)}" for row in rows if row["repeats"]]
+    return [f"{row['title']}: {variation_text(row['repeats'])}" for row in rows if row["repeats"]]

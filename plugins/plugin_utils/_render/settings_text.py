@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
 from ...module_utils._common import units
 from ...module_utils._model.setting_state import ACTIVE, Outcome
 from .._analysis.fleet_settings import grouped_settings
+from .._analysis.report_format import (
+    SettingEntry,
+)
 from .._common.text import by_text, join_names, section
 
 
-def setting_lines(groups: Iterable[dict[str, Any]]) -> list[str]:
+def setting_lines(groups: Iterable[SettingEntry]) -> list[str]:
     lines = []
     for group in groups:
         wanted = group["wanted"] if "=" in group["wanted"] else f"{group['name']}={group['wanted']}"

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
+from .._analysis.report_format import (
+    ReportSummary,
+)
 from .._stats.figures import microseconds
 
 OVERHEAD_KEY = (
@@ -13,7 +13,7 @@ OVERHEAD_KEY = (
 )
 
 
-def overhead_tables(report: Mapping[str, Any]) -> dict[str, list[list[str]]]:
+def overhead_tables(report: ReportSummary) -> dict[str, list[list[str]]]:
     """For each model, a header and a line for each pair of points."""
     header = [
         "kernel's point",
@@ -41,7 +41,7 @@ def overhead_tables(report: Mapping[str, Any]) -> dict[str, list[list[str]]]:
     return tables
 
 
-def answer_lines(report: Mapping[str, Any]) -> list[str]:
+def answer_lines(report: ReportSummary) -> list[str]:
     several = len({suite["model"] for suite in report["suites"]}) > 1
     titles = [f"{suite['name']} on {suite['model']}" if several else suite["name"] for suite in report["suites"]]
     return [

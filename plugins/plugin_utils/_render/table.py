@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from .._analysis.findings import Code, Finding, by_drive, summarised
 from .._analysis.report import Report
+from .._analysis.report_format import (
+    FAIL,
+    PASS,
+    UNDECIDED,
+    AttentionEntry,
+    LadderEntry,
+    ReportSummary,
+)
 from .._common.text import by_text, columns, fitted, item, join_names, printable, section
 from .baseline_text import baseline_lines
-from .check_text import check_lines
+from .check_text import LimitLine, limit_lines
 from .ladder_text import LADDER_KEY, ladder_remarks, ladder_tables
 from .latency_table import latency_table
 from .row_text import variation_lines
@@ -43,7 +50,7 @@ def render(whole: Report, kept_at: str | None) -> str:
             *section("From run to run (standard deviation)", variation_lines(report)),
             *section("State and wear", list(state_lines(report))),
             *section("Drives to look at", drives, most=8),
-            *section("Spec and limits", [_check(each) for each in _urgent_first(check_lines(report["checks"]))]),
+            *section("Spec and limits", [_check(each) for each in _urgent_first(limit_lines(report["checks"]))]),
             *(section(printable(f"Against {comparison['run_id']}"), baseline_lines(comparison)) if comparison else ()),
             *section("Settings", setting_lines(report["settings"])),
             *section("Missing hosts", [f"{join_names(names, 12)}: {reason}" for reason, names in missing.items()]),
@@ -57,14 +64,14 @@ def render(whole: Report, kept_at: str | None) -> str:
     )
 
 
-def _ladder(ladder: dict[str, Any]) -> list[str]:
+def _ladder(ladder: LadderEntry) -> list[str]:
     lines = []
     for point, rows in ladder_tables(ladder).items():
         lines += ["", printable(point), *fitted(columns(rows, "<<" + "><" * (len(rows[0]) // 2 - 1)))]
     return [*lines, "", LADDER_KEY, *map(item, ladder_remarks(ladder))]
 
 
-def _overheads(report: dict[str, Any]) -> list[str]:
+def _overheads(report: ReportSummary) -> list[str]:
     lines = []
     for title, rows in overhead_tables(report).items():
         lines += ["", printable(title), *fitted(columns(rows, "<<>>>>>>"))]
@@ -79,7 +86,7 @@ def _failed_hosts(report: Report) -> list[str]:
     return ["", printable(f"Failed hosts: {','.join(hosts)}")] if hosts else []
 
 
-def _attention(entry: dict[str, Any], findings: Sequence[Finding]) -> str:
+def _attention(entry: AttentionEntry, findings: Sequence[Finding]) -> str:
     """`findings` are the drive's, worst first. Warnings other than an outlier's are among the notes."""
     first, *others = (each for each in findings if each.code.severity != "warning" or each.code is Code.OUTLIER)
     text = first.message + (f", and {len(others)} more" if others else "")
@@ -89,10 +96,10 @@ def _attention(entry: dict[str, Any], findings: Sequence[Finding]) -> str:
     return text
 
 
-def _urgent_first(lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return sorted(lines, key=lambda line: ("fail", "undecided", "pass").index(line["result"]))
+def _urgent_first(lines: list[LimitLine]) -> list[LimitLine]:
+    return sorted(lines, key=lambda line: (FAIL, UNDECIDED, PASS).index(line.result))
 
 
-def _check(line: dict[str, Any]) -> str:
-    worst = f"; worst {line['worst']}" if line["worst"] else ""
-    return f"{line['line']}: {line['counts']}{worst}" + (f"; {line['why']}" if line["why"] else "")
+def _check(line: LimitLine) -> str:
+    worst = f"; worst {line.worst}" if line.worst else ""
+    return f"{line.limit}: {line.counts}{worst}" + (f"; {line.remark}" if line.remark else "")

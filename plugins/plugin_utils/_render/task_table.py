@@ -23,7 +23,9 @@ def render_task_table(
     problems = summarised(each for each in ordered if each.code.severity != "warning")
     notes = summarised(each for each in ordered if each.code.severity == "warning")
     outliers = [
-        f"{name_of(each)}: {row.pool.title} {each['reason']}" for row in rows for each in row.summary["outliers"]
+        f"{name_of(each['host'], each['drive'])}: {row.pool.title} {each['reason']}"
+        for row in rows
+        for each in row.summary["outliers"]
     ]
     lacking = f"; {len(missing):,} more gave none" if missing else ""
     return "\n".join(

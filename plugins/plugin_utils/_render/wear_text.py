@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from ...module_utils._common import units
+from .._analysis.report_format import (
+    ReportSummary,
+)
 from .._analysis.wording import name_of
 from .._common.text import join_names
 
 
-def state_lines(report: Mapping[str, Any]) -> Iterator[str]:
+def state_lines(report: ReportSummary) -> Iterator[str]:
     for row in (row for row in report["points"] if row["swap_ins"]):
         yield f"{row['title']} with {row['model']}: {row['swap_ins']:,} swap-ins for {row['ios']:,} accesses"
-    steadied = [drive for drive in report["drives"] if drive["steady"]]
-    rounds = [len(drive["steady"]["rounds_iops"]) for drive in steadied if drive["steady"]["reached"]]
+    searches = [(drive, drive["steady"]) for drive in report["drives"] if drive["steady"]]
+    rounds = [len(steady["rounds_iops"]) for _drive, steady in searches if steady["reached"]]
     if rounds:
         yield f"Steady state: reached by {units.counted(len(rounds), 'drive')}, in at most {max(rounds)} rounds"
-    if unsteady := [name_of(drive) for drive in steadied if not drive["steady"]["reached"]]:
+    if unsteady := [name_of(drive["host"], drive["id"]) for drive, steady in searches if not steady["reached"]]:
         yield f"Steady state: not reached by {join_names(unsteady)}"
     worn = [
         drive
@@ -27,4 +29,5 @@ def state_lines(report: Mapping[str, Any]) -> Iterator[str]:
     if worn:
         most = max(worn, key=lambda drive: drive["written_bytes"] / drive["size_bytes"])
         total, times = sum(drive["written_bytes"] for drive in worn), most["written_bytes"] / most["size_bytes"]
-        yield f"Written: {units.size(total)} in all; at most {times:,.1f} times a whole drive ({name_of(most)})"
+        name = name_of(most["host"], most["id"])
+        yield f"Written: {units.size(total)} in all; at most {times:,.1f} times a whole drive ({name})"

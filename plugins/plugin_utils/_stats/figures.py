@@ -6,10 +6,10 @@ import math
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Literal, TypedDict, get_args
 
 from ...module_utils._model.histogram import PERCENTILES, rank_of
-from ...module_utils._model.metrics import Percentile
+from ...module_utils._model.metrics import Metric, Percentile
 from .distribution import MIDPOINTS_NS, Distribution, Range
 from .intervals import sampling_intervals, widened_for_hosts
 
@@ -17,12 +17,33 @@ FEWEST_BEYOND = 10  # Fewer samples beyond a percentile say little about it.
 UNBOUNDED = 2**53
 CLOSE = 1.1  # Bounds within this ratio may stand in for a figure.
 
-PERCENT: dict[str, float] = dict(zip(get_args(Percentile), PERCENTILES, strict=True))
-TAILS = ("p99_ns", "p99.9_ns", "p99.99_ns", "p99.999_ns")
+LatencyName = Literal["min", "mean", "max", "p50", "p90", "p99", "p99.9", "p99.99", "p99.999", "p99.9999", "p99.99999"]
+
+PERCENT: dict[Metric, float] = dict(zip(get_args(Percentile), PERCENTILES, strict=True))
+TAILS: tuple[Metric, ...] = ("p99_ns", "p99.9_ns", "p99.99_ns", "p99.999_ns")
 _OFFSET = {metric: 4 * index for index, metric in enumerate(PERCENT)}
+_NAMES: dict[Metric, LatencyName] = dict(zip(PERCENT, get_args(LatencyName)[3:], strict=True))
 
 
-def label(metric: str) -> str:
+class LatencyEntry(TypedDict):
+    """Latencies as report.json has them. A percentile has a figure or bounds, never both."""
+
+    latency_ns: dict[LatencyName, float | None]
+    bounds_ns: dict[LatencyName, list[int]]
+
+
+class FiguresEntry(LatencyEntry):
+    """Figures as report.json has them."""
+
+    ios: int
+    iops: float
+    bytes_per_s: int
+    exact: bool
+    interval_ns: dict[LatencyName, list[int | None]]
+    few_samples: list[LatencyName]
+
+
+def label(metric: Metric) -> str:
     return {"iops": "IOPS", "bytes_per_s": "throughput"}.get(metric, metric.removesuffix("_ns"))
 
 
@@ -32,13 +53,13 @@ def microseconds(latency_ns: float) -> str:
     return f"{latency_ns / 1000:.{2 if latency_ns < 9995 else 1 if latency_ns < 999_950 else 0}f}"
 
 
-def shown(metric: str, value: float) -> str:
+def shown(metric: Metric, value: float) -> str:
     if metric.endswith("_ns"):
         return "at least 17 s" if value >= MIDPOINTS_NS[-1] else f"{microseconds(value)} us"
     return f"{value:,.0f}" + (" B/s" if metric == "bytes_per_s" else "")
 
 
-def worsening(metric: str) -> int:
+def worsening(metric: Metric) -> int:
     """The sign of a change for the worse."""
     return 1 if metric.endswith("_ns") else -1
 
@@ -86,20 +107,20 @@ class Figures:
         extent = latencies.min_ns, latencies.mean_ns, latencies.max_ns
         return cls(iops, bytes_per_s, latencies.count, independent, latencies.exact, *extent, percentiles)
 
-    def bounds(self, metric: str) -> Range | None:
+    def bounds(self, metric: Metric) -> Range | None:
         """What is certain of the measured figure. None if the source does not give it."""
         if metric not in PERCENT:
             value = getattr(self, metric)
             return None if value is None else (value, value)
         return self._pair(_OFFSET[metric])
 
-    def interval(self, metric: str) -> Range | None:
+    def interval(self, metric: Metric) -> Range | None:
         return self._pair(_OFFSET[metric] + 2) if metric in PERCENT else None
 
-    def enough_for(self, metric: str) -> bool:
+    def enough_for(self, metric: Metric) -> bool:
         return metric not in PERCENT or self.independent * (100 - PERCENT[metric]) / 100 >= FEWEST_BEYOND - 1e-6
 
-    def value(self, metric: str) -> float | None:
+    def value(self, metric: Metric) -> float | None:
         """The figure, if it is known closely, and is more than the largest sample."""
         offset = _OFFSET.get(metric)
         if offset is None:
@@ -109,12 +130,12 @@ class Figures:
         high = self.percentiles[offset + 1]
         return high if 0 < high <= CLOSE * self.percentiles[offset] else None
 
-    def dependable(self, metric: str) -> float | None:
+    def dependable(self, metric: Metric) -> float | None:
         return self.value(metric) if self.enough_for(metric) else None
 
-    def as_dict(self) -> dict[str, Any]:
-        bounds = {label(metric): found for metric in PERCENT if (found := self.bounds(metric))}
-        intervals = {label(metric): found for metric in PERCENT if (found := self.interval(metric))}
+    def as_dict(self) -> FiguresEntry:
+        bounds = {name: found for metric, name in _NAMES.items() if (found := self.bounds(metric))}
+        intervals = {name: found for metric, name in _NAMES.items() if (found := self.interval(metric))}
         return {
             "ios": self.ios,
             "iops": self.iops,
@@ -124,12 +145,12 @@ class Figures:
                 "min": self.min_ns,
                 "mean": self.mean_ns,
                 "max": self.max_ns,
-                **{name: int(bounds[name][0]) if self.exact else None for name in map(label, PERCENT)},
+                **{name: int(bounds[name][0]) if self.exact else None for name in _NAMES.values()},
             },
             "bounds_ns": {} if self.exact else {name: [int(low), int(high)] for name, (low, high) in bounds.items()},
             "interval_ns": {name: whole_interval(interval) for name, interval in intervals.items()},
             "few_samples": [
-                label(metric)
+                _NAMES[metric]
                 for metric, percent in PERCENT.items()
                 if self.ios - rank_of(percent, self.ios) < FEWEST_BEYOND
             ],

@@ -1,0 +1,56 @@
+"""Reduce a drive's record to what the report keeps of it: everything but the measurements."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from typing import get_args
+
+from ...module_utils._model.record import DriveRecord, Status
+from ...module_utils._model.searches import iops_of, is_steady
+from ...module_utils._model.step_codes import StepCode
+from .report_format import DriveSummary, StepEntry
+
+# One string object for each value, as sys.intern would give, but with its type.
+STATUSES: dict[Status, Status] = {status: status for status in get_args(Status)}
+CODES: dict[StepCode, StepCode] = {code: code for code in get_args(StepCode)}
+
+
+def summarise_drive(host: str, record: DriveRecord) -> DriveSummary:
+    points = [step["measurement"] for step in record["steps"] if step["measurement"]]
+    rounds = [
+        iops_of(step["measurement"]) for step in record["steps"] if step["kind"] == "round" and step["measurement"]
+    ]
+    before, after = record["smart_before"], record["smart_after"]
+    counted = after.get("bytes_written", 0) - before.get("bytes_written", 0) if before and after else 0
+    return {
+        "host": host,
+        **record["drive"],
+        "written_bytes": max(counted, sum(step.get("written_bytes", 0) for step in record["steps"])),
+        "steady": {"rounds_iops": rounds, "reached": is_steady(rounds)} if rounds else None,
+        "in_use": record["in_use"],
+        "smart_before": before,
+        "smart_after": after,
+        "governors": sorted({governor for point in points for governor in point["governor"]}),
+        "steps": [
+            _step(step["name"], step["kind"], step["status"], step["code"], step["note"], step["finished"])
+            for step in record["steps"]
+        ],
+    }
+
+
+def has_finished_point(drive: DriveSummary) -> bool:
+    return any(step["kind"] == "point" and step["status"] == "done" for step in drive["steps"])
+
+
+@functools.lru_cache(maxsize=2**16)
+def _step(name: str, kind: str, status: Status, code: StepCode, note: str, finished: str | None) -> StepEntry:
+    """Make a step's entry. Many hosts end a step in the same second and share one entry, so never change it."""
+    return {
+        "name": sys.intern(name),
+        "kind": sys.intern(kind),
+        "status": STATUSES[status],
+        "code": CODES[code],
+        "note": sys.intern(note),
+        "finished": finished and sys.intern(finished),
+    }
