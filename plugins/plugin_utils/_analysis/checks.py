@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from ...module_utils._model.step_kinds import is_point
 from .._config.criteria import Limit, is_about
 from .._stats.figures import Figures, label, shown, whole_interval
 from .drive_result import DriveResult
@@ -76,7 +77,7 @@ def applies_to(limit: Limit, row: Row) -> bool:
 
 def _not_run(limit: Limit, drive: DriveSummary, judged: bool) -> list[str]:
     """A spec is about every drive. A limit is about the points that were planned."""
-    planned = [step for step in drive["steps"] if step["kind"] == "point" and fnmatchcase(step["name"], limit["point"])]
+    planned = [step for step in drive["steps"] if is_point(step) and fnmatchcase(step["name"], limit["point"])]
     undone = {step["name"] for step in planned} - {step["name"] for step in planned if step["status"] == "done"}
     return sorted(undone) or ([limit["point"]] if limit["of_spec"] and not judged else [])
 

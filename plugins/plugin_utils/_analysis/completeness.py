@@ -110,18 +110,19 @@ def _steps(drive: DriveSummary, plan: ExpectedWork | None, host: HostSummary) ->
     has_failed = any(step["status"] == "failed" for step in drive["steps"])
     for step in drive["steps"]:
         if step["status"] != "done" and not (has_failed and step["code"] == "after_failure"):
-            yield _undone(drive, step, _is_optional(step["name"], plan, host))
+            is_optional = step["status"] == "unsupported" and _is_optional(step["name"], plan, host)
+            yield _undone(drive, step, is_optional)
         if step["code"] == "controller_reset":
             text = "was crossed by a controller reset: see dmesg"
             yield Finding(Code.CONTROLLER_RESET, text, drive["host"], drive["id"], step["name"])
 
 
-def _is_optional(point: str, plan: ExpectedWork | None, host: HostSummary) -> bool:
+def _is_optional(name: str, plan: ExpectedWork | None, host: HostSummary) -> bool:
     """A built-in suite tries modes that a host may lack. What the user wrote must be measured."""
     if plan:
-        return point.partition("@")[0] not in plan["own_points"]
+        return host.point_of_unsupported[name] not in plan["own_points"]
     return any(
-        point in curve["points"] for suite in host.suites if suite["name"] in BUILT_IN for curve in suite["curves"]
+        name in curve["points"] for suite in host.suites if suite["name"] in BUILT_IN for curve in suite["curves"]
     )
 
 
@@ -129,7 +130,7 @@ def _undone(drive: DriveSummary, step: StepEntry, is_optional: bool) -> Finding:
     where, note = (drive["host"], drive["id"], step["name"]), step["note"]
     if step["status"] == "failed":
         return Finding(Code.STEP_FAILED, f"failed: {note}", *where)
-    if step["status"] == "unsupported" and is_optional:
+    if is_optional:
         return Finding(Code.MODE_UNSUPPORTED, f"left out of the suite, because {note}", *where)
     if step["status"] == "unsupported":
         return Finding(Code.POINT_UNSUPPORTED, f"cannot run here, because {note}", *where)

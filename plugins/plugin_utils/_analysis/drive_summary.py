@@ -9,9 +9,11 @@ from typing import get_args
 from ...module_utils._model.record import DriveRecord, Status
 from ...module_utils._model.searches import iops_of, is_steady
 from ...module_utils._model.step_codes import StepCode
+from ...module_utils._model.step_kinds import ROUND, KindName, is_point, kind_of
 from .report_format import DriveSummary, StepEntry
 
 # One string object for each value, as sys.intern would give, but with its type.
+KINDS: dict[KindName, KindName] = {kind: kind for kind in get_args(KindName)}
 STATUSES: dict[Status, Status] = {status: status for status in get_args(Status)}
 CODES: dict[StepCode, StepCode] = {code: code for code in get_args(StepCode)}
 
@@ -19,7 +21,7 @@ CODES: dict[StepCode, StepCode] = {code: code for code in get_args(StepCode)}
 def summarise_drive(host: str, record: DriveRecord) -> DriveSummary:
     points = [step["measurement"] for step in record["steps"] if step["measurement"]]
     rounds = [
-        iops_of(step["measurement"]) for step in record["steps"] if step["kind"] == "round" and step["measurement"]
+        iops_of(step["measurement"]) for step in record["steps"] if kind_of(step) is ROUND and step["measurement"]
     ]
     before, after = record["smart_before"], record["smart_after"]
     counted = after.get("bytes_written", 0) - before.get("bytes_written", 0) if before and after else 0
@@ -40,15 +42,15 @@ def summarise_drive(host: str, record: DriveRecord) -> DriveSummary:
 
 
 def has_finished_point(drive: DriveSummary) -> bool:
-    return any(step["kind"] == "point" and step["status"] == "done" for step in drive["steps"])
+    return any(is_point(step) and step["status"] == "done" for step in drive["steps"])
 
 
 @functools.lru_cache(maxsize=2**16)
-def _step(name: str, kind: str, status: Status, code: StepCode, note: str, finished: str | None) -> StepEntry:
+def _step(name: str, kind: KindName, status: Status, code: StepCode, note: str, finished: str | None) -> StepEntry:
     """Make a step's entry. Many hosts end a step in the same second and share one entry, so never change it."""
     return {
         "name": sys.intern(name),
-        "kind": sys.intern(kind),
+        "kind": KINDS[kind],
         "status": STATUSES[status],
         "code": CODES[code],
         "note": sys.intern(note),

@@ -19,9 +19,11 @@ from ...module_utils._model.record import (
     Measurement,
     Record,
     StepResult,
+    point_of,
 )
 from ...module_utils._model.setting_state import Outcome
-from ...module_utils._model.workload import DISKSPD
+from ...module_utils._model.step_kinds import is_point
+from ...module_utils._model.workload import DISKSPD, is_mixed
 from .._results.run_folder import Loss, RunFolder, unreadable
 from .._stats.distribution import Total
 from .drive_result import DriveResult, Repeat, drive_result_of
@@ -58,6 +60,8 @@ class Pool:
     in_use: bool
     position: int
     plain_name: str  # Limits match this too: the name depends on which other foreign files there are.
+    point: str  # The name without the ladder's rung.
+    rung: str
     load: str  # The workload, whatever its engine.
     total: Total = field(default_factory=Total)
     results: list[DriveResult] = field(default_factory=list)
@@ -83,6 +87,7 @@ class HostSummary:
     ladder: list[Rung]
     suites: list[Suite]
     machine: str
+    point_of_unsupported: dict[str, str]  # For each unsupported step, its name without the ladder's rung.
     suite_steps_absent: list[DriveStep]
     steps_without_figures: list[DriveStep]
 
@@ -131,6 +136,7 @@ class Fleet:
         left_out: list[LeftOutEntry] = [
             {"drive": each["drive"], "reason": each["reason"], "host": host} for each in record["left_out"]
         ]
+        steps = (step for drive in record["drives"] for step in drive["steps"])
         gaps = list(suite_steps_absent(record)), list(steps_without_figures(record))
         self.suites += [suite for suite in suites if suite not in self.suites]
         self.hosts[host] = HostSummary(
@@ -141,20 +147,13 @@ class Fleet:
             record.get("ladder", []),
             [suite for suite in self.suites if suite in suites],  # The hosts share these.
             record.get("machine", ""),
+            {step["name"]: point_of(step) for step in steps if step["status"] == "unsupported"},
             *gaps,
         )
         for pool_key, position, step, result, latencies, series in parts:
             pool = self._pools.get(pool_key)
             if not pool:
-                about = (
-                    pool_key.key,
-                    pool_key.whole,
-                    bool(pool_key.alone),
-                    position,
-                    step.get("plain_name", ""),
-                    _load_of(step),
-                )
-                pool = self._pools[pool_key] = Pool(*about)
+                pool = self._pools[pool_key] = _new_pool(pool_key, position, step)
             pool.position = min(pool.position, position)
             pool.total.add(latencies)
             pool.results.append(result)
@@ -216,22 +215,34 @@ class Fleet:
         return sorted({kind[0] for kind, count in Counter(each[:-1] for each in meanings).items() if count > 1})
 
 
+def _new_pool(pool_key: PoolKey, position: int, step: StepResult) -> Pool:
+    return Pool(
+        key=pool_key.key,
+        whole=pool_key.whole,
+        in_use=bool(pool_key.alone),
+        position=position,
+        plain_name=step.get("plain_name", ""),
+        point=point_of(step),
+        rung=step.get("rung", ""),
+        load=_load_of(step),
+    )
+
+
 def _load_of(step: StepResult) -> str:
     workload = step["measurement"]["workload"].items() if step["measurement"] else ()
-    shape = sorted(item for item in workload if item[0] not in ("engine", "poll", "hybrid"))
-    return f"{shape}@{step['name'].partition('@')[2]}"  # With its rung.
+    return repr(sorted(item for item in workload if item[0] not in ("engine", "poll", "hybrid")))
 
 
 def _pool_keys(host: str, record: DriveRecord) -> dict[PoolKey, tuple[int, StepResult, list[Repeat]]]:
     """Each row that the drive has a part in, with the point's position in the plan and every measurement of it."""
     drive = record["drive"]
     pool_keys: dict[PoolKey, tuple[int, StepResult, list[Repeat]]] = {}
-    for position, step in enumerate(step for step in record["steps"] if step["kind"] == "point"):
+    for position, step in enumerate(step for step in record["steps"] if is_point(step)):
         measured = step["measurement"]
         if not measured:
             continue
         workload = repr(sorted(measured["workload"].items()))
-        mixed = 0 < measured["workload"]["read_percent"] < 100 or len(measured["directions"]) > 1
+        mixed = is_mixed(measured["workload"]) or len(measured["directions"]) > 1
         for direction, sides in _sides(measured, mixed):
             how = measured["engine"], measured["completion"], measured["latency_kind"], measured["preconditioned"]
             key = RowKey(step["name"], direction, drive["model"], *how)

@@ -150,7 +150,7 @@ def _gather(fleet: Fleet) -> tuple[dict[str, dict[str, Runs]], dict[tuple[str, s
     runs: dict[str, dict[str, Runs]] = {}
     modes: dict[tuple[str, str], set[str]] = {}
     for pool in fleet.pools():
-        point, _at, rung = pool.key.name.partition("@")
+        point, rung = pool.point, pool.rung
         if rung and pool.whole and not pool.in_use:
             modes.setdefault((point, rung), set()).add(pool.key.completion)
             for result in pool.results:

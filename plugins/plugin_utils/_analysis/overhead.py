@@ -14,7 +14,8 @@ from .report_format import EngineFigures, OverheadEntry
 def overheads_of(fleet: Fleet) -> list[OverheadEntry]:
     alike: dict[tuple[object, ...], list[Pool]] = {}
     for pool in (pool for pool in fleet.pools() if pool.whole and not pool.in_use):
-        alike.setdefault((pool.load, pool.key.model, pool.key.latency_kind, pool.key.preconditioned), []).append(pool)
+        key = pool.key
+        alike.setdefault((pool.load, pool.rung, key.model, key.latency_kind, key.preconditioned), []).append(pool)
     return [
         overhead
         for pools in alike.values()

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ...module_utils._model.record import Direction, DriveRecord, Latencies, Measurement, Record, Summary
 from ...module_utils._model.searches import steps_wanted
+from ...module_utils._model.step_kinds import is_point
 from .._config.suites import AXES
 
 DriveStep = tuple[str, str]  # A drive's id and a step's name.
@@ -21,7 +22,7 @@ def steps_without_figures(record: Record) -> Iterator[DriveStep]:
     """Yield the finished points whose figures are missing or impossible."""
     for drive in record["drives"]:
         for step in drive["steps"]:
-            if step["kind"] == "point" and step["status"] == "done" and not _is_whole(step["measurement"], drive):
+            if is_point(step) and step["status"] == "done" and not _is_whole(step["measurement"], drive):
                 yield drive["drive"]["id"], step["name"]
 
 

@@ -12,6 +12,7 @@ from ...module_utils._model.metrics import Charted, DirectionName, Metric
 from ...module_utils._model.record import Completion, LatencyKind, Status
 from ...module_utils._model.setting_state import Outcome
 from ...module_utils._model.step_codes import StepCode
+from ...module_utils._model.step_kinds import KindName
 from .._config.criteria import Scope
 from .._results.run_folder import FailOn
 from .._stats.figures import FiguresEntry, LatencyEntry
@@ -86,7 +87,7 @@ class SettingEntry(Outcome):
 
 class StepEntry(TypedDict):
     name: str
-    kind: str
+    kind: KindName
     status: Status
     code: StepCode
     note: str
