@@ -114,9 +114,10 @@ class FioTasks:
     def _gaps_in_fio_tasks(self) -> Iterator[Finding]:
         for task_id, with_output in self._fio_tasks.items():
             for gap, subjects in self._gaps.get(task_id, {}).items():
-                if gap.async_job not in self._finished_jobs:
-                    counts = (each for each in subjects if gap.cause or gap.async_job or each not in with_output)
-                    yield from (_finding(subject, gap) for subject in counts)
+                if gap.cause or (gap.async_job and gap.async_job not in self._finished_jobs):
+                    yield from (_finding(subject, gap) for subject in subjects)
+                elif with_output and not gap.async_job:  # With --output, fio prints nothing on any host.
+                    yield from (_finding(subject, gap) for subject in subjects if subject not in with_output)
 
 
 def _gap_of(result: TaskResult) -> Gap | None:

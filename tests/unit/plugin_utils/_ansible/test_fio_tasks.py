@@ -115,6 +115,12 @@ def test_a_task_in_which_fio_refused_to_start_everywhere_is_named():
     assert table(result("a", stdout=FAST), refused).endswith("failed: fio: unrecognized option '--nope'")
 
 
+def test_fio_that_writes_to_a_file_is_a_problem_only_where_it_fails():
+    quiet, failed = result("a", "Run", rc=0, stdout=""), result("b", "Run", True, rc=1, stdout="", stderr="fio: no job")
+    text = table(quiet, failed, result("a", "Read the file", stdout=FAST), dropped=["b"])
+    assert text.endswith('Missing hosts b Problems b: task "Run": failed: fio: no job')
+
+
 def test_an_async_job_counts_once_however_often_it_is_asked():
     running = result("a", ansible_job_id="j", finished=0, stdout="")
     done = result("a", ansible_job_id="j", finished=1, stdout=FAST)
