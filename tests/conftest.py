@@ -14,6 +14,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Long tests go first, so that no worker is left waiting for one at the end."""
+    for item in items:
+        if item.path.parent.name == "simulation":
+            item.add_marker("simulation")
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
 @pytest.fixture
 def folder(tmp_path):
     return RunFolder(tmp_path / "r1")

@@ -83,8 +83,30 @@ def down():
         }
 
 
+@pytest.fixture(scope="session")
+def caches(tmp_path_factory, worker_id):
+    """The environment in which ansible-playbook uses tests/support/caches. All workers share one new folder."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "caches"
+    folder.mkdir(exist_ok=True)
+    return {"PYTHONPATH": str(REPOSITORY / "tests/support/caches"), "TESTS_CACHE": str(folder)}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _fio_times_its_clock_once(tmp_path_factory):
+    """fio spins for 65 ms to time the CPU's clock, and once more if it chooses that clock. So name another."""
+    path = tmp_path_factory.mktemp("bin") / "fio"
+    path.write_text(
+        f'#!/bin/sh\n[ ! -e job.fio ] || set -- --clocksource=clock_gettime "$@"\nexec {shutil.which("fio")} "$@"\n'
+    )
+    path.chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(path.parent), prepend=os.pathsep)
+        yield
+
+
 @pytest.fixture
-def play(tmp_path):
+def play(tmp_path, caches):
     """Run ansible-playbook in the test's own folder, on local hosts with scratch files and one short point."""
 
     def run(*arguments, hosts=("a",), playbook=REPOSITORY / "site.yml", environment=None, meanwhile=None, **variables):
@@ -100,7 +122,7 @@ def play(tmp_path):
                 *arguments,
             ],
             cwd=tmp_path,
-            env={**os.environ, "ANSIBLE_CONFIG": str(REPOSITORY / "ansible.cfg"), **(environment or {})},
+            env={**os.environ, **caches, "ANSIBLE_CONFIG": str(REPOSITORY / "ansible.cfg"), **(environment or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

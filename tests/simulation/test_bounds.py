@@ -1,3 +1,5 @@
+"""Bounds on percentiles, against a truth that is known."""
+
 import math
 from dataclasses import replace
 
@@ -7,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.builders import histogram
+from support.sizes import sized
 
 LISTED = (1.0, 10.0, 50.0, 70.0, 90.0, 95.0, 99.0, 99.5, 99.9)
 samples = st.lists(st.integers(1, 2**33) | st.integers(5_000, 9_000), min_size=1, max_size=300).map(sorted)
@@ -24,7 +27,7 @@ def summarised(values, figures, rounding_ns=0):
     )
 
 
-@settings(max_examples=300)
+@settings(max_examples=sized(60, 300))
 @given(sources)
 def test_bounds_contain_the_true_pooled_percentile(given_sources):
     pooled = Distribution.merged(
@@ -36,7 +39,7 @@ def test_bounds_contain_the_true_pooled_percentile(given_sources):
         assert low <= true_percentile(everything, percent) <= high
 
 
-@settings(max_examples=300)
+@settings(max_examples=sized(60, 300))
 @given(sources, samples, st.sampled_from([1, 1000, 1_000_000]))
 def test_bounds_on_fios_binned_and_rounded_figures_contain_the_exact_merge(given_sources, with_histogram, unit_ns):
     exacts, parts = [Distribution(histogram(with_histogram))], [Distribution(histogram(with_histogram))]

@@ -1,3 +1,5 @@
+"""A run from which any one thing is taken at random must not pass."""
+
 import json
 import random
 import shutil
@@ -12,6 +14,7 @@ from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folde
 
 from support.builders import matrix, plan, target
 from support.fleets import MIX_16, P4800X, READ_16, TWO_POINTS, drive, finish, host, store
+from support.sizes import sized
 
 IOPS = {"point": READ_16, "metric": "iops", "min": "550k"}
 THREE = {**TWO_POINTS, MIX_16: P4800X[MIX_16]}
@@ -84,7 +87,7 @@ def test_no_run_passes_once_any_one_expected_thing_is_removed_or_damaged(tmp_pat
     cases = [("run", kind) for kind in ("host", "drive", "point", "status", *["figure"] * 4, "reading", "smart field")]
     cases += [("baseline", kind) for kind in ("host", "drive", "point", *["figure"] * 2) if judged_by == "baseline"]
     seen = Counter()
-    for name, kind in cases * 15:
+    for name, kind in cases * sized(3, 15):
         shutil.copytree(pristine, work, dirs_exist_ok=True)
         damage(RunFolder(work / name), kind, noise)
         seen[name, kind, build_report(run, Fleet()).summary["verdict"]] += 1

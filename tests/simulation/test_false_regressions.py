@@ -1,3 +1,5 @@
+"""How often noise alone fails a run against its baseline. docs/statistics.md quotes what this prints."""
+
 import random
 
 import pytest
@@ -13,6 +15,7 @@ from support.fleets import (
     drive,
     host,
 )
+from support.sizes import sized
 
 
 @pytest.mark.parametrize("hosts", [1, 2, 3, 12])
@@ -39,6 +42,7 @@ def test_noise_alone_is_seldom_called_a_regression(hosts):
         manifest = {"expected": list(now.hosts), "excluded": []}
         return verdict_of(findings_against(compare(before, now), before, now, before.hosts, manifest)) == "fail"
 
-    alarms = sum(fails() for _trial in range(300))
+    trials = sized(60, 300)
+    alarms = sum(fails() for _trial in range(trials))
     print(alarms)
-    assert alarms <= 3
+    assert alarms <= 0.01 * trials

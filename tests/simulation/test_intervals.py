@@ -1,3 +1,5 @@
+"""How often an interval covers a truth that is known. docs/statistics.md quotes what these print."""
+
 import math
 import random
 from collections import Counter

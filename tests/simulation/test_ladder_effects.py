@@ -1,9 +1,14 @@
+"""How often a ladder shows an effect that is real, or is not. docs/statistics.md quotes what these print."""
+
 import math
 import random
 
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.ladder import NO_EFFECT, judge
 
+from support.sizes import sized
+
+LADDERS = sized(100, 1000)
 RUNGS = ["stock", *"abcdefg", "stock-again"]
 
 
@@ -31,22 +36,24 @@ def simulate(noise, hosts, change=lambda _rung: 0, spread=lambda _rung: 0.01, po
 
 
 @pytest.mark.parametrize(("hosts", "uneven"), [(1, False), (1, True), (3, False), (8, False)])
-def test_of_1000_ladders_with_no_real_effect_at_most_7_percent_show_any(hosts, uneven):
+def test_of_ladders_with_no_real_effect_at_most_7_percent_show_any(hosts, uneven):
     noise = random.Random(hosts)
     shown = sum(
-        bool(simulate(noise, hosts, spread=lambda rung: 0.05 * (1 + 3 * uneven * (rung % 2)))) for _ in range(1000)
+        bool(simulate(noise, hosts, spread=lambda rung: 0.05 * (1 + 3 * uneven * (rung % 2)))) for _ in range(LADDERS)
     )
     print(shown)
-    assert shown <= 70
+    assert shown <= 0.07 * LADDERS
 
 
 @pytest.mark.parametrize(("hosts", "points"), [(1, 2), (1, 5), (2, 2), (6, 2)])
 def test_a_gain_of_10_percent_under_1_percent_of_noise_is_found(hosts, points):
     noise = random.Random(hosts)
-    ladders = (simulate(noise, hosts, lambda rung: math.log(1.1) * (3 <= rung < 8), points=points) for _ in range(1000))
+    ladders = (
+        simulate(noise, hosts, lambda rung: math.log(1.1) * (3 <= rung < 8), points=points) for _ in range(LADDERS)
+    )
     found = sum(each.get(("c", "p0", "iops")) == "better" for each in ladders)
     print(found)
-    assert found >= 950
+    assert found >= 0.95 * LADDERS
 
 
 @pytest.mark.parametrize(("hosts", "most"), [(1, 40), (2, 30), (3, 21), (6, 21)])

@@ -1,3 +1,5 @@
+"""How often a faulty or a healthy drive is called an outlier. docs/statistics.md quotes what this prints."""
+
 import random
 from array import array
 from collections import Counter
@@ -6,6 +8,8 @@ from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.drive_re
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.outliers import find_outliers
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.traits import Traits
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.figures import PERCENT, Figures
+
+from support.sizes import sized
 
 
 def simulated(name, noise, slower=1, stalls=False):
@@ -20,10 +24,10 @@ def simulated(name, noise, slower=1, stalls=False):
     return DriveResult(name, name, figures, Traits({}, "", None, 0, [], False))
 
 
-def test_1000_fleets_of_200_drives_and_five_points():
+def test_in_fleets_of_200_drives_and_five_points_the_faulty_are_found_and_the_healthy_seldom():
     assert len(PERCENT) == 8
-    flagged = Counter()
-    for seed in range(1000):
+    flagged, fleets = Counter(), sized(100, 1000)
+    for seed in range(fleets):
         noise, healthy_flagged, faulty_found = random.Random(seed), False, set()
         for _point in range(5):
             healthy = [simulated("healthy", noise) for _drive in range(200)]
@@ -33,5 +37,5 @@ def test_1000_fleets_of_200_drives_and_five_points():
                 faulty_found |= {each["host"] for each in find_outliers(faulty)}
         flagged.update(faulty_found - {"healthy"} | ({"healthy"} if healthy_flagged else set()))
     print(flagged)
-    assert min(flagged["slow"], flagged["stalling"]) >= 990
-    assert flagged["healthy"] < 20
+    assert min(flagged["slow"], flagged["stalling"]) >= 0.99 * fleets
+    assert flagged["healthy"] < 0.02 * fleets

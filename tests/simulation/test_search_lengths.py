@@ -1,3 +1,5 @@
+"""How long a search for saturation takes under noise."""
+
 import random
 
 import pytest

@@ -1,6 +1,7 @@
 """Made-up fleets, and reports on them and on files."""
 
 import bisect
+import functools
 import json
 import math
 import random
@@ -133,10 +134,19 @@ def fleet(count, seed=1, figures=P4800X, body=0.01, tails=0.05, slower=1, series
     ]
 
 
+@functools.cache
+def _validators():
+    """For today's schema, and that of each release. Checking a schema itself takes longer than most tests."""
+    texts = {path.read_text() for path in (REPOSITORY / "docs/report.schema.json", *STORED.glob("schema-*"))}
+    kinds = [(jsonschema.validators.validator_for(schema), schema) for schema in map(json.loads, texts)]
+    for kind, schema in kinds:
+        kind.check_schema(schema)
+    return [kind(schema) for kind, schema in kinds]
+
+
 def check_schema(report):
-    """Today's, and that of each release."""
-    for text in {path.read_text() for path in (REPOSITORY / "docs/report.schema.json", *STORED.glob("schema-*"))}:
-        jsonschema.validate(report, json.loads(text))
+    for validator in _validators():
+        validator.validate(report)
     return report
 
 

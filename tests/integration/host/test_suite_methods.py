@@ -12,6 +12,7 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.collection
 from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.launch import launch
 
 from support.builders import matrix, plan, points, scratch_target
+from support.commands import sh
 from support.fleets import report_of
 
 SIZE = 16 * 2**20
@@ -61,24 +62,25 @@ def measure(tmp_path, folder, fio_wrapper):
 
     def run(suite, runtime=0.1, script="", **variables):
         store = Store(tmp_path / "state")
-        fio = fio_wrapper(f"{script}\nfio --showcmd job.fio >command")
+        fio = fio_wrapper(script)
         work = matrix(fio_matrix_suites=[suite], fio_matrix_runtime=runtime, fio_matrix_ramp=0, **variables)
         launch(System(), store, plan([scratch_target(tmp_path / "f", SIZE)], work, fio=fio), 1)
         report = report_of(folder, collect(store, "r1", "a"))
         ran = {}
-        for step in (step for step in report["drives"][0]["steps"] if step["status"] == "done"):
-            place = store.run("r1").folder / "drive0/steps" / step["name"]
-            common, *jobs = (
-                dict(re.findall(r"--(\w+)=(\S+)", part)) for part in (place / "command").read_text().split("--name=")
-            )
+        names = [step["name"] for step in report["drives"][0]["steps"] if step["status"] == "done"]
+        places = [store.run("r1").folder / "drive0/steps" / name for name in names]
+        commands = sh("fio", "--showcmd", *(place / "job.fio" for place in places)).splitlines()
+        for name, place, command in zip(names, places, commands, strict=True):
+            common, *jobs = (dict(re.findall(r"--(\w+)=(\S+)", part)) for part in command.split("--name="))
             text = (place / "fio.json").read_text()
-            ran[step["name"]] = json.loads(text[text.index("{") :])["jobs"][0], [common | job for job in jobs]
+            ran[name] = json.loads(text[text.index("{") :])["jobs"][0], [common | job for job in jobs]
         assert report["verdict"] == "pass"
         return report, ran
 
     return run
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suite", METHOD)
 def test_fio_runs_what_the_method_says(measure, suite):
     report, ran = measure(suite)

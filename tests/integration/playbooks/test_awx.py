@@ -29,7 +29,7 @@ class Job(NamedTuple):
 
 
 @pytest.fixture
-def awx_job(tmp_path):
+def awx_job(tmp_path, caches):
     """Through transmit, worker and process, in a folder of its own. Gives its status, output and artifacts.
 
     AWX would cut an event at 1,024 characters, so none may be longer. It spares the recap and the headings.
@@ -44,6 +44,7 @@ def awx_job(tmp_path):
             "inventory/hosts.json": {"optane_hosts": {"hosts": hosts, "vars": LOCAL | own | (inventory or {})}},
             "env/extravars": {"awx_job_id": number, **variables},
             "env/envvars": {
+                **caches,
                 "ANSIBLE_CALLBACKS_ENABLED": "ansible.posix.timer",
                 "ANSIBLE_COLLECTIONS_PATH": "/runner/requirements_collections:collections:~/.ansible/collections",
             },

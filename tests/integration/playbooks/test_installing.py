@@ -26,7 +26,11 @@ def test_the_installed_collection_runs_from_any_directory(play, tmp_path, source
         commands = commit + re.sub(r'"\$clone/\S+"', "git+file://$clone", commands)
     sh("sh", "-ec", commands, cwd=clone, env=environment)
     shutil.rmtree(clone)
-    played = play(playbook="nvmefleet.bench.site", environment=environment | {"ANSIBLE_CONFIG": os.devnull + ".cfg"})
+    without_ours = {
+        "ANSIBLE_CONFIG": os.devnull + ".cfg",
+        "PYTHONPATH": "",
+    }  # No cache may hide a file that is lacking.
+    played = play(playbook="nvmefleet.bench.site", environment=environment | without_ours)
     assert (played.code, played.output.count("FLEET LATENCY"), "DEPRECATION" in played.output) == (0, 1, False)
     for kind, pattern in (
         ("module", "plugins/modules/*.py"),

@@ -59,6 +59,7 @@ def test_hosts_that_may_be_missing_do_not_fail_the_job(play, down):
     assert missing(played)["b"].startswith("No drive matches drives_select")
 
 
+@pytest.mark.long
 def test_the_number_of_tasks_is_the_same_for_1_point_and_for_50(play):
     def tasks(count):
         many = [{"rw": "randread", "iodepth": depth + 1} for depth in range(count)]

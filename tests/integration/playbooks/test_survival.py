@@ -12,11 +12,13 @@ import pytest
 
 from support.commands import until
 from support.paths import REPOSITORY
+from support.sizes import sized
 
 STOP = REPOSITORY / "playbooks/stop.yml"
-POINTS = [{"rw": "randread", "iodepth": depth, "name": f"p{depth}"} for depth in range(1, 8)]
+SLOWLY = {"rate_iops": 200}  # These points only have to last, so they leave the CPU to other tests.
+POINTS = [{"rw": "randread", "iodepth": depth, **SLOWLY, "name": f"p{depth}"} for depth in range(1, 8)]
 SHORT_THEN_LONG = {
-    "fio_matrix_points": [{"rw": "read", "runtime": 0.2}, {"rw": "write", "runtime": 600}],
+    "fio_matrix_points": [{"rw": "read", "runtime": 0.2}, {"rw": "write", "runtime": 600, **SLOWLY}],
     "fio_matrix_runtime": None,
 }
 
@@ -39,9 +41,11 @@ def processes_in(folder):
     return found
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.long
+@pytest.mark.simulation
+@pytest.mark.parametrize("seed", range(sized(1, 4)))
 def test_after_kills_at_random_moments_each_point_is_there_exactly_once(play, tmp_path, seed):
-    """Three times the controller and then the runner: 24 kills over the seeds."""
+    """Three times the controller and then the runner: six kills for each seed."""
     moments, seen, kills = random.Random(seed), {}, []
     # Points long enough for the kills to land inside the run; the last call has the rest to do.
     variables = {"fio_matrix_points": POINTS, "fio_matrix_runtime": 1.5}
@@ -102,6 +106,7 @@ def test_a_busy_host_refuses_others_and_stop_keeps_the_finished_points(play, tmp
     assert "stopped by stop.yml" in stopped.report["reasons"][0]
 
 
+@pytest.mark.long
 def test_the_hosts_stop_by_themselves_at_the_deadline(play, tmp_path):
     played = play(nvmefleet_deadline="40s", **SHORT_THEN_LONG)
     assert (played.code, played.report["verdict"]) == (0, "incomplete")

@@ -61,7 +61,7 @@ def rhel(tree):
     install_kernels(tree, "initramfs-{}.img")
     for version in (RUNNING, NEW):
         tree.put(f"/boot/loader/entries/{version}", "ro console=tty0 console=ttyS0 rcu-nocbs=1 $tuned_params")
-    tree.program("grubby", f'exec {sys.executable} {STAND_INS}/grubby.py "$ROOT" "$@"')
+    tree.program("grubby", f'exec {sys.executable} -IS {STAND_INS}/grubby.py "$ROOT" "$@"')
     tree.program("dracut", build_script(f'[ -e "$ROOT{DRACUT_FILE}" ]'))
     tree.program("lsinitrd", 'cat "$1"')
     return tree
