@@ -1,6 +1,11 @@
 export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin:/sbin
+# Without byte code, each of the hundreds of programs that the tests start would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+# Most integration tests wait for fio, so there are more workers than cores. Each takes one test at a time.
+WORKERS ?= $(shell expr 3 \* $$(nproc))
+SIDE_BY_SIDE = --numprocesses $(WORKERS) --maxschedchunk 1
 
-.PHONY: help setup demo test lint unit scenario lab-tools lab lab-all cores sanity bench docs lock
+.PHONY: help setup demo quick test lint lint-python unit test-tools integration simulate scenario lab-tools lab lab-all cores sanity bench docs lock
 
 help:  ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16
@@ -11,24 +16,38 @@ setup: .venv/.synced  ## Build .venv and install fio.
 demo: setup  ## Run site.yml on scratch files on this machine.
 	ansible-playbook site.yml -l optane_hosts
 
-test: lint unit scenario  ## Everything that needs no virtual machine.
+quick: lint-python unit  ## ruff, mypy and the unit tests, in about a minute.
 
-lint: setup  ## ruff, mypy, ansible-lint, and whether the docs match the argument specs.
-	@scripts/need.sh git:git
+test: test-tools  ## Everything that needs no virtual machine, with the simulations in their small form.
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint scenario
+	pytest $(SIDE_BY_SIDE)
+
+lint-python: .venv/.synced
 	ruff check .
 	ruff format --check .
 	mypy
 	mypy molecule/lab/machines scripts
 	MYPYPATH=benchmarks mypy benchmarks/run.py
 	PYTHONPATH=collections lint-imports --no-cache --no-logo
+
+lint: lint-python  ## ruff, mypy, the direction of imports, ansible-lint, and whether the docs match the argument specs.
+	@scripts/need.sh git:git
 	ansible-lint --offline
 	python scripts/role_docs.py --check
 
-unit: setup  ## pytest. The tests on loop devices need root.
-	@scripts/need.sh ssh:openssh-client mkfs.ext4:e2fsprogs sfdisk:fdisk chromium:chromium
+unit: .venv/.synced  ## The unit tests: no playbook, no fio and no waiting.
+	pytest --quiet --numprocesses auto --dist worksteal tests/unit
+
+test-tools: setup
+	@scripts/need.sh git:git ssh:openssh-client mkfs.ext4:e2fsprogs sfdisk:fdisk chromium:chromium
 	@scripts/promtool.sh
 	@scripts/powershell.sh
-	pytest --numprocesses 5 --dist worksteal  # They mostly wait for fio.
+
+integration: test-tools  ## Playbooks, real fio, PowerShell and the browser. The tests on loop devices need root.
+	pytest $(SIDE_BY_SIDE) tests/integration
+
+simulate: setup  ## The simulations in their full form. Prints the figures of docs/statistics.md.
+	FULL_SIMULATIONS=1 pytest --quiet $(SIDE_BY_SIDE) -m simulation -rfEP
 
 scenario: setup  ## The local molecule scenario.
 	molecule test
