@@ -4,9 +4,9 @@ import random
 from array import array
 from collections import Counter
 
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.drive_facts import DriveFacts
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.drive_result import DriveResult
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.outliers import find_outliers
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.traits import Traits
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.figures import PERCENT, Figures
 
 from support.sizes import sized
@@ -21,7 +21,7 @@ def simulated(name, noise, slower=1, stalls=False):
     percentiles = array("d", (value for value in body + tails for _end in range(4)))
     iops = 100_000 / slower * noise.lognormvariate(0, 0.05)
     figures = Figures(iops, 0, 30_000_000, 30_000_000, True, 0, 0, 0, percentiles)
-    return DriveResult(name, name, figures, Traits({}, "", None, 0, [], False))
+    return DriveResult(name, name, figures, DriveFacts({}, "", None, 0, [], False))
 
 
 def test_in_fleets_of_200_drives_and_five_points_the_faulty_are_found_and_the_healthy_seldom():

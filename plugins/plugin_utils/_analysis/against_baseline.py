@@ -57,7 +57,7 @@ def judge_against_baseline(manifest: Manifest, fleet: Fleet) -> tuple[BaselineEn
 def findings_against(
     comparison: Comparison, before: Fleet, now: Fleet, hosts_before: Iterable[str], manifest: Manifest
 ) -> Iterator[Finding]:
-    """`hosts_before` are those that the baseline expected, whether or not it measured them."""
+    """Yield the findings of a comparison. `hosts_before` are those that the baseline expected, measured or not."""
     yield from _changes(comparison)
     old, new = _drives(before), _drives(now)
     yield from _gone(_selected(before), _selected(now), set(hosts_before), manifest)
@@ -66,7 +66,7 @@ def findings_against(
 
 
 def _damage(baseline: Manifest, before: Fleet, losses: Mapping[str, Loss], run: Manifest) -> Iterator[Finding]:
-    """What the baseline should hold and does not. A host or step that failed there has a result, and is no damage."""
+    """Yield what the baseline should hold and does not. A host or step that failed there is no damage."""
     for host, why in before.unreadable.items():
         yield Finding(Code.BASELINE_UNREADABLE, f"the baseline is unreadable for {host}: {why}")
     lacking = [each for each in completeness_findings(baseline, before, losses) if each.code in DAMAGE]
@@ -82,7 +82,7 @@ def _damage(baseline: Manifest, before: Fleet, losses: Mapping[str, Loss], run: 
 
 
 def _changes(comparison: Comparison) -> Iterator[Finding]:
-    """For each drive and row, the change that counts most."""
+    """Give one finding for each drive and row: that of its most serious change."""
     worst: dict[tuple[str, str, str], Finding] = {}
     kinds: dict[ChangeResult, tuple[Code, str]] = {
         WORSE: (Code.REGRESSION, "got worse than in the baseline"),
@@ -113,7 +113,10 @@ def _selected(fleet: Fleet) -> Identities:
 
 
 def _gone(old: Identities, new: Identities, old_hosts: set[str], manifest: Manifest) -> Iterator[Finding]:
-    """A new drive replaces one of its own host, or, on a new host, one of its model on a host that is gone."""
+    """Yield the baseline's drives and hosts that this run lacks, and say which of them were replaced.
+
+    A new drive replaces one of its own host. On a new host, it replaces one of its model on a host that is gone.
+    """
     departed = {key: drive for key, drive in old.items() if key not in new}
     arrived = {key: drive for key, drive in new.items() if key not in old}
     places = {name: (host, name) for (host, name), drive in arrived.items() if drive.is_unique}
@@ -145,7 +148,7 @@ def _gone(old: Identities, new: Identities, old_hosts: set[str], manifest: Manif
 
 
 def _errors_since(old: Drives, new: Drives) -> Iterator[Finding]:
-    """Errors that came between the two runs are new as well."""
+    """Yield the media errors that came between the two runs."""
     by_wwid = {drive["wwid"]: drive for drive in old.values() if drive["wwid"]}
     for (host, name), drive in new.items():
         earlier = old.get((host, name)) or by_wwid.get(drive["wwid"])
@@ -155,7 +158,7 @@ def _errors_since(old: Drives, new: Drives) -> Iterator[Finding]:
 
 
 def _not_compared(comparison: Comparison, before: Fleet, now: Fleet) -> Iterator[Finding]:
-    """Where a search ends differs from run to run, so its points are compared only if both runs have them."""
+    """Yield the results that only one run has. A search's points are left out: it ends differently in each run."""
     suites = (suite for fleet in (before, now) for suite in fleet.suites if suite["stop_early"])
     searched = {name for suite in suites for curve in suite["curves"] for name in curve["points"]}
     for pool in (pool for pool in now.pools() if pool.key.name not in searched):

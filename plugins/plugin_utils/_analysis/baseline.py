@@ -9,10 +9,10 @@ from ...module_utils._model.metrics import Metric
 from .._stats.figures import TAILS, label, shown
 from .baseline_changes import changes_in
 from .baseline_pairs import ComparedPoint, MatchedPoint, Pair, comparable_results, match_points
+from .drive_facts import changed_facts
 from .drive_result import DriveResult
 from .fleet import Fleet, RowKey
 from .report_format import BETTER, BaselineChanges, DriveChange, HostChanges, PointChange
-from .traits import changes
 
 COMPARED: tuple[Metric, ...] = ("iops", "mean_ns", "p50_ns", *TAILS)
 
@@ -77,7 +77,7 @@ def _host_changes(pairs: Iterable[Pair]) -> list[HostChanges]:
 
 def _drive_and_host_changes(before: DriveResult, now: DriveResult) -> list[str]:
     moved = [f"host {before.host} -> {now.host}"] if before.host != now.host else []
-    return moved + changes(before.traits, now.traits)
+    return moved + changed_facts(before.facts, now.facts)
 
 
 def _key_changes(before: RowKey, now: RowKey) -> list[str]:

@@ -1,4 +1,4 @@
-"""Judge drives, and the fleet, against the limits of a spec and the user's limits."""
+"""Check drives, and the fleet, against one limit. A limit is an entry of a spec or of fleet_report_limits."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ NOT_RUN: CheckOutcome = {"bounds": None, "interval": None, "result": UNDECIDED, 
 
 
 def describe_check(check: CheckEntry) -> str:
-    """The limit, without the drive or the result."""
+    """Describe a check's limit, without the drive or the result."""
     return f"{check['point']} {_requirement(check)}"
 
 
@@ -40,7 +40,7 @@ def _requirement(check: CheckEntry) -> str:
 def checks_of(
     limit: Limit, rows: Sequence[Row], drives: Sequence[DriveSummary], fleet_times_larger: float
 ) -> Iterator[CheckEntry]:
-    """Nothing, if a limit matches nothing."""
+    """Yield a limit's checks: one for each drive and row, or for each model with the scope fleet. There may be none."""
     hosts = set(limit["hosts"])
     judged: set[tuple[str, str]] = set()
     together: dict[tuple[str, ...], list[tuple[Row, DriveResult]]] = {}
@@ -76,7 +76,7 @@ def applies_to(limit: Limit, row: Row) -> bool:
 
 
 def _not_run(limit: Limit, drive: DriveSummary, judged: bool) -> list[str]:
-    """A spec is about every drive. A limit is about the points that were planned."""
+    """List the limit's points that a drive did not run. A spec's point counts even if it was not planned."""
     planned = [step for step in drive["steps"] if is_point(step) and fnmatchcase(step["name"], limit["point"])]
     undone = {step["name"] for step in planned} - {step["name"] for step in planned if step["status"] == "done"}
     return sorted(undone) or ([limit["point"]] if limit["of_spec"] and not judged else [])
@@ -126,7 +126,7 @@ def _judge_drive(limit: Limit, row: Row, result: DriveResult, peers: Callable[[]
 def _judge_together(
     limit: Limit, members: Sequence[tuple[Row, DriveResult]], fleet_times_larger: float
 ) -> CheckOutcome:
-    """A miss is excused only if the drives without an excuse would not miss by themselves."""
+    """Judge drives as one. A miss is undecided only if the drives without a host effect would meet the limit."""
     pooled = pooled_figures([result for _row, result in members])
     outcome = _judge(limit, pooled)
     is_a_sum, absence = not limit["metric"].endswith("_ns"), HostEffect("the sum lacks some hosts", fleet_times_larger)
@@ -177,7 +177,7 @@ def _judge(limit: Limit, figures: Figures) -> CheckOutcome:
 
 
 def finding_of(check: CheckEntry) -> Finding:
-    """Of a check that did not pass."""
+    """Turn a check that did not pass into a finding."""
     where = check["host"], check["drive"], check["point"]
     if check["result"] != FAIL or not check["bounds"]:
         detail = f"{_requirement(check)}: {check['reason']}"
@@ -189,7 +189,7 @@ def finding_of(check: CheckEntry) -> Finding:
 
 
 def by_limit(checks: Sequence[CheckEntry]) -> dict[tuple[str, str], list[CheckEntry]]:
-    """The checks of each source and limit."""
+    """Group the checks by their source and the description of their limit."""
     limits: dict[tuple[str, str], list[CheckEntry]] = {}
     for check in checks:
         limits.setdefault((check["source"], describe_check(check)), []).append(check)
@@ -204,7 +204,7 @@ def measured(check: CheckEntry) -> str:
 
 
 def worst_check(checks: Sequence[CheckEntry]) -> CheckEntry:
-    """The one of a limit's checks that is most in need of a look."""
+    """Pick the worst of one limit's checks: first by result, and then by the figure."""
 
     def order(check: CheckEntry) -> tuple[int, float]:
         low, high = check["bounds"] or (0, 0)

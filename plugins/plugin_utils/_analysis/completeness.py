@@ -1,4 +1,4 @@
-"""A pass needs evidence: each expected host, drive, step and setting has a good result, or else it is a finding.
+"""Check that each expected host, drive, step and setting has a good result. Anything else is a finding.
 
 What is expected comes from the run's manifest, which the controller writes before any host measures.
 """
@@ -60,7 +60,7 @@ def _why_unmeasured(host: HostSummary | None) -> str:
 
 
 def _hosts(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) -> Iterator[Finding]:
-    """A host that dropped out because a drive failed needs no finding beside that drive's."""
+    """Yield the hosts that dropped out or are missing. If a drive's failure was the cause, its finding is enough."""
     broken = {host for host, summary in fleet.hosts.items() if summary.has_failed_step}
     for host, loss in sorted(losses.items()):
         if loss["code"] == "unreadable":
@@ -118,7 +118,7 @@ def _steps(drive: DriveSummary, plan: ExpectedWork | None, host: HostSummary) ->
 
 
 def _is_optional(name: str, plan: ExpectedWork | None, host: HostSummary) -> bool:
-    """A built-in suite tries modes that a host may lack. What the user wrote must be measured."""
+    """Tell whether an unsupported point may be left out: a built-in suite's may, and the user's own may not."""
     if plan:
         return host.point_of_unsupported[name] not in plan["own_points"]
     return any(
@@ -151,7 +151,10 @@ def _settings(host: str, summary: HostSummary) -> Iterator[Finding]:
 
 
 def _not_found(manifest: Manifest, fleet: Fleet) -> Iterator[Finding]:
-    """A drive is not found once every host that names it has been looked at. One slice lacks what another has."""
+    """Yield the drives that the inventory names and no host has.
+
+    Every host that names the drive must have reported. A slice says nothing, since another slice may have the drive.
+    """
     seen = {name for drive in fleet.drives() for name in (drive["serial"], drive["wwid"])}
     seen |= {*manifest["unselected"], *(each["drive"] for host in fleet.hosts.values() for each in host.left_out)}
     for name, hosts in manifest["not_found"].items():
@@ -161,7 +164,10 @@ def _not_found(manifest: Manifest, fleet: Fleet) -> Iterator[Finding]:
 
 
 def _counted_twice(fleet: Fleet) -> Iterator[Finding]:
-    """One run refuses this before it starts. Its slices, and runs that are merged, cannot see each other."""
+    """Yield the drives that were measured under two names of one machine.
+
+    One run refuses this before it starts, but slices and merged runs cannot see each other.
+    """
     names: dict[tuple[str, str], set[str]] = {}
     for host, summary in fleet.hosts.items():
         for drive in summary.drives if summary.machine else ():

@@ -1,4 +1,4 @@
-"""One drive's part in a row. There is one for each drive and point, so it is kept small."""
+"""One drive's result in one row. There is one for each drive and point, so it is kept small."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from ...module_utils._model.histogram import Histogram
 from ...module_utils._model.record import Direction, Measurement, Summary
 from ...module_utils._model.searches import writers_fell_short
-from .._stats.distribution import NOTHING, Distribution, frozen, thawed
+from .._stats.distribution import NOTHING, Distribution, compress_histogram, decompress_histogram
 from .._stats.figures import Figures
+from .drive_facts import DriveFacts
 from .series import NO_SERIES, Series
-from .traits import Traits
 
 BUSY_PERCENT = 95
 
@@ -22,17 +22,17 @@ class DriveResult:
     host: str
     drive: str
     figures: Figures
-    traits: Traits
-    histogram: bytes = b""  # Frozen.
+    facts: DriveFacts
+    histogram: bytes = b""  # Compressed.
     summaries: tuple[Summary, ...] = ()
     cpu_limited: bool = False
     cpu_busy: bool = False
     interrupts_per_io: float | None = None
     cpu_percent: float = 0  # Of a core, for each job.
     runs: tuple[Figures, ...] = ()  # Each repeat's, if there were several.
-    writers: tuple[int, bool] | None = None  # The rate that they reached, and whether that fell short.
+    writers: tuple[int, bool] | None = None  # Their bytes a second, and whether that was less than asked for.
     bursts_ns: tuple[int, ...] = ()
-    options: str = ""  # Of a foreign job.
+    options: str = ""  # fio's options, for a foreign job.
     swap_ins: int | None = None
     jobs_per_core: float = 1
 
@@ -42,21 +42,21 @@ class DriveResult:
 
     @property
     def badness(self) -> tuple[float, float, float, str, str]:
-        """By p99 and, where that is not known, by what is."""
+        """The key that sorts drives from best to worst: by p99, then by mean latency, then by IOPS."""
         figures = self.figures
         return (figures.bounds("p99_ns") or (0, 0))[1], figures.mean_ns or 0, -figures.iops, self.host, self.drive
 
     def latencies(self) -> Distribution:
-        return Distribution(thawed(self.histogram) if self.histogram else NOTHING, self.summaries)
+        return Distribution(decompress_histogram(self.histogram) if self.histogram else NOTHING, self.summaries)
 
 
 Repeat = tuple[Measurement, list[Direction]]
 
 
 def drive_result_of(
-    host: str, drive: str, traits: Traits, repeats: Sequence[Repeat], options: str = ""
+    host: str, drive: str, facts: DriveFacts, repeats: Sequence[Repeat], options: str = ""
 ) -> tuple[DriveResult, Distribution, Series]:
-    """A point that ran several times adds its samples, but not its rates."""
+    """Merge a drive's repeats of one point. Their samples are added, and their rates are averaged."""
     histogram, summaries, series = NOTHING, list[Summary](), NO_SERIES
     total_s = sum([measured["runtime_s"] for measured, _sides in repeats])
     iops = bytes_per_s = cpu_percent = 0.0
@@ -80,8 +80,8 @@ def drive_result_of(
             interrupts.append(measured["interrupts_per_io"])
     latencies, first = Distribution(histogram, tuple(summaries)), repeats[0][0]
     figures = Figures.of(latencies, iops, round(bytes_per_s), latencies.count / sum(first["workload"]["depths"]))
-    kept = frozen(histogram) if histogram.count else b""
-    result = DriveResult(host, drive, figures, traits, kept, latencies.summaries, cpu_limited, cpu_busy)
+    kept = compress_histogram(histogram) if histogram.count else b""
+    result = DriveResult(host, drive, figures, facts, kept, latencies.summaries, cpu_limited, cpu_busy)
     result.interrupts_per_io = max(interrupts) if interrupts else None
     if cpu_limited:  # Windows does not say which cores the jobs had, so they may have had one.
         result.jobs_per_core = max(len(first["cpus"]), len(first["workload"]["depths"])) / (
@@ -89,7 +89,7 @@ def drive_result_of(
         )
     result.cpu_percent, result.options = cpu_percent, sys.intern(options)
     if len(repeats) > 1:
-        result.runs = tuple(drive_result_of(host, drive, traits, [each])[0].figures for each in repeats)
+        result.runs = tuple(drive_result_of(host, drive, facts, [each])[0].figures for each in repeats)
     if "writers_bytes_per_s" in first:
         result.writers = _writers([measured for measured, _sides in repeats])
     if "bursts_ns" in first:

@@ -1,4 +1,4 @@
-"""What a report holds against the fleet, a host or a drive. Every verdict, and the words for it, come from these."""
+"""Findings: the problems of the fleet, a host or a drive. Every verdict and its reasons are derived from them."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
 class Code(Enum):
-    """Most severe first. A code's name in lower case is public, and docs/judging.md lists them."""
+    """The kinds of finding, most severe first. A name in lower case is public, and docs/judging.md lists them."""
 
     severity: Severity
 
@@ -90,11 +90,11 @@ LEAVES_DRIVES_UNJUDGED = (Code.LIMIT_UNMATCHED, Code.NO_LIMIT_APPLIES, Code.POIN
 
 class Finding(NamedTuple):
     code: Code
-    text: str  # What like findings share. It follows the point's name, if there is a point.
+    text: str  # The part that similar findings have in common. It follows the point's name, if there is a point.
     host: str | None = None
     drive: str | None = None
     point: str | None = None
-    detail: str = ""  # What only this one has, such as its figures.
+    detail: str = ""  # The part that only this finding has, such as its figures.
     weight: float = 1  # How bad it is among those with its code.
 
     @property
@@ -103,7 +103,7 @@ class Finding(NamedTuple):
 
     @property
     def statement(self) -> str:
-        """All but the subject."""
+        """The message without the host and the drive."""
         return _joined(f"{self.point} {self.text}" if self.point else self.text, self.detail)
 
     @property
@@ -126,7 +126,7 @@ def _joined(*parts: str) -> str:
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    """Each once."""
+    """Sort the findings, most severe first, and drop duplicates."""
     return sorted(dict.fromkeys(findings), key=lambda finding: (finding.code.value, -finding.weight))
 
 
@@ -136,13 +136,13 @@ def verdict_of(findings: Iterable[Finding]) -> Verdict:
 
 
 def failing(findings: Iterable[Finding], fail_on: Severity) -> list[Finding]:
-    """Those that fail the job."""
+    """Select the findings that fail the job."""
     severities = SEVERITIES[: SEVERITIES.index(fail_on) + 1]
     return [finding for finding in findings if finding.code.severity in severities]
 
 
 def by_drive(findings: Iterable[Finding]) -> dict[tuple[str | None, str | None], list[Finding]]:
-    """A host's own are under (host, None), and the fleet's under (None, None)."""
+    """Group findings by host and drive. A host's own are under (host, None), and the fleet's under (None, None)."""
     found: dict[tuple[str | None, str | None], list[Finding]] = {}
     for finding in findings:
         found.setdefault((finding.host, finding.drive), []).append(finding)
@@ -165,7 +165,7 @@ def with_verdicts(
 
 
 def summarised(findings: Iterable[Finding], drives: int = 0) -> list[str]:
-    """A line for each group that says the same of the same points. `drives` is how many the run has."""
+    """Describe the findings, with one line for all that say the same of the same points. `drives` is the total."""
     alike: dict[tuple[Code, str], dict[str, list[Finding]]] = {}
     for finding in findings:
         alike.setdefault((finding.code, finding.text), {}).setdefault(finding.subject, []).append(finding)

@@ -26,18 +26,18 @@ from ...module_utils._model.step_kinds import is_point
 from ...module_utils._model.workload import DISKSPD, is_mixed
 from .._results.run_folder import Loss, RunFolder, unreadable
 from .._stats.distribution import Total
+from .drive_facts import facts_of
 from .drive_result import DriveResult, Repeat, drive_result_of
 from .drive_summary import has_finished_point, summarise_drive
 from .record_gaps import DriveStep, steps_without_figures, suite_steps_absent
 from .report_format import DriveSummary, LeftOutEntry
 from .series import RowSeries
-from .traits import traits_of
 
 DIRECTION_ORDER = ("all", "read", "write", "trim")
 
 
 class RowKey(NamedTuple):
-    """Only like is pooled with like."""
+    """What measurements must have in common to be pooled in one row."""
 
     name: str
     direction: DirectionName
@@ -49,12 +49,14 @@ class RowKey(NamedTuple):
 
     @property
     def on_windows(self) -> bool:
-        """Such rows are never set against Linux's: the stack and the tool both differ."""
+        """Whether DiskSpd measured the row. It is then never compared with a row from Linux."""
         return self.engine == DISKSPD
 
 
 @dataclass
 class Pool:
+    """The merged results of all the drives in one row."""
+
     key: RowKey
     whole: bool  # All of its point's I/Os, and not one direction of a mix.
     in_use: bool
@@ -106,10 +108,12 @@ class PoolKey(NamedTuple):
     key: RowKey
     workload: str
     whole: bool
-    alone: tuple[str, ...]  # The host and the drive, if it was in use.
+    drive_in_use: tuple[str, ...]  # The host and the drive, if it was in use. Such a drive is not pooled.
 
 
 class Fleet:
+    """The records of a run, merged into pools."""
+
     def __init__(self) -> None:
         self.hosts: dict[str, HostSummary] = {}
         self.unreadable: dict[str, str] = {}
@@ -117,7 +121,7 @@ class Fleet:
         self._pools: dict[PoolKey, Pool] = {}
 
     def add(self, record: Record) -> None:
-        """All of a record or, if it is malformed, none of it."""
+        """Merge a record. If it is malformed, this raises an error and merges none of it."""
         host, system, suites = record["host"], record["system"], record.get("suites", ())
         drives = [summarise_drive(host, drive) for drive in record["drives"]]
         parts = [
@@ -125,10 +129,10 @@ class Fleet:
                 pool_key,
                 position,
                 step,
-                *drive_result_of(host, summary["id"], traits, repeats, step.get("options", "")),
+                *drive_result_of(host, summary["id"], facts, repeats, step.get("options", "")),
             )
             for drive, summary in zip(record["drives"], drives, strict=True)
-            for traits in [traits_of(summary, system)]
+            for facts in [facts_of(summary, system)]
             for pool_key, (position, step, repeats) in _pool_keys(host, drive).items()
         ]
         if any(len(curve["xs"]) != len(curve["points"]) for suite in suites for curve in suite["curves"]):
@@ -197,7 +201,7 @@ class Fleet:
         return [drive for host in sorted(self.hosts) for drive in self.hosts[host].drives]
 
     def pools(self) -> list[Pool]:
-        """In the order of the report, whatever order the records came in."""
+        """Return the pools in the report's order, whatever order the records came in."""
 
         def order(pool_key: PoolKey) -> tuple[object, ...]:
             key, position = pool_key.key, self._pools[pool_key].position
@@ -208,7 +212,7 @@ class Fleet:
         return [self._pools[pool_key] for pool_key in sorted(self._pools, key=order)]
 
     def names_in_conflict(self) -> list[str]:
-        """Points that mean different workloads, as after a change between two calls. They are not pooled."""
+        """List the point names that stand for different workloads, as after a change between two calls."""
         meanings = {
             (pool_key.key.name, pool_key.key.model, pool_key.key.engine, pool_key.workload) for pool_key in self._pools
         }
@@ -219,7 +223,7 @@ def _new_pool(pool_key: PoolKey, position: int, step: StepResult) -> Pool:
     return Pool(
         key=pool_key.key,
         whole=pool_key.whole,
-        in_use=bool(pool_key.alone),
+        in_use=bool(pool_key.drive_in_use),
         position=position,
         plain_name=step.get("plain_name", ""),
         point=point_of(step),
@@ -229,12 +233,13 @@ def _new_pool(pool_key: PoolKey, position: int, step: StepResult) -> Pool:
 
 
 def _load_of(step: StepResult) -> str:
+    """Describe a step's workload without its engine and its polling, so that engines can be compared."""
     workload = step["measurement"]["workload"].items() if step["measurement"] else ()
     return repr(sorted(item for item in workload if item[0] not in ("engine", "poll", "hybrid")))
 
 
 def _pool_keys(host: str, record: DriveRecord) -> dict[PoolKey, tuple[int, StepResult, list[Repeat]]]:
-    """Each row that the drive has a part in, with the point's position in the plan and every measurement of it."""
+    """Find the pools that a drive belongs in, each with the point's position in the plan, its step and its repeats."""
     drive = record["drive"]
     pool_keys: dict[PoolKey, tuple[int, StepResult, list[Repeat]]] = {}
     for position, step in enumerate(step for step in record["steps"] if is_point(step)):

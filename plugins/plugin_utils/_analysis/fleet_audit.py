@@ -1,4 +1,4 @@
-"""The hosts' audits as one: what agrees is collapsed, and what stands out is named."""
+"""Merge the hosts' audits into one, and find where a host differs from the others."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ def _differences(hosts: Mapping[str, HostAudit]) -> Iterator[Difference]:
 
 
 def erasable(audit: FleetAudit) -> dict[str, list[AuditedDrive]]:
-    """The selected drives that are idle and empty, and that a consent can name for good."""
+    """List for each host the selected drives that are idle, empty and local, and that have a stable name."""
     drives = [(host, drive) for host, found in audit["hosts"].items() for drive in found["drives"]]
     seen_on = by_text((host, drive["wwid"]) for host, drive in drives)
     chosen: dict[str, list[AuditedDrive]] = {}

@@ -1,4 +1,4 @@
-"""Where the fleet's settings stand, with the hosts that agree taken together."""
+"""Group the outcomes of the tuning settings, with one entry for all the hosts that agree."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""When a missed limit says more about the host than about the drive. An excuse must be large enough for the miss."""
+"""Decide whether the host, and not the drive, could be the cause of a missed limit."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ LONGEST_WAKE_UP_NS = 1_000_000
 
 
 class HostEffect(NamedTuple):
+    """A condition of the measurement that can make a healthy drive's figures worse."""
+
     reason: str
     ratio: float  # How many times worse it can make a figure.
     stall_ns: float = 0  # What it can add to a few I/Os, and so to a tail.
@@ -37,8 +39,8 @@ def _effects(limit: Limit, row: Row, result: DriveResult) -> Iterator[HostEffect
         yield HostEffect("the host was the limit: too few free cores", 2 * result.jobs_per_core, LONGEST_CORE_WAIT_NS)
     if result.cpu_busy:
         yield HostEffect("the host was the limit: fio's cores were fully busy", BUSY_CORES_RATIO, LONGEST_CORE_WAIT_NS)
-    if result.traits.link_shortfall > 1:
-        yield HostEffect("the host was the limit: the link is slower than the drive's", result.traits.link_shortfall)
+    if result.facts.link_shortfall > 1:
+        yield HostEffect("the host was the limit: the link is slower than the drive's", result.facts.link_shortfall)
     if limit["needs_polling"] and row.pool.key.completion != "polled":
         reason = "the line leaves no room for interrupts, and the point is not known to have been polled"
         yield HostEffect(reason, INTERRUPTS_RATIO, LONGEST_WAKE_UP_NS)
@@ -56,8 +58,9 @@ def times_worse(limit: Limit, bounds: Range) -> float:
 
 
 def could_explain(effects: list[HostEffect], limit: Limit, figures: Figures) -> bool:
+    """Tell whether the effects together are large enough to account for the miss."""
     bounds = figures.bounds(limit["metric"])
-    if not (effects and bounds and times_worse(limit, bounds) > 1):  # Nothing here makes a drive too fast.
+    if not (effects and bounds and times_worse(limit, bounds) > 1):  # No effect makes a drive too fast.
         return False
     is_tail = limit["metric"].endswith("_ns") and limit["metric"] not in ("mean_ns", "p50_ns")
     stall_ns = sum(each.stall_ns for each in effects) if is_tail else 0
@@ -65,7 +68,7 @@ def could_explain(effects: list[HostEffect], limit: Limit, figures: Figures) -> 
 
 
 class AffectedPeers:
-    """A row's drives by their effects. What those with the same effects reach shows what the effects really cost."""
+    """A row's drives, grouped by their host effects. A group's median shows what those effects really cost."""
 
     def __init__(self, limit: Limit, row: Row) -> None:
         self._limit = limit
@@ -73,12 +76,12 @@ class AffectedPeers:
         for result in row.pool.results:
             if value := result.figures.value(limit["metric"]):
                 values.setdefault(tuple(host_effects_on(limit, row, result)), []).append(value)
-        # Of two in the middle, the better: one bad drive of a pair must not be its own measure.
+        # Take the better of two middle values, or the bad drive of a pair would be compared with itself.
         middle = statistics.median_low if worsening(limit["metric"]) > 0 else statistics.median_high
         self._usual = {effects: middle(found) for effects, found in values.items()}
 
     def disprove(self, effects: list[HostEffect], figures: Figures) -> bool:
-        """Whether the drive is clearly worse than both the limit and the drives that have its effects."""
+        """Tell whether a drive is clearly worse than both the limit and the drives with the same host effects."""
         metric = self._limit["metric"]
         usual, value, bounds = self._usual.get(tuple(effects)), figures.value(metric), figures.bounds(metric)
         if not (usual and value and bounds):

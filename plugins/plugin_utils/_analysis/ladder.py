@@ -1,4 +1,4 @@
-"""What each step of a ladder did. docs/statistics.md gives the test, and how it does in simulation."""
+"""Find the effect of each rung of a ladder. docs/statistics.md gives the test, and how it does in simulation."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .report_format import BETTER, NO_EFFECT, WORSE, EffectResult, LadderEntry, 
 from .variation import logs_of
 
 ALPHA = 0.05
-FEWEST_HOSTS = 6  # With as many, the hosts alone tell the noise.
+FEWEST_HOSTS = 6  # From this many on, the differences between hosts are enough to estimate the noise.
 FEWEST_STEPS = 6
 ONE_BIN = 1 / 64
 
@@ -31,12 +31,12 @@ class Effect(NamedTuple):
     drives: int
     hosts: int
     within: float  # The change's variance, by the repeats.
-    freedom: int  # Of that.
+    freedom: int  # The degrees of freedom of that variance.
     between: float  # Its variance, by the hosts' disagreement.
 
 
 def effect_of(before: Logs, now: Logs) -> Effect | None:
-    """Each drive is set against itself."""
+    """Measure the change from one rung to another, comparing each drive with itself. None without enough repeats."""
     paired = [key for key in before if min(len(before[key]), len(now.get(key, ()))) > 1]
     if not paired:
         return None
@@ -55,7 +55,11 @@ def effect_of(before: Logs, now: Logs) -> Effect | None:
 
 
 def p_value(effect: Effect, all_steps: Sequence[Effect]) -> float:
-    """Repeats do not show a whole rung's luck, such as a good boot. Hosts do, and less well the other steps."""
+    """Return the probability of so large an effect by chance.
+
+    Repeats do not show noise that lasts for a whole rung, such as a good boot. The differences between hosts do.
+    With few hosts, the ladder's other steps help to estimate it.
+    """
     variance, freedom = max(effect.within, effect.between), effect.freedom
     if effect.hosts >= FEWEST_HOSTS:
         freedom = effect.hosts - 1
@@ -76,7 +80,10 @@ def _variance(values: Sequence[float]) -> float:
 def judge(
     rungs: Sequence[str], logs: Mapping[tuple[str, Metric], Mapping[str, Logs]], unchanged: Collection[str] = ()
 ) -> list[RungEffect]:
-    """`logs` is by point and metric, then by rung. The last rung is stock again, and is set against the first."""
+    """Compare each rung with the one before. The last rung is stock again, and is compared with the first.
+
+    `logs` is by point and metric, and then by rung.
+    """
     steps = [*pairwise(rungs[:-1]), (rungs[0], rungs[-1])]
     found = [
         (rung, point, metric, effect)
@@ -146,7 +153,7 @@ def ladder_of(fleet: Fleet) -> LadderEntry | None:
 
 
 def _gather(fleet: Fleet) -> tuple[dict[str, dict[str, Runs]], dict[tuple[str, str], set[str]]]:
-    """Across completion modes and engines, since a step may change those."""
+    """Collect the runs and the completion modes by point and rung. A rung may change the mode or the engine."""
     runs: dict[str, dict[str, Runs]] = {}
     modes: dict[tuple[str, str], set[str]] = {}
     for pool in fleet.pools():
@@ -167,6 +174,7 @@ def _metrics(of_rung: Mapping[str, Runs]) -> list[Metric]:
 
 
 def _unchanged(host: HostSummary, index: int) -> bool:
+    """Tell whether a rung has the same active settings as the one before."""
     active = [
         {(each["name"], each["wanted"]) for each in rung["settings"] if each["state"] == ACTIVE}
         for rung in host.ladder[max(index - 1, 0) : index + 1]
@@ -175,7 +183,7 @@ def _unchanged(host: HostSummary, index: int) -> bool:
 
 
 def _remarks(hosts: Mapping[str, HostSummary], index: int) -> Iterator[str]:
-    """Where a step did not do what its name says."""
+    """Describe the hosts on which a rung did not apply its setting."""
     remarks = []
     for name, host in hosts.items():
         if 0 < index < len(host.ladder) - 1:

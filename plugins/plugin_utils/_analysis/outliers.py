@@ -1,4 +1,4 @@
-"""Drives that are clearly worse than their peers. docs/statistics.md gives the rule and how it does in simulation."""
+"""Find the drives that are clearly worse than their peers. docs/statistics.md gives the rule."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from ...module_utils._model.metrics import Metric
 from .._stats.figures import TAILS, label, shown, worsening
+from .drive_facts import Peers
 from .drive_result import DriveResult
 from .report_format import OutlierEntry
-from .traits import Peers
 
 COMPARED: tuple[Metric, ...] = ("iops", "p50_ns", *TAILS)
 ROBUST_Z = 5
@@ -26,7 +26,7 @@ class Deviation(NamedTuple):
 
     @property
     def ratio(self) -> float:
-        """How many times worse."""
+        """How many times worse the value is than the usual one."""
         return float((self.value / self.usual) ** worsening(self.metric))
 
     def __str__(self) -> str:
@@ -34,28 +34,32 @@ class Deviation(NamedTuple):
 
 
 def is_comparable(metric: Metric, pages: bool) -> bool:
-    """Half of a paging point's accesses miss, so chance decides whether its median is a hit or a miss."""
+    """Tell whether a metric is fit for comparing drives or runs.
+
+    A paging point's median is not. Half of its accesses miss, so chance decides whether the median is a hit or a miss.
+    """
     return not (pages and metric == "p50_ns")
 
 
 def least_ratio(metric: Metric) -> float:
+    """Return the ratio from which one figure counts as clearly worse than another."""
     return 2 if metric in TAILS else 1.25
 
 
 def robust_spread(deviations: Sequence[float]) -> float:
-    """A standard deviation, from the median of the deviations' sizes."""
+    """Estimate a standard deviation from the median absolute deviation."""
     return 1.4826 * statistics.median(map(abs, deviations)) if deviations else 0
 
 
 def find_outliers(results: Sequence[DriveResult], pages: bool = False) -> list[OutlierEntry]:
-    """Among drives that should be alike."""
+    """Find the outliers among drives that should be alike."""
     found: dict[int, list[Deviation]] = {}
     for metric in (metric for metric in COMPARED if is_comparable(metric, pages)):
         for index, deviation in _deviations(results, metric):
             found.setdefault(index, []).append(deviation)
     if not found:
         return []
-    peers = Peers([result.traits for result in results])
+    peers = Peers([result.facts for result in results])
     few_lack_cores = 2 * sum(result.cpu_limited for result in results) <= len(results)
     return [_outlier(results[index], deviations, peers, few_lack_cores) for index, deviations in found.items()]
 
@@ -90,5 +94,6 @@ def _outlier(result: DriveResult, deviations: list[Deviation], peers: Peers, few
         "reason": ", ".join(map(str, [each for each in deviations if each.metric not in TAILS] + tails[-1:])),
         "times_worse": max(each.ratio for each in deviations),
         "findings": [{"metric": each.metric, "value": each.value, "usual": each.usual} for each in deviations],
-        "leads": peers.leads(result.traits) + (["too few free cores"] if result.cpu_limited and few_lack_cores else []),
+        "leads": peers.possible_causes(result.facts)
+        + (["too few free cores"] if result.cpu_limited and few_lack_cores else []),
     }

@@ -1,4 +1,4 @@
-"""SPDK beside the kernel's engines: the same workload on the same drive, so that the difference is software."""
+"""Compare SPDK with the kernel's engines. The workload and the drive are the same, so the difference is software."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def _is_spdk(pool: Pool) -> bool:
 
 
 def _overhead(spdk: Pool, kernel: Pool) -> Iterator[OverheadEntry]:
-    """Nothing, if they have no drive in common."""
+    """Yield the comparison of two pools, if they have a drive in common."""
     theirs = {result.name: result for result in kernel.results if result.figures.mean_ns}
     pairs = [
         (result, theirs[result.name]) for result in spdk.results if result.name in theirs and result.figures.mean_ns

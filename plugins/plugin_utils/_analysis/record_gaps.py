@@ -1,4 +1,4 @@
-"""What one record shows to be lacking in itself. This needs its histograms, which are not kept once it is merged."""
+"""Find what a record lacks, judged by itself. This must happen during the merge, which drops its histograms."""
 
 from __future__ import annotations
 
@@ -27,7 +27,10 @@ def steps_without_figures(record: Record) -> Iterator[DriveStep]:
 
 
 def _absent_from_its_suites(record: Record, drive: DriveRecord) -> Iterator[str]:
-    """Paging points are the memory's, and all others are the drives'. A search wants points until its rule is met."""
+    """Yield the suites' points that one drive lacks.
+
+    Paging points belong to the memory, and all others to the drives. A search needs points until its rule is met.
+    """
     measured = {step["name"]: step["measurement"] for step in reversed(drive["steps"])}
     pages = drive["drive"]["kind"] == "memory"
     others = (other for other in record["drives"] if (other["drive"]["kind"] == "memory") != pages)
@@ -59,5 +62,5 @@ def _has_figures(side: Direction) -> bool:
 
 
 def _mean_is_possible(mean_ns: float, latencies: Latencies | Summary) -> bool:
-    """Tools round all three figures, DiskSpd to a whole microsecond."""
+    """Tell whether the mean lies between the minimum and the maximum. Tools round these, DiskSpd to 1 us."""
     return 0.99 * latencies["min_ns"] - 1000 <= mean_ns <= 1.01 * latencies["max_ns"] + 1000

@@ -1,4 +1,4 @@
-"""A pool of drives as a row of the report: pooled, weighted equally, by group, and who makes up its tail."""
+"""Build a row of the report from a pool: its figures, its groups, its outliers and the drives in its tail."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Row:
 
 
 class _Sum:
-    """Drives together. Their hosts are dealt out into sections, whose differences widen the intervals."""
+    """A running sum of drives. Their hosts are split into sections, whose differences widen the intervals."""
 
     def __init__(self) -> None:
         self.results: list[DriveResult] = []
@@ -117,7 +117,7 @@ def build_row(pool: Pool, groups: Groups) -> Row:
 
 
 def peer_groups(results: Sequence[DriveResult], groups: Groups) -> list[list[DriveResult]]:
-    """Drives are compared with those whose hosts agree in every variable."""
+    """Split the drives into peers: those whose hosts agree in every variable of fleet_report_group_by."""
     if not groups:
         return [list(results)]
     found: dict[tuple[tuple[str, str], ...], list[DriveResult]] = {}

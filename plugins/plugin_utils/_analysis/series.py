@@ -20,7 +20,7 @@ class Series:
 
     @classmethod
     def of(cls, sides: Iterable[Direction]) -> Series:
-        """One drive's, over the directions of one measurement."""
+        """Unpack one drive's series, and add up the directions of the measurement."""
         total = NO_SERIES
         for series in [side["series"] for side in sides if side["series"]]:
             ios, means_ns = unpack(series["iops"]), unpack(series["mean_ns"])
@@ -40,7 +40,7 @@ class Series:
         return 1 - min(self.ios) * len(self.ios) / sum(self.ios) if any(self.ios) else 0
 
     def averaged(self, step_s: int) -> dict[str, list[float | None]]:
-        """IOPS a drive and mean latency, for each step."""
+        """Return the IOPS per drive and the mean latency, averaged over each `step_s` seconds."""
         drives, ios, total_ns = (
             [sum(values[start : start + step_s]) for start in range(0, len(values), step_s)]
             for values in (self.drives, self.ios, self.total_ns)

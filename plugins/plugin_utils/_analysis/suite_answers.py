@@ -1,4 +1,4 @@
-"""Each suite's curves, from the median drive at each point, and the answer to the question that it asks."""
+"""Build each suite's curves from the median drive at each point, and answer the suite's question."""
 
 from __future__ import annotations
 
@@ -22,11 +22,11 @@ POLLING_MODES: dict[Completion, str] = {"polled": "polling", "hybrid": "hybrid p
 POLLING_METRICS: tuple[Charted, ...] = ("mean_ns", "cpu_percent")
 
 ResultsByPoint = dict[str, list[tuple[Completion, DriveResult]]]  # For each point, each drive with its completion mode.
-DriveCurve = list[tuple[int, DriveResult]]  # One drive's way along a curve.
+DriveCurve = list[tuple[int, DriveResult]]  # One drive's result at each x of a curve.
 
 
 def suites_of(fleet: Fleet) -> list[SuiteEntry]:
-    """One for each suite and model."""
+    """Return one entry for each suite and model."""
     models: dict[str, ResultsByPoint] = {}
     for pool in (pool for pool in fleet.pools() if pool.whole and not pool.in_use):
         model = f"{pool.key.model} on Windows" if pool.key.on_windows else pool.key.model
@@ -115,6 +115,7 @@ def _answers(suite: Suite, curve: Curve, measured: ResultsByPoint) -> Iterator[A
 
 
 def _saturation(drive_curves: Sequence[DriveCurve]) -> Answer:
+    """Find the depth at which the median drive's IOPS peak."""
     found = []
     for drive_curve in drive_curves:
         iops = [result.figures.iops for _depth, result in drive_curve]
@@ -133,6 +134,7 @@ def _saturation(drive_curves: Sequence[DriveCurve]) -> Answer:
 
 
 def _broken_tail(drive_curves: Sequence[DriveCurve]) -> list[Answer]:
+    """Find the rate of writes at which the reader's p99 more than doubles, on the median drive."""
     found = []
     for drive_curve in drive_curves:
         tails = [(result, p99) for _writers, result in drive_curve if (p99 := result.figures.dependable("p99_ns"))]
@@ -158,7 +160,7 @@ def _broken_tail(drive_curves: Sequence[DriveCurve]) -> list[Answer]:
 
 
 def _polling(curve: Curve, measured: ResultsByPoint) -> list[Answer]:
-    """Each drive against itself."""
+    """Say what polling does to the mean latency and the CPU use, comparing each drive with itself."""
     modes: dict[Completion, dict[str, DriveResult]] = {}
     for mode, result in (each for name in curve["points"] for each in measured.get(name, ())):
         modes.setdefault(mode, {}).setdefault(result.name, result)

@@ -19,7 +19,7 @@ def logs_of(runs: Iterable[Figures], metric: Metric) -> list[float]:
 
 
 def spread_between_runs(results: Iterable[DriveResult], metric: Metric) -> float | None:
-    """The standard deviation of the logarithms, pooled over drives. None without repeats."""
+    """Return the standard deviation of a metric's logarithm between repeats, over all drives. None without repeats."""
     series = [logs for result in results if len(logs := logs_of(result.runs, metric)) > 1]
     if not series:
         return None

@@ -1,4 +1,4 @@
-"""What a report's reader should know, though it changes no verdict."""
+"""The warnings: findings that a report's reader should know, and that change no verdict."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def _on_outliers(rows: list[Row], groups: Groups) -> Iterator[Finding]:
 
 
 def _alone_in_a_row(pools: list[Pool]) -> Iterator[Finding]:
-    """Outliers are sought within a row, so a drive that lands in another escapes."""
+    """Warn of a drive that is in another row than its peers, because the outlier test works within a row."""
     alike: dict[tuple[object, ...], list[Pool]] = {}
     for pool in pools:
         key = pool.key

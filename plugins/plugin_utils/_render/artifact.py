@@ -1,12 +1,10 @@
-"""The report in a few kilobytes, whatever the size of the fleet: all that outlives a job's container."""
+"""Render the report as an AWX artifact: a few kilobytes, whatever the size of the fleet."""
 
 from __future__ import annotations
 
 from collections import Counter
 
-from .._analysis.report_format import (
-    ReportSummary,
-)
+from .._analysis.report_format import ReportSummary
 from .._analysis.wording import name_of
 from .._stats.figures import LatencyName
 
@@ -42,5 +40,5 @@ def artifact(report: ReportSummary) -> dict[str, object]:
 
 
 def inert(text: str) -> str:
-    """A workflow hands artifacts to its next job as variables, in which braces would be a template."""
+    """Shorten a text and replace its braces. A workflow's next job would otherwise evaluate them as a template."""
     return text[:LONGEST_TEXT].translate(str.maketrans("{}", "()"))

@@ -86,7 +86,7 @@ def _drive_lines(hosts: Mapping[str, HostAudit]) -> list[str]:
 
 
 def _consent_hint(audit: FleetAudit) -> list[str]:
-    """Why the consent list is empty, and what to do next."""
+    """Say why the consent list is empty, and what to do next."""
     drives = [drive for found in audit["hosts"].values() for drive in found["drives"]]
     if not drives or erasable(audit):
         return []
@@ -105,7 +105,7 @@ def _consent_hint(audit: FleetAudit) -> list[str]:
 
 
 def audit_artifact(audit: FleetAudit) -> dict[str, object]:
-    """The consent list, within what AWX keeps of a task's result."""
+    """Return as much of the consent list as fits in what AWX keeps of a task's result."""
     consent = {inert(host): [inert(drive["id"]) for drive in drives] for host, drives in erasable(audit).items()}
     lengths = itertools.accumulate(len(json.dumps(each)) for each in consent.items())
     fitting = dict(each for each, length in zip(consent.items(), lengths, strict=True) if length <= LARGEST_CHARACTERS)

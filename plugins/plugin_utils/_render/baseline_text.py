@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from .._analysis.baseline import describe_change
-from .._analysis.report_format import (
-    NO_CHANGE,
-    BaselineChanges,
-)
+from .._analysis.report_format import NO_CHANGE, BaselineChanges
 from .._common.text import by_text, join_names
 
 

@@ -10,10 +10,7 @@ from ...module_utils._common.strings import natural_order
 from ...module_utils._model.metrics import Metric
 from .._analysis.drive_result import DriveResult
 from .._analysis.report import Report
-from .._analysis.report_format import (
-    DriveEntry,
-    RowEntry,
-)
+from .._analysis.report_format import DriveEntry, RowEntry
 from .._analysis.rows import Groups, Row, peer_groups
 from .._analysis.series import RowSeries
 from .._stats.distribution import Distribution
@@ -87,7 +84,7 @@ def _short(value: float | None) -> float | None:
 
 
 def _curve(latencies: Distribution) -> list[list[float | None]]:
-    """Nines, and the bounds there, as far as the samples reach."""
+    """Return a tail curve as far as the samples reach. Each point has its nines (3 for p99.9) and its two bounds."""
     if not latencies.has_percentiles:
         return []
     percents = [100 - 100 / 10**nines for nines in NINES] if latencies.exact else PERCENT.values()
@@ -173,7 +170,7 @@ def _series(series: RowSeries, most_steps: int) -> dict[str, object] | None:
 
 
 def _dots(row: Row, most: int) -> list[Sequence[object]]:
-    """IOPS, mean and p99 of the median drive, and then of an even sample of all, and of the outliers by name."""
+    """Return IOPS, mean and p99: first of the median drive, then of an even sample, and last of the named outliers."""
 
     def dot(result: DriveResult) -> list[object]:
         return [_short(result.figures.value(metric)) for metric in DOT_METRICS]
@@ -187,7 +184,7 @@ def _dots(row: Row, most: int) -> list[Sequence[object]]:
 
 
 def _heat(row: Row, metric: Metric, hosts: Sequence[str], groups: Groups) -> list[int | None]:
-    """For each host, how much worse its worst drive is than the median of its peers."""
+    """Return for each host how much worse its worst drive is than the median of its peers."""
     worst: dict[str, int] = {}
     for peers in peer_groups(row.pool.results, groups):
         values = [(result.host, value) for result in peers if (value := result.figures.value(metric))]
@@ -199,7 +196,7 @@ def _heat(row: Row, metric: Metric, hosts: Sequence[str], groups: Groups) -> lis
 
 
 def _hosts(report: Report, hosts: Sequence[str]) -> dict[str, object]:
-    """Each host's settings, as places in one list of texts: most hosts agree."""
+    """List each host's drives and settings. A setting is an index into one list of texts, since most hosts agree."""
     summary = report.summary
     facts: dict[str, dict[str, None]] = {host: {} for host in hosts}
     for variable, values in summary["groups"].items():
@@ -209,7 +206,7 @@ def _hosts(report: Report, hosts: Sequence[str]) -> dict[str, object]:
     names: dict[str, list[str]] = {host: [] for host in hosts}
     for (host, drive), (result, row) in drives.items():
         names[host].append(drive)
-        described = {"model": row.pool.key.model, **result.traits.settings}
+        described = {"model": row.pool.key.model, **result.facts.settings}
         facts[host].update(dict.fromkeys(f"{name}: {value}" for name, value in described.items()))
     for group in summary["settings"]:
         for host in group["hosts"]:

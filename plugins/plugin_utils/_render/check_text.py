@@ -7,11 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
 from .._analysis.checks import by_limit, measured, worst_check
-from .._analysis.report_format import (
-    UNDECIDED,
-    CheckEntry,
-    CheckResult,
-)
+from .._analysis.report_format import UNDECIDED, CheckEntry, CheckResult
 from .._analysis.wording import name_of
 
 

@@ -12,9 +12,7 @@ from math import ceil
 from .._analysis.fleet import RowKey
 from .._analysis.health import health_figures
 from .._analysis.report import Report
-from .._analysis.report_format import (
-    DriveEntry,
-)
+from .._analysis.report_format import DriveEntry
 from .._common.text import printable
 from .._stats.figures import PERCENT, UNBOUNDED, Figures, label
 
@@ -46,7 +44,7 @@ def render(report: Report) -> Iterator[str]:
         point, ios = _cells(*row.pool.key, row.pool.in_use), row.figures.ios
         for result, tail_share in zip_longest(row.pool.results, row.tail_shares):
             about = _cells(
-                result.traits.settings.get("firmware", ""), *[each.get(result.host, "") for each in groups.values()]
+                result.facts.settings.get("firmware", ""), *[each.get(result.host, "") for each in groups.values()]
             )
             fractions = f"{result.figures.ios / ios:.10g}," if ios else ","
             fractions += "" if tail_share is None else f"{tail_share:.10g}"
@@ -62,7 +60,7 @@ def _health(drive: DriveEntry) -> str:
 
 
 def _numbers(figures: Figures) -> str:
-    """They need no quoting, and the csv module would take most of a large report's time over them."""
+    """Format the figures as cells. The csv module is too slow for a large report, and numbers need no quoting."""
     rates = f"{figures.ios},{figures.iops:.10g},{figures.bytes_per_s},{'true' if figures.exact else 'false'}"
     extent = f"{figures.min_ns},{figures.mean_ns:.10g},{figures.max_ns}" if figures.ios else ",,"
     flat = figures.percentiles

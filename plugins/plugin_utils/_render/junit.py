@@ -58,7 +58,7 @@ def _counts(cases: list[Case]) -> dict[str, str]:
 
 
 def _cases(whole: Report) -> Iterator[Case]:
-    """The fleet, each drive and each host with a finding, and then every check and comparison behind those."""
+    """Yield a case for the fleet, each drive and each host with a finding, and then each check and comparison."""
     report = whole.summary
 
     def result(verdict: Verdict | Severity) -> CaseResult:

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from .._analysis.report_format import (
-    NO_EFFECT,
-    LadderEntry,
-    RungEffect,
-)
+from .._analysis.report_format import NO_EFFECT, LadderEntry, RungEffect
 from .._common.text import by_text, join_names
 from .._stats.figures import label, shown
 
@@ -16,7 +12,7 @@ LADDER_KEY = "Each rung is set against the one before, and the last against stoc
 
 
 def ladder_tables(ladder: LadderEntry) -> dict[str, list[list[str]]]:
-    """For each point, a header and a line for each rung."""
+    """Return a table for each point: a header, and a line for each rung."""
     effects = {(each["point"], each["rung"], each["metric"]): each for each in ladder["effects"]}
     figures = {(each["point"], each["rung"], each["metric"]): each for each in ladder["figures"]}
     tables = {}
@@ -39,7 +35,7 @@ def ladder_remarks(ladder: LadderEntry) -> list[str]:
 
 
 def _partial_effects(effects: Sequence[RungEffect]) -> Iterator[str]:
-    """Their percentages do not follow from the figures beside them."""
+    """Name the effects that cover only some drives, since their percentages do not follow from the figures shown."""
     most = {each["point"]: each["drives"] for each in sorted(effects, key=lambda each: each["drives"])}
     partial = by_text(
         (f"{each['point']} {label(each['metric'])}", f"{each['rung']}: {each['drives']:,} of {drives:,} drives")

@@ -1,4 +1,4 @@
-"""The fleet's latencies for a terminal. What would not fit its width is moved, or left to the page; nothing is cut."""
+"""Render the fleet's latencies for a terminal. A column that does not fit is moved or left out, and never cut."""
 
 from __future__ import annotations
 
@@ -6,11 +6,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ...module_utils._model.drive import FOREIGN_MODEL
-from .._analysis.report_format import (
-    GroupFigures,
-    RowEntry,
-    RowTables,
-)
+from .._analysis.report_format import GroupFigures, RowEntry, RowTables
 from .._analysis.wording import name_of
 from .._common.text import WIDTH, by_text, columns, fitted, printable, section
 from .._stats.figures import FEWEST_BEYOND, LatencyName

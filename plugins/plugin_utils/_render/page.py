@@ -11,9 +11,7 @@ from collections.abc import Iterator
 import jinja2
 
 from .._analysis.report import Report
-from .._analysis.report_format import (
-    RowEntry,
-)
+from .._analysis.report_format import RowEntry
 from .._common.text import by_text, join_names, printable
 from .._config.inputs import ROLES
 from .._stats.figures import FEWEST_BEYOND

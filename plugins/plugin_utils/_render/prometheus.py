@@ -11,13 +11,7 @@ from typing import get_args
 from ...module_utils._model.metrics import Metric
 from .._analysis.health import health_figures
 from .._analysis.report import Report
-from .._analysis.report_format import (
-    WORSE,
-    CheckResult,
-    DriveEntry,
-    ReportSummary,
-    Verdict,
-)
+from .._analysis.report_format import WORSE, CheckResult, DriveEntry, ReportSummary, Verdict
 from .._analysis.rows import Row
 from .._common.text import printable
 from .._stats.figures import PERCENT, label
@@ -74,7 +68,7 @@ Sample = tuple[str, Mapping[str, object], float]
 
 
 def render(report: Report) -> Iterator[str]:
-    """Each metric's samples must stand together, and those of the drives are too many to gather first."""
+    """Yield the file in pieces, one metric after another. The drives' samples are too many to collect first."""
     lines: dict[str, dict[str, float]] = {name: {} for name in HELP}
     for name, labels, value in _of_the_run(report.summary):
         lines[name][_labels(**labels)] = value

@@ -12,7 +12,7 @@ from . import drives_csv, junit, page, prometheus, table
 
 
 def _as_json(report: Report) -> Iterator[str]:
-    """A line for each field, or for each item of a list. Indenting more would take Python's slow encoder."""
+    """Yield JSON with a line for each field or list item. More indenting would need Python's slow encoder."""
     encode = json.JSONEncoder(allow_nan=False).encode
     for index, (name, value) in enumerate(report.summary.items()):
         yield f'{"," if index else "{"}\n "{name}": '
@@ -34,7 +34,7 @@ RENDERERS = {
 
 
 def write_report(folder: RunFolder, report: Report, kept_at: str | None) -> str:
-    """Returns the text for the terminal, which names `kept_at` as the place of the files."""
+    """Write every file, and return the text for the terminal. That text names `kept_at` as the files' place."""
     for name, render in RENDERERS.items():
         with replacing(folder.path / name, 0o644) as stream:
             stream.writelines(text.encode(errors="replace") for text in render(report))

@@ -1,4 +1,4 @@
-"""The parts of a report in words, as both the terminal and the page show them."""
+"""The headings and cells of the report's rows as text, for both the terminal and the page."""
 
 from __future__ import annotations
 
@@ -7,12 +7,7 @@ from collections.abc import Sequence
 
 from ...module_utils._model.drive import FOREIGN_MODEL
 from ...module_utils._model.workload import DISKSPD
-from .._analysis.report_format import (
-    RepeatsEntry,
-    ReportSummary,
-    RowEntry,
-    RowTables,
-)
+from .._analysis.report_format import RepeatsEntry, ReportSummary, RowEntry, RowTables
 from .._stats.figures import FiguresEntry, LatencyEntry, LatencyName, label, microseconds
 
 NOT_GIVEN = "-"
@@ -21,7 +16,7 @@ HeadedRow = tuple[str, str, RowEntry]  # With its heading and its mode.
 
 
 def heading(row: RowEntry, in_use: bool) -> str:
-    """What the rows under one heading share."""
+    """Describe what the rows of one table have in common."""
     unstated = row["model"] == FOREIGN_MODEL or row["latency_kind"] == "access"
     state = "" if unstated else f", {'' if row['preconditioned'] else 'not '}preconditioned"
     kind = {"total": "", "none": ", no latency", "access": ", page accesses"}.get(
@@ -32,7 +27,7 @@ def heading(row: RowEntry, in_use: bool) -> str:
 
 
 def headed_rows(report: RowTables) -> list[HeadedRow]:
-    """Each row with its heading and its mode, which names the engine where the completion mode says too little."""
+    """Give each row its heading and its mode. The mode names the engine where the completion mode says too little."""
     headed = [(heading(row, in_use=False), row) for row in report["points"]]
     headed += [(heading(row, in_use=True), row) for row in report["unpooled"]]
     kinds = [(title, row["title"], row["completion"]) for title, row in headed]
@@ -47,7 +42,7 @@ def headed_rows(report: RowTables) -> list[HeadedRow]:
 
 
 def latency_cell(figures: LatencyEntry, name: LatencyName) -> str:
-    """In microseconds: the figure, or its bounds."""
+    """Format a latency in microseconds: the figure, or else its bounds."""
     value = figures["latency_ns"][name]
     ends: Sequence[float] = figures["bounds_ns"].get(name, []) if value is None else [value]
     return "..".join(dict.fromkeys(map(microseconds, ends))) or NOT_GIVEN

@@ -7,9 +7,7 @@ from collections.abc import Iterable
 from ...module_utils._common import units
 from ...module_utils._model.setting_state import ACTIVE, Outcome
 from .._analysis.fleet_settings import grouped_settings
-from .._analysis.report_format import (
-    SettingEntry,
-)
+from .._analysis.report_format import SettingEntry
 from .._common.text import by_text, join_names, section
 
 

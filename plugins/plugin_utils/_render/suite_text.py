@@ -1,10 +1,8 @@
-"""The suites' answers, the ladder, the repeats and the wear in words, for both the terminal and the page."""
+"""The suites' answers and SPDK's overhead as text, for both the terminal and the page."""
 
 from __future__ import annotations
 
-from .._analysis.report_format import (
-    ReportSummary,
-)
+from .._analysis.report_format import ReportSummary
 from .._stats.figures import microseconds
 
 OVERHEAD_KEY = (
@@ -14,7 +12,7 @@ OVERHEAD_KEY = (
 
 
 def overhead_tables(report: ReportSummary) -> dict[str, list[list[str]]]:
-    """For each model, a header and a line for each pair of points."""
+    """Return a table for each model: a header, and a line for each pair of points."""
     header = [
         "kernel's point",
         "its engine",

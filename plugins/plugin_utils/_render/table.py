@@ -6,14 +6,7 @@ from collections.abc import Sequence
 
 from .._analysis.findings import Code, Finding, by_drive, summarised
 from .._analysis.report import Report
-from .._analysis.report_format import (
-    FAIL,
-    PASS,
-    UNDECIDED,
-    AttentionEntry,
-    LadderEntry,
-    ReportSummary,
-)
+from .._analysis.report_format import FAIL, PASS, UNDECIDED, AttentionEntry, LadderEntry, ReportSummary
 from .._common.text import by_text, columns, fitted, item, join_names, printable, section
 from .baseline_text import baseline_lines
 from .check_text import LimitLine, limit_lines
@@ -30,7 +23,7 @@ NOT_KEPT = "This job's files go with its container. To keep report.html and the 
 
 
 def render(whole: Report, kept_at: str | None) -> str:
-    """`kept_at` is where the user will find the run's files, if anywhere."""
+    """Render the report for a terminal. `kept_at` is where the user will find the run's files, if anywhere."""
     report, of_drives = whole.summary, by_drive(whole.findings)
     drives = [_attention(each, of_drives[each["host"], each["drive"]]) for each in report["attention"]]
     unjudged = summarised((each for each in whole.findings if each.code in UNJUDGED), len(report["drives"]))
@@ -79,7 +72,7 @@ def _overheads(report: ReportSummary) -> list[str]:
 
 
 def _failed_hosts(report: Report) -> list[str]:
-    """All of them as one word, so that it can be pasted after -l, or into AWX's prompt for a limit."""
+    """List the failed hosts without spaces, so that they can be pasted after -l or into AWX's prompt for a limit."""
     hosts = report.summary["failed_hosts"]
     if len(hosts) > MOST_HOSTS_IN_A_LIMIT:
         return ["", f"Failed hosts: {join_names(hosts)}. The recap marks each one."]
@@ -87,7 +80,7 @@ def _failed_hosts(report: Report) -> list[str]:
 
 
 def _attention(entry: AttentionEntry, findings: Sequence[Finding]) -> str:
-    """`findings` are the drive's, worst first. Warnings other than an outlier's are among the notes."""
+    """Describe a drive to look at, by its worst finding. Warnings other than outliers are left to the notes."""
     first, *others = (each for each in findings if each.code.severity != "warning" or each.code is Code.OUTLIER)
     text = first.message + (f", and {len(others)} more" if others else "")
     for title, texts in (("Leads", entry["leads"]), ("Changed", entry["changes"])):

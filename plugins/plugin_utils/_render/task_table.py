@@ -18,7 +18,7 @@ MOST_PROBLEMS = 50
 def render_task_table(
     rows: Sequence[Row], hosts: Collection[str], missing: Collection[str], findings: Sequence[Finding]
 ) -> str:
-    """`hosts` have figures, and `missing` should have had some."""
+    """Render the table. `hosts` have figures, and `missing` should have had some."""
     ordered = worst_first(findings)
     problems = summarised(each for each in ordered if each.code.severity != "warning")
     notes = summarised(each for each in ordered if each.code.severity == "warning")

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...module_utils._common import units
-from .._analysis.report_format import (
-    ReportSummary,
-)
+from .._analysis.report_format import ReportSummary
 from .._analysis.wording import name_of
 from .._common.text import join_names
 

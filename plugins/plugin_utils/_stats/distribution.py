@@ -1,4 +1,4 @@
-"""Latencies from histograms and from bare percentiles, as one. Where there is no histogram, there are bounds."""
+"""Merge latencies from histograms and from bare percentiles. Without a histogram, a percentile has only bounds."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ...module_utils._model.histogram import BINS, MOST_SAMPLES, PERCENTILES, Hi
 from ...module_utils._model.record import Summary
 
 MIDPOINTS_NS = [midpoint_ns(index) for index in range(BINS)]
-SHARES = [(above, 100 * below) for above, below in map(float.as_integer_ratio, PERCENTILES)]  # As in rank_of().
+FRACTIONS = [(above, 100 * below) for above, below in map(float.as_integer_ratio, PERCENTILES)]  # As in rank_of().
 NOTHING = Histogram()
 HEADER = struct.Struct("<HQQQQ")
 
@@ -21,8 +21,8 @@ Range = tuple[float, float]
 Steps = tuple[Sequence[float], list[int]]  # Latencies in order, and how many samples there are up to each.
 
 
-def frozen(histogram: Histogram) -> bytes:
-    """In the least memory: the lowest byte of every count first, then the next, which packs better."""
+def compress_histogram(histogram: Histogram) -> bytes:
+    """Pack a histogram into the least memory. The lowest bytes of all counts come first, which compresses better."""
     raw = histogram.raw()
     numbers = histogram.first_bin, histogram.count, histogram.min_ns, histogram.max_ns, histogram.total_ns
     planes = b"".join([raw[place::8] for place in range(_width(histogram.count))])
@@ -32,7 +32,7 @@ def frozen(histogram: Histogram) -> bytes:
         raise ValueError("a histogram's figures are out of range") from error
 
 
-def thawed(histogram: bytes) -> Histogram:
+def decompress_histogram(histogram: bytes) -> Histogram:
     first, count, *figures = HEADER.unpack_from(histogram)
     planes, width = zlib.decompress(histogram[HEADER.size :]), _width(count)
     bins = len(planes) // width
@@ -43,7 +43,7 @@ def thawed(histogram: bytes) -> Histogram:
 
 
 def _width(count: int) -> int:
-    """The bytes that a bin can need."""
+    """Return how many bytes a bin's count can need."""
     return -(-count.bit_length() // 8)
 
 
@@ -52,7 +52,7 @@ def gives_percentiles(summary: Summary) -> bool:
 
 
 class Distribution:
-    """Never changed once made."""
+    """The latencies of some I/Os: a histogram, and summaries from sources that have none. It is immutable."""
 
     __slots__ = ("_highest_extent", "_lowest_ns", "_steps", "count", "histogram", "max_ns", "min_ns", "summaries")
 
@@ -93,7 +93,7 @@ class Distribution:
         return (self.histogram.total_ns + sum([each["total_ns"] for each in self.summaries])) / self.count
 
     def percentile(self, percent: float) -> Range:
-        """The least and the most that fio's rule could give, if every source had a histogram."""
+        """Return the least and the most that fio's rule could give, if every source had a histogram."""
         if len(self.summaries) == 1 and not self.histogram.count:
             for known, _low, figure in self.summaries[0]["known"]:
                 if known == percent:
@@ -103,7 +103,7 @@ class Distribution:
     def percentiles(self) -> list[Range]:
         if self.summaries:
             return list(map(self.percentile, PERCENTILES))
-        return self.at_ranks([-(-above * self.count // below) for above, below in SHARES])
+        return self.at_ranks([-(-above * self.count // below) for above, below in FRACTIONS])
 
     def at_ranks(self, ranks: Sequence[int]) -> list[Range]:
         self._steps = self._steps or self._both_steps()
@@ -119,11 +119,11 @@ class Distribution:
         ]
 
     def count_beyond(self, latency_ns: float) -> int:
-        """The histogram's samples in bins above this latency's."""
+        """Count the histogram's samples in the bins above this latency's bin."""
         return self.histogram.count_above(bin_of(int(latency_ns)))
 
     def equally_weighted(self) -> Distribution:
-        """The same shape, with as many samples as any other that this gives."""
+        """Scale the samples up to a fixed number, so that each drive weighs the same in a merge."""
         factor = max(MOST_SAMPLES // self.count, 1)
         return Distribution(
             self.histogram * factor,
@@ -136,7 +136,7 @@ class Distribution:
         )
 
     def _both_steps(self) -> tuple[Steps, Steps]:
-        """The samples between two known percentiles all at the lower one, and all at the higher. Both could be so."""
+        """Return the best and the worst case, with the samples between two known percentiles all at one of them."""
         counts, first = self.histogram.counts(), self.histogram.first_bin
         midpoints = MIDPOINTS_NS[first : first + len(counts)]
         if not self.summaries:
@@ -181,7 +181,7 @@ def _steps_of(groups: list[tuple[int, int]]) -> Steps:
 def summary_of(
     count: int, min_ns: int, mean_ns: float, max_ns: int, figures: Mapping[float, Range], max_rounding_ns: int = 0
 ) -> Summary:
-    """`figures` has the range that each percentile's printed figure stands for."""
+    """Build a summary from a tool's printed figures. `figures` has the range that each percentile stands for."""
     known = [[percent, *figures[percent]] for percent in sorted(figures)]
     if any(earlier[2] > later[2] for earlier, later in pairwise(known)):
         raise ValueError("its percentiles are not in rising order")

@@ -60,7 +60,7 @@ def shown(metric: Metric, value: float) -> str:
 
 
 def worsening(metric: Metric) -> int:
-    """The sign of a change for the worse."""
+    """Return the sign of a change for the worse: 1 for a latency, and -1 for a rate."""
     return 1 if metric.endswith("_ns") else -1
 
 
@@ -108,7 +108,7 @@ class Figures:
         return cls(iops, bytes_per_s, latencies.count, independent, latencies.exact, *extent, percentiles)
 
     def bounds(self, metric: Metric) -> Range | None:
-        """What is certain of the measured figure. None if the source does not give it."""
+        """Return the range in which the measured figure certainly lies. None if the source does not give it."""
         if metric not in PERCENT:
             value = getattr(self, metric)
             return None if value is None else (value, value)
@@ -118,10 +118,11 @@ class Figures:
         return self._pair(_OFFSET[metric] + 2) if metric in PERCENT else None
 
     def enough_for(self, metric: Metric) -> bool:
+        """Tell whether enough independent samples lie beyond a percentile to rely on it."""
         return metric not in PERCENT or self.independent * (100 - PERCENT[metric]) / 100 >= FEWEST_BEYOND - 1e-6
 
     def value(self, metric: Metric) -> float | None:
-        """The figure, if it is known closely, and is more than the largest sample."""
+        """Return the figure. None if its bounds are wide, or if no sample lies beyond the percentile."""
         offset = _OFFSET.get(metric)
         if offset is None:
             return getattr(self, metric) or None
@@ -131,6 +132,7 @@ class Figures:
         return high if 0 < high <= CLOSE * self.percentiles[offset] else None
 
     def dependable(self, metric: Metric) -> float | None:
+        """Return the figure, but only if it rests on enough samples."""
         return self.value(metric) if self.enough_for(metric) else None
 
     def as_dict(self) -> FiguresEntry:
@@ -161,5 +163,5 @@ class Figures:
 
 
 def whole_interval(interval: Range) -> list[int | None]:
-    """In whole ns. An upper end that is not known, or beyond all use, is None."""
+    """Round an interval outwards to whole ns. An upper end that is unknown, or uselessly large, becomes None."""
     return [math.floor(interval[0]), math.ceil(interval[1]) if interval[1] < UNBOUNDED else None]

@@ -21,7 +21,7 @@ ASSUMPTIONS = (
 
 
 def sampling_intervals(latencies: Distribution, percents: Sequence[float], independent: float) -> list[Range]:
-    """From the order statistics. An upper end is infinite if the percentile may lie above every sample."""
+    """Compute intervals from order statistics. An upper end is infinite if it may lie above every sample."""
     count, together = latencies.count, latencies.count / independent
     ranks, is_open = list[int](), list[bool]()
     for percent in percents:
@@ -44,7 +44,7 @@ def sampling_intervals(latencies: Distribution, percents: Sequence[float], indep
 def widened_for_hosts(
     interval: Range, latencies: Distribution, percent: float, sections: Sequence[Distribution]
 ) -> Range:
-    """Sectioning: how far the percentiles of separate sets of hosts lie from the pooled one."""
+    """Widen an interval by how far the percentiles of separate sets of hosts lie from the pooled one (sectioning)."""
     usable = [section for section in sections if section.has_percentiles]
     if len(usable) < 2:
         return interval

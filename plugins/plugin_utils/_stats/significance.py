@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 
 def t_tail(t: float, freedom: int) -> float:
-    """Student's two-sided p. The finite series for whole degrees of freedom."""
+    """Return Student's two-sided p, from the finite series for whole degrees of freedom."""
     angle = math.atan(abs(t) / math.sqrt(freedom))
     odd = freedom % 2
     term, total = math.cos(angle) if odd else 1.0, 0.0
@@ -19,6 +19,7 @@ def t_tail(t: float, freedom: int) -> float:
 
 
 def holm(ps: Sequence[float]) -> list[float]:
+    """Adjust p-values for the number of tests."""
     adjusted, highest = [0.0] * len(ps), 0.0
     for rank, index in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
         adjusted[index] = highest = min(max(highest, ps[index] * (len(ps) - rank)), 1)

@@ -1,4 +1,4 @@
-"""The state of a drive and its host in words, and how it differs from its peers' or from an earlier run's."""
+"""Facts about a drive and its host, and how they differ from those of its peers or of an earlier run."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ OF_THE_HOST = {
 }
 
 
-class Traits(NamedTuple):
+class DriveFacts(NamedTuple):
     settings: dict[str, str]
     cmdline: str
     temperature_c: int | None
@@ -39,7 +39,7 @@ class Traits(NamedTuple):
     link_shortfall: float  # How many times faster the drive's own link would be.
 
 
-def traits_of(drive: DriveSummary, system: Mapping[str, object]) -> Traits:
+def facts_of(drive: DriveSummary, system: Mapping[str, object]) -> DriveFacts:
     link = drive["link"]
     settings = {
         "firmware": drive["firmware"],
@@ -55,7 +55,7 @@ def traits_of(drive: DriveSummary, system: Mapping[str, object]) -> Traits:
         **{each.name.replace("_", " "): system.get(each.name) for each in MEMORY_SETTINGS if drive["kind"] == "memory"},
     }
     smart = SmartReadings.of(drive)
-    return Traits(
+    return DriveFacts(
         settings={name: str(value) for name, value in settings.items() if value not in (None, "")},
         cmdline=str(system.get("cmdline", "")),
         temperature_c=max(log["temperature_c"] for log in smart) if smart else None,
@@ -70,16 +70,16 @@ def traits_of(drive: DriveSummary, system: Mapping[str, object]) -> Traits:
 
 
 class Peers:
-    """What is usual among some drives. Counted once, since many of them may be asked about."""
+    """The facts that are usual among some drives. They are counted once, since many drives may be outliers."""
 
-    def __init__(self, members: Sequence[Traits]) -> None:
+    def __init__(self, members: Sequence[DriveFacts]) -> None:
         self._others = len(members) - 1
         self._settings = Counter(setting for member in members for setting in member.settings.items())
         self._temperatures = [member.temperature_c for member in members if member.temperature_c is not None]
         self._with_errors = sum(bool(member.media_errors) for member in members)
 
-    def leads(self, member: Traits) -> list[str]:
-        """What sets one of the members apart from most of the others."""
+    def possible_causes(self, member: DriveFacts) -> list[str]:
+        """List what sets one of the members apart from most of the others."""
         found = [
             f"{name} {member.settings[name]} (peers: {usual})"
             for (name, usual), count in sorted(self._settings.items())
@@ -95,7 +95,8 @@ class Peers:
         return found + member.events
 
 
-def changes(before: Traits, now: Traits) -> list[str]:
+def changed_facts(before: DriveFacts, now: DriveFacts) -> list[str]:
+    """List what has changed about a drive and its host between two runs."""
     found = [
         f"{name} {before.settings[name]} -> {value}"
         for name, value in now.settings.items()
