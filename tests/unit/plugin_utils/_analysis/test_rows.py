@@ -3,10 +3,7 @@ import random
 from fractions import Fraction
 
 import pytest
-from ansible_collections.nvmefleet.bench.plugins.module_utils._model.histogram import (
-    PERCENTILES,
-    Histogram,
-)
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.histogram import PERCENTILES, Histogram
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet import Fleet
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.rows import build_row
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.distribution import Distribution
