@@ -36,7 +36,7 @@ def judge_against_baseline(manifest: Manifest, fleet: Fleet) -> tuple[BaselineEn
     if not path or manifest["is_slice"]:
         return None, []
     if path == PREVIOUS:  # It stays unresolved when the archive has no earlier run, or could not be reached.
-        text = "No earlier run was had from the archive, so nothing was compared."
+        text = "The archive gave no earlier run, so nothing was compared."
         return None, [] if manifest["errors"] else [Finding(Code.BASELINE_MISSING, text)]
     folder, before = RunFolder(path), Fleet()
     try:
@@ -77,7 +77,7 @@ def _damage(baseline: Manifest, before: Fleet, losses: Mapping[str, Loss], run: 
     ]
     excluded = set(run["excluded"])
     for each in (each for each in lacking if each.host not in excluded):
-        text = f"is lacking in the baseline {baseline['run_id']}, which should have it"
+        text = f"is missing from the baseline {baseline['run_id']}, which should have it"
         yield each._replace(code=Code.BASELINE_DAMAGED, text=text)
 
 
@@ -86,7 +86,7 @@ def _changes(comparison: Comparison) -> Iterator[Finding]:
     worst: dict[tuple[str, str, str], Finding] = {}
     kinds: dict[ChangeResult, tuple[Code, str]] = {
         WORSE: (Code.REGRESSION, "got worse than in the baseline"),
-        UNDECIDED: (Code.CHANGE_UNDECIDED, "may be worse than in the baseline, or it may be noise"),
+        UNDECIDED: (Code.CHANGE_UNDECIDED, "looks worse than in the baseline, but that could be noise"),
     }
     for each in comparison.worse_drives:
         detail = describe_change(each) + ("" if each["paired"] else ", against the baseline's median drive")

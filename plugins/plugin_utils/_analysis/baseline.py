@@ -45,7 +45,7 @@ def describe_change(change: PointChange | DriveChange) -> str:
     metric, before, now = change["metric"], change["before"], change["now"]
     size = f"{change['ratio']:,.0f} times" if change["ratio"] >= 10 else f"{change['ratio'] - 1:+.0%}"
     if "drives" in change and change["drives"] > 1:  # The median of the ratios is not the ratio of the two medians.
-        size += " drive by drive"
+        size += " on the median drive"
     return f"{label(metric)} {shown(metric, before)} -> {shown(metric, now)} ({size})"
 
 

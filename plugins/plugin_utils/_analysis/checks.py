@@ -117,7 +117,7 @@ def _judge_drive(limit: Limit, row: Row, result: DriveResult, peers: Callable[[]
     values = [value for run in result.runs if (value := run.dependable(limit["metric"]))]
     disagree = values and max(values) > least_ratio(limit["metric"]) * min(values)
     if disagree and any(_judge(limit, run)["result"] == FAIL for run in result.runs):
-        return {**outcome, "result": UNDECIDED, "reason": "its runs disagree, and not all of them meet the line"}
+        return {**outcome, "result": UNDECIDED, "reason": "its runs disagree, and not all of them meet the limit"}
     if row.pool.key.latency_kind == "completion" and limit["metric"].endswith("_ns"):
         outcome["reason"] = outcome["reason"] or "on completion latency, which leaves out submission"
     return outcome

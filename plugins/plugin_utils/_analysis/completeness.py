@@ -113,7 +113,7 @@ def _steps(drive: DriveSummary, plan: ExpectedWork | None, host: HostSummary) ->
             is_optional = step["status"] == "unsupported" and _is_optional(step["name"], plan, host)
             yield _undone(drive, step, is_optional)
         if step["code"] == "controller_reset":
-            text = "was crossed by a controller reset: see dmesg"
+            text = "was interrupted by a controller reset: see dmesg"
             yield Finding(Code.CONTROLLER_RESET, text, drive["host"], drive["id"], step["name"])
 
 

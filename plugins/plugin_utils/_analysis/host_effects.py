@@ -42,7 +42,7 @@ def _effects(limit: Limit, row: Row, result: DriveResult) -> Iterator[HostEffect
     if result.facts.link_shortfall > 1:
         yield HostEffect("the host was the limit: the link is slower than the drive's", result.facts.link_shortfall)
     if limit["needs_polling"] and row.pool.key.completion != "polled":
-        reason = "the line leaves no room for interrupts, and the point is not known to have been polled"
+        reason = "the limit cannot be met with interrupts, and the point is not known to have been polled"
         yield HostEffect(reason, INTERRUPTS_RATIO, LONGEST_WAKE_UP_NS)
 
 

@@ -30,7 +30,7 @@ def judge_against_limits(
         if not (own or limit["of_spec"]):
             findings += _unmatched(limit, manifest, rows, fleet)
     if limits and rows and not (checks or manifest["is_slice"]):
-        findings.append(Finding(Code.NO_LIMIT_APPLIES, "no line of the spec or the limits applies to these drives"))
+        findings.append(Finding(Code.NO_LIMIT_APPLIES, "neither the spec nor any limit applies to these drives"))
     return checks, [*findings, *_unjudged(every_limit, rows, drives)]
 
 

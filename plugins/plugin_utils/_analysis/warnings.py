@@ -78,11 +78,13 @@ def _from_the_steps(drives: list[DriveSummary]) -> Iterator[Finding]:
 
 def _on_the_ladder(ladder: LadderEntry, hosts_reported: int) -> Iterator[Finding]:
     if ladder["effects"] and hosts_reported == 1:
-        yield Finding(Code.LADDER_NOTE, "With one host, a lucky boot or a busy minute can pass for a step's effect.")
+        yield Finding(
+            Code.LADDER_NOTE, "With one host, the variation between boots or over time can look like a step's effect."
+        )
     closing = ladder["rungs"][-1]["name"]
     if drifts := [each for each in ladder["effects"] if each["rung"] == closing and each["result"] != NO_EFFECT]:
         texts = ", ".join(f"{each['point']} {label(each['metric'])} {each['ratio'] - 1:+.1%}" for each in drifts)
-        text = f"Stock drifted during the ladder ({texts}). No smaller effect on those figures is called real."
+        text = f"The stock figures drifted during the ladder ({texts}). Smaller effects on them count as noise."
         yield Finding(Code.LADDER_NOTE, text)
 
 

@@ -48,7 +48,7 @@ def render_audit(audit: FleetAudit) -> str:
         *section("Not audited", [join_names(audit["missing"], 12)] if audit["missing"] else []),
         *section(f"Settings of the {audit['profile']} profile", setting_lines(audit["settings"]), most=14),
         *section(
-            "For the firmware or a screwdriver",
+            "Hardware and BIOS findings",
             [f"{join_names(names, 4)}: {text}" for text, names in findings.items()],
             8,
         ),

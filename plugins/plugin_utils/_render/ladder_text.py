@@ -8,7 +8,7 @@ from .._analysis.report_format import NO_EFFECT, LadderEntry, RungEffect
 from .._common.text import by_text, join_names
 from .._stats.figures import label, shown
 
-LADDER_KEY = "Each rung is set against the one before, and the last against stock. ~ is no measurable effect."
+LADDER_KEY = "Each rung is compared with the one before, and the last with stock. ~ means no measurable effect."
 
 
 def ladder_tables(ladder: LadderEntry) -> dict[str, list[list[str]]]:

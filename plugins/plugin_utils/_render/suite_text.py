@@ -6,7 +6,7 @@ from .._analysis.report_format import ReportSummary
 from .._stats.figures import microseconds
 
 OVERHEAD_KEY = (
-    "Means in microseconds, of the median drive. The overhead is each drive against itself. "
+    "Means in microseconds, of the median drive. For the overhead, each drive is compared with itself. "
     "Beyond depth 1 it includes waiting behind other I/Os; beside spdk_nvme_perf, fio's own cost too."
 )
 

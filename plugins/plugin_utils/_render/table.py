@@ -83,7 +83,7 @@ def _attention(entry: AttentionEntry, findings: Sequence[Finding]) -> str:
     """Describe a drive to look at, by its worst finding. Warnings other than outliers are left to the notes."""
     first, *others = (each for each in findings if each.code.severity != "warning" or each.code is Code.OUTLIER)
     text = first.message + (f", and {len(others)} more" if others else "")
-    for title, texts in (("Leads", entry["leads"]), ("Changed", entry["changes"])):
+    for title, texts in (("Possible causes", entry["leads"]), ("Changed", entry["changes"])):
         if texts:
             text += f". {title}: {'; '.join(texts)}"
     return text

@@ -210,7 +210,7 @@ def test_the_baseline_can_be_the_previous_run_on_the_archive_host(play, tmp_path
         "fleet_report_archive_dir": f"{tmp_path}/archive",
         "fleet_report_baseline": "previous",
     }
-    assert "Verdict: incomplete No earlier run was had from the archive" in play(**archive).words
+    assert "Verdict: incomplete The archive gave no earlier run" in play(**archive).words
     shutil.rmtree(tmp_path / "results")
     assert play(nvmefleet_run_id="r2", **archive).report["baseline"]["run_id"] == "r1"
     assert sorted(os.listdir(tmp_path / "archive")) == ["r1", "r2"]

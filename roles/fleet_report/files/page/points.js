@@ -36,7 +36,7 @@ function seriesCharts({ step, lines }) {
 function tailShares(row) {
   const percent = (share) => `${figures(100 * share)}%`;
   const cells = row.tailShares.slice(0, 3).map((each) => [`${each.host} ${each.drive}`, percent(each.tail_share), percent(each.io_share)]);
-  return row.drives > 1 && cells.length > 0 && [html("p"), table({}, ["Who makes up the tail", "of I/Os beyond p99.9", "of all I/Os"], cells)];
+  return row.drives > 1 && cells.length > 0 && [html("p"), table({}, ["Drives in the tail", "of I/Os beyond p99.9", "of all I/Os"], cells)];
 }
 
 const breakable = (text) => text.split(/(?<=\d\.\.)/).map((part) => [part, html("wbr")]);

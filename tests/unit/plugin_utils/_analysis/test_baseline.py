@@ -115,5 +115,5 @@ def test_replaced_drives_and_dropped_points_do_not_fall_out_of_the_comparison(ag
 
 def test_a_points_change_says_that_it_is_taken_drive_by_drive():
     change = {"metric": "iops", "before": 3481, "now": 7576, "ratio": 1.61}
-    assert describe_change({**change, "drives": 4}) == "IOPS 3,481 -> 7,576 (+61% drive by drive)"
+    assert describe_change({**change, "drives": 4}) == "IOPS 3,481 -> 7,576 (+61% on the median drive)"
     assert describe_change({**change, "drives": 1, "ratio": 7576 / 3481}) == "IOPS 3,481 -> 7,576 (+118%)"
