@@ -42,8 +42,8 @@ class SmartReadings(NamedTuple):
 
     @property
     def critical_warning(self) -> int:
-        """The bits that were set at either time."""
-        return self.first["critical_warning"] | self.last["critical_warning"]
+        """The bits that were set at either time. A first reading that lacks the field has a finding of its own."""
+        return self.first.get("critical_warning", 0) | self.last["critical_warning"]
 
     def increase(self, counter: str) -> int:
         return self.last[counter] - self.first[counter]
