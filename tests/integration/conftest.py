@@ -96,9 +96,8 @@ def caches(tmp_path_factory, worker_id):
 def _fio_times_its_clock_once(tmp_path_factory):
     """fio spins for 65 ms to time the CPU's clock, and once more if it chooses that clock. So name another."""
     path = tmp_path_factory.mktemp("bin") / "fio"
-    path.write_text(
-        f'#!/bin/sh\n[ ! -e job.fio ] || set -- --clocksource=clock_gettime "$@"\nexec {shutil.which("fio")} "$@"\n'
-    )
+    ours = 'case "$*" in *" job.fio" | *--name=probe*) set -- --clocksource=clock_gettime "$@";; esac'
+    path.write_text(f'#!/bin/sh\n{ours}\nexec {shutil.which("fio")} "$@"\n')
     path.chmod(0o755)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(path.parent), prepend=os.pathsep)

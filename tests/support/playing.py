@@ -24,7 +24,7 @@ LOCAL = {
     "drives_select": [{"file": "{{ inventory_hostname }}.scratch", "size": "8M"}],
     "fio_matrix_suites": [],
     "fio_matrix_points": [{"rw": "randread"}],
-    "fio_matrix_runtime": 0.3,
+    "fio_matrix_runtime": 0.1,
 }
 
 

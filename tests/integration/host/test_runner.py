@@ -249,7 +249,7 @@ def test_a_runner_that_is_stuck_is_not_waited_for_for_ever(store, tmp_path, monk
 
 
 def test_a_run_with_another_state_folder_is_named_on_a_busy_drive(store, loop, tmp_path):
-    launch(System(), store, plan([loop_target(loop)], points({"rw": "write", "runtime": 600})), KEEP)
+    launch(System(), store, plan([loop_target(loop)], points({"rw": "write", "runtime": 600, "rate_iops": 200})), KEEP)
     try:
         with pytest.raises(BenchError, match="open in run r1, with about 10 min left"):
             find_targets(System(), [{"path": loop.path}], Consent([loop.path], [], False), tmp_path / "other")
@@ -412,7 +412,7 @@ def test_points_after_a_change_of_the_host_are_marked_and_its_first_state_is_kep
 
 
 def test_attaching_brings_a_deadline_forward_but_never_puts_it_off(store, tmp_path):
-    the_plan = plan([scratch_target(tmp_path / "f")], points({"rw": "read", "runtime": 600}))
+    the_plan = plan([scratch_target(tmp_path / "f")], points({"rw": "read", "runtime": 600, "rate_iops": 200}))
     try:
         launch(System(), store, the_plan, KEEP, deadline_s=300)
         for deadline_s, most_s in ((None, 300), (500, 300), (200, 200)):

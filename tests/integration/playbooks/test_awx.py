@@ -16,7 +16,7 @@ from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.inputs imp
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results import slices
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder
 
-from support.fleets import ONE_POINT, drive, fleet, host, store
+from support.fleets import ONE_POINT, READ_1, drive, fleet, host, store
 from support.paths import REPOSITORY
 from support.playing import BIN, CLEAN, LOCAL, REPORT, checkout
 
@@ -204,7 +204,7 @@ def test_a_slice_that_is_too_large_goes_through_the_archive_host(play, tmp_path,
     assert (tmp_path / "archive/r1/report.html").read_bytes() == (played.folder / "report.html").read_bytes()
 
 
-def test_the_baseline_can_be_the_previous_run_on_the_archive_host(play, tmp_path):
+def test_another_run_id_is_measured_anew_and_its_baseline_can_be_the_previous_run_on_the_archive_host(play, tmp_path):
     archive = {
         "fleet_report_archive_host": "a",
         "fleet_report_archive_dir": f"{tmp_path}/archive",
@@ -212,7 +212,11 @@ def test_the_baseline_can_be_the_previous_run_on_the_archive_host(play, tmp_path
     }
     assert "Verdict: incomplete The archive gave no earlier run" in play(**archive).words
     shutil.rmtree(tmp_path / "results")
-    assert play(nvmefleet_run_id="r2", **archive).report["baseline"]["run_id"] == "r1"
+    second = play(nvmefleet_run_id="r2", **archive)
+    assert second.report["baseline"]["run_id"] == "r1"
+    assert "Nothing was measured this time" not in second.words
+    then, now = (path.read_text() for path in tmp_path.glob(f"state/a/runs/*/drive0/steps/{READ_1}/result.json"))
+    assert then != now
     assert sorted(os.listdir(tmp_path / "archive")) == ["r1", "r2"]
 
 

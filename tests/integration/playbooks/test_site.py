@@ -60,10 +60,13 @@ def test_hosts_that_may_be_missing_do_not_fail_the_job(play, down):
 
 
 @pytest.mark.long
-def test_the_number_of_tasks_is_the_same_for_1_point_and_for_50(play):
+def test_the_number_of_tasks_is_the_same_for_1_point_and_for_50(play, fio_wrapper):
+    """fio measures the first point of each run, and the others get a copy of its result."""
+    fio = fio_wrapper('case "$PWD" in */randread-*-j1) exec cp ../randread-4k-qd1/fio.json .;; esac')
+
     def tasks(count):
         many = [{"rw": "randread", "iodepth": depth + 1} for depth in range(count)]
-        played = play(nvmefleet_run_id=f"n{count}", fio_matrix_points=many, fio_matrix_runtime=0.1)
+        played = play(nvmefleet_run_id=f"n{count}", fio_matrix_points=many, nvmefleet_fio=fio)
         assert (played.code, len(played.report["points"])) == (0, count)
         return [
             line for line in played.output.splitlines() if line.startswith(("TASK", "ok:", "changed:", "skipping:"))
@@ -103,7 +106,7 @@ def test_bad_input_stops_before_the_host_is_changed(play, tmp_path, variables, m
     assert not (tmp_path / "state").exists()
 
 
-def test_attaching_repeats_nothing_and_refuses_other_inputs(play):
+def test_attaching_repeats_nothing_and_refuses_other_inputs_and_hosts_that_forgot_the_run(play, tmp_path):
     first = play(hosts="ab").report
     again = play("-l", "a", hosts="ab")
     assert (again.code, again.report["points"]) == (0, first["points"])
@@ -112,8 +115,14 @@ def test_attaching_repeats_nothing_and_refuses_other_inputs(play):
     other = play(hosts="ab", fio_matrix_runtime=1)
     assert other.code != 0
     assert "Run r1 was started with other values for fio_matrix" in other.words
-    assert '"fio_matrix_runtime": 0.3' in other.words
+    assert '"fio_matrix_runtime": 0.1' in other.words
     assert other.report == stored
+
+    (tmp_path / "state").rename(tmp_path / "reinstalled")
+    forgotten = play(hosts="ab")
+    assert forgotten.code != 0
+    assert "no longer knows run r1" in forgotten.words
+    assert forgotten.report == stored
 
 
 def test_a_drive_with_data_is_read_without_consent_and_stops_its_host_with_half_of_it(play, loop):

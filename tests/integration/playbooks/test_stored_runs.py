@@ -64,13 +64,19 @@ def test_report_yml_refuses_before_it_changes_a_run(play, tmp_path, variables, m
     assert message in played.words
 
 
-def test_a_run_is_judged_as_it_ends_and_can_be_judged_again(play, tmp_path):
+def test_a_run_is_judged_as_it_ends_and_when_it_is_stopped_and_can_be_judged_again(play, tmp_path):
     limit = {"point": "randread-*", "metric": "mean_ns", "max": 1}
     played = play(fleet_report_limits=[{**limit, "point": "randwrite-*"}])
     assert "matches nothing in this run" in played.words
     assert not (tmp_path / "state").exists()
     played = play(fleet_report_limits=[limit])
     assert (played.code, [check["result"] for check in played.report["checks"]]) == (2, ["fail"])
+
+    stop = REPOSITORY / "playbooks/stop.yml"
+    assert "nvmefleet_run_id=<its id>. They know r1." in play(playbook=stop, nvmefleet_run_id=None).words
+    stopped = play(playbook=stop)
+    assert (stopped.code, [check["result"] for check in stopped.report["checks"]]) == (2, ["fail"])
+
     records = files(played.folder / "hosts")
     again = play(playbook=REPORT, fleet_report_limits=[{**limit, "max": 10**10}])
     assert (again.code, again.report["verdict"], files(played.folder / "hosts")) == (0, "pass", records)
@@ -99,14 +105,6 @@ def test_each_criterion_is_replaced_or_taken_away_by_itself(play, folder):
     assert judged_by(json.dumps({"fleet_report_limits": [limit | {"min": 1}]})) == (True, [1], 3)
     assert judged_by("fleet_report_spec= fleet_report_max_missing=0") == (False, [1], 0)
     assert judged_by("fleet_report_limits=") == (False, [], 0)
-
-
-def test_stopping_keeps_what_the_run_is_judged_by(play):
-    assert play(fleet_report_limits=[{"point": "*", "metric": "mean_ns", "max": 1}]).code == 2
-    stop = REPOSITORY / "playbooks/stop.yml"
-    assert "nvmefleet_run_id=<its id>. They know r1." in play(playbook=stop, nvmefleet_run_id=None).words
-    played = play(playbook=stop)
-    assert (played.code, [check["result"] for check in played.report["checks"]]) == (2, ["fail"])
 
 
 def test_a_file_gets_the_limits_of_the_host_in_its_path_and_never_another_hosts(play, tmp_path):

@@ -23,8 +23,8 @@ SHORT_THEN_LONG = {
 }
 
 
-def finished_points(tmp_path, run_id="r1"):
-    results = (json.loads(path.read_text()) for path in tmp_path.glob(f"state/a/runs/{run_id}/*/steps/*/result.json"))
+def finished_points(tmp_path):
+    results = (json.loads(path.read_text()) for path in tmp_path.glob("state/a/runs/r1/*/steps/*/result.json"))
     return {result["name"]: result for result in results if result["measurement"]}
 
 
@@ -80,8 +80,6 @@ def test_the_hosts_finish_without_the_controller_and_a_second_call_collects(play
     (alone,) = finished_points(tmp_path).values()
     (row,) = play().report["points"]
     assert row["ios"] == alone["measurement"]["directions"]["read"]["latency"]["count"]
-    assert "Nothing was measured this time" not in play(nvmefleet_run_id="r2").words
-    assert finished_points(tmp_path, "r2")[row["name"]] != alone
 
 
 def test_a_busy_host_refuses_others_and_stop_keeps_the_finished_points(play, tmp_path):
@@ -114,12 +112,3 @@ def test_the_hosts_stop_by_themselves_at_the_deadline(play, tmp_path):
     assert "longer than nvmefleet_deadline" in played.words
     assert processes_in(tmp_path) == {}
     assert "has passed" in play(nvmefleet_run_id="r2", nvmefleet_deadline="2020-01-01T00:00Z").words
-
-
-def test_results_are_not_overwritten_when_the_host_has_forgotten_the_run(play, tmp_path):
-    first = play().report
-    (tmp_path / "state").rename(tmp_path / "reinstalled")
-    again = play()
-    assert again.code != 0
-    assert "no longer knows run r1" in again.words
-    assert again.report == first
