@@ -13,6 +13,8 @@
       ansible.builtin.import_role:
         name: nvmefleet.bench.fleet_report
         tasks_from: before_verdict_play
+      tags: [fleet_report]
 
 - name: Set the exit code
   ansible.builtin.import_playbook: parts/verdict.yml
+  tags: [fleet_report]

@@ -2,4 +2,4 @@
 - name: Put every setting back as it was before the first tuning
   ansible.builtin.import_playbook: tune.yml
   vars:
-    __nvmefleet_restoring: true
+    __nvmefleet_tuning_goal: restore

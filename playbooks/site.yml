@@ -1,4 +1,5 @@
 ---
+# A task that several roles share has the tags of those that are not skipped, so --skip-tags drops it only with them all.
 - name: Require hosts
   ansible.builtin.import_playbook: parts/require_hosts.yml
 
@@ -8,23 +9,42 @@
   gather_facts: false
   tasks:
     - name: Plan and configure
+      vars:
+        __nvmefleet_plan_roles: "{{ __nvmefleet_tagged_plan_roles }}"
       block:
+        - name: Check the variables
+          ansible.builtin.import_role:
+            name: nvmefleet.bench.nvmefleet
+            rolespec_validate: false
+          tags:
+            - >-
+              {{ ['kernel_tuning', 'windows_tuning', 'cpu_tuning', 'irq_tuning', 'drives', 'precondition', 'fio_matrix']
+                 | difference(ansible_skip_tags) or ansible_skip_tags }}
+
+        - name: List the drives
+          ansible.builtin.import_role:
+            name: nvmefleet.bench.drives
+            rolespec_validate: false
+          when: "'drives' in ansible_run_tags"
+          tags: [never, drives]
+
         - name: Plan
           ansible.builtin.import_role:
             name: nvmefleet.bench.nvmefleet
             tasks_from: plan
-          vars:
-            __precondition_given: {}
+          tags: ["{{ ['precondition', 'fio_matrix'] | difference(ansible_skip_tags) or ansible_skip_tags }}"]
 
         - name: Configure the next boot
           ansible.builtin.import_role:
             name: nvmefleet.bench.nvmefleet
             tasks_from: tune_boot
+          tags: ["{{ ['kernel_tuning', 'windows_tuning'] | difference(ansible_skip_tags) or ansible_skip_tags }}"]
       always:
         - name: Report if no host is left
           ansible.builtin.import_role:
             name: nvmefleet.bench.nvmefleet
             tasks_from: always
+          tags: [fleet_report, fio_matrix]
 
 - name: Reboot in batches
   ansible.builtin.import_playbook: parts/reboot.yml
@@ -45,11 +65,14 @@
           ansible.builtin.import_role:
             name: nvmefleet.bench.nvmefleet
             tasks_from: measure
+          tags: ["{{ ['precondition', 'fio_matrix'] | difference(ansible_skip_tags) or ansible_skip_tags }}"]
       always:
         - name: Report if no host is left
           ansible.builtin.import_role:
             name: nvmefleet.bench.nvmefleet
             tasks_from: always
+          tags: [fleet_report, fio_matrix]
 
 - name: Report
   ansible.builtin.import_playbook: parts/report.yml
+  tags: [fleet_report, fio_matrix]

@@ -11,3 +11,4 @@
       ansible.builtin.import_role:
         name: nvmefleet.bench.swap_tuning
         rolespec_validate: false
+      tags: [swap_tuning]

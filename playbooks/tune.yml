@@ -1,4 +1,5 @@
 ---
+# A task that several roles share has the tags of those that are not skipped, so --skip-tags drops it only with them all.
 - name: Require hosts
   ansible.builtin.import_playbook: parts/require_hosts.yml
 
@@ -11,11 +12,16 @@
       ansible.builtin.import_role:
         name: nvmefleet.bench.nvmefleet
         rolespec_validate: false
+      tags:
+        - >-
+          {{ ['kernel_tuning', 'windows_tuning', 'cpu_tuning', 'irq_tuning', 'swap_tuning']
+             | difference(ansible_skip_tags) or ansible_skip_tags }}
 
     - name: Configure the next boot
       ansible.builtin.import_role:
         name: nvmefleet.bench.nvmefleet
         tasks_from: tune_boot
+      tags: ["{{ ['kernel_tuning', 'windows_tuning'] | difference(ansible_skip_tags) or ansible_skip_tags }}"]
 
 - name: Reboot in batches
   ansible.builtin.import_playbook: parts/reboot.yml

@@ -11,6 +11,7 @@
     - "{{ hostvars[__nvmefleet_canary].__kernel_tuning_applied.reboot_batch | default(1) }}"
   # One host that fails ends the playbook. The callback then writes the report.
   any_errors_fatal: true
+  tags: [kernel_tuning]
   tasks:
     - name: Reboot
       ansible.builtin.import_role:

@@ -10,3 +10,7 @@
     - name: Say what is missing
       ansible.builtin.fail:
         msg: The inventory has no host in the group optane_hosts. Check -i, or name other hosts with -l.
+      tags:
+        - >-
+          {{ ['kernel_tuning', 'windows_tuning', 'cpu_tuning', 'irq_tuning', 'swap_tuning', 'drives', 'precondition',
+              'fio_matrix', 'ladder', 'fleet_report'] | difference(ansible_skip_tags) or ansible_skip_tags }}

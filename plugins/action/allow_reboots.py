@@ -13,31 +13,26 @@ from ..plugin_utils._config.tuning_inputs import batches
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        results = self.of_each_host(
-            "__drives_found", "__kernel_tuning_applied", "__kernel_tuning_proven", lost_too=True
+        found, configured, proven, rebooting = (
+            self.hosts.results(self.arguments[option], lost_too=True)
+            for option in ("drives_from", "configured_from", "proven_from", "rebooting_from")
         )
-        down = [
-            host
-            for host, steps in results.items()
-            if any(result.get("unreachable") or result.get("reboot_unproven") for result in steps)
-        ]
-        wanting = [
-            host
-            for host, (_found, applied, _proven) in results.items()
-            if applied.get("reboot") and applied["rung"] == self.rung
-        ]
-        stranded = [host for host, (begun,) in self.of_each_host("__ladder_rebooting", lost_too=True).items() if begun]
-        if wanting and stranded:
-            held = f"held, because the reboot of {join_names(stranded)} failed"
+        rung = self.arguments["rung"]
+        wanting = [host for host, result in configured.items() if result.get("reboot") and result["rung"] == rung]
+        down = [host for host in found if any(map(_is_down, (found[host], configured[host], proven[host])))]
+        not_back = [host for host, has_begun in rebooting.items() if has_begun]
+        if wanting and not_back:
+            held = f"held, because the reboot of {join_names(not_back)} failed"
         elif wanting and len(down) > self.inputs["kernel_tuning_reboot_max_down"]:
             held = (
                 f"held while {join_names(down)} cannot be reached, or did not come back whole from a reboot of ours. "
                 "Repair that, leave it out with -l, or raise kernel_tuning_reboot_max_down"
             )
         else:
-            return {
-                "held": "",
-                "batches": batches(wanting, self.inputs["kernel_tuning_reboot_batch"]) if self.rung else [],
-            }
+            return {"held": "", "batches": batches(wanting, self.inputs["kernel_tuning_reboot_batch"]) if rung else []}
         self._display.warning(f"Reboots are {held}.")
         return {"held": held, "batches": []}
+
+
+def _is_down(result: dict[str, Any]) -> bool:
+    return bool(result.get("unreachable") or result.get("reboot_unproven"))

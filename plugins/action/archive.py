@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from ansible.plugins.action import ActionBase
 
@@ -19,16 +19,16 @@ from ..plugin_utils._results.run_folder import RunFolder
 
 
 class ActionModule(BenchAction, ActionBase):
-    _VALID_ARGS = frozenset({"do"})
+    overrides: ClassVar = {"directory": "fleet_report_archive_dir"}
     loses_its_host = False
 
     def act(self) -> dict[str, Any]:
         with tempfile.TemporaryDirectory() as scratch:
             local = Path(scratch, "runs.zip")
-            return self._store(local) if self._task.args["do"] == "store" else self._fetch(local)
+            return self._store(local) if self.arguments["do"] == "store" else self._fetch(local)
 
     def _store(self, local: Path) -> dict[str, Any]:
-        zip_folders([Path(self.variables["__fleet_report_written"]["folder"])], EVERYTHING, local)
+        zip_folders([Path(self.arguments["folder"] or report_folder(self).path)], EVERYTHING, local)
         remote = self._remote_file()
         self._transfer_file(str(local), remote)
         self._fixup_perms2([self._connection._shell.tmpdir, remote])
@@ -64,4 +64,4 @@ class ActionModule(BenchAction, ActionBase):
         return str(self._connection._shell.join_path(self._make_tmp_path(), "runs.zip"))
 
     def _run_module(self, **arguments: object) -> dict[str, Any]:
-        return self.run_module("archive", directory=self.inputs["fleet_report_archive_dir"], **arguments)
+        return self.run_module("host_archive", directory=self.inputs["fleet_report_archive_dir"], **arguments)

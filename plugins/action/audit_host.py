@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from ansible.plugins.action import ActionBase
 
@@ -12,10 +12,12 @@ from ..plugin_utils._config.tuning_inputs import ROLES
 
 
 class ActionModule(BenchAction, ActionBase):
+    overrides: ClassVar = {"select": "drives_select", "fio": "nvmefleet_fio"}
+
     def act(self) -> dict[str, Any]:
-        selectors = resolve_queries(
-            read_selectors(self.inputs, self.host_path), lambda: self.on_host("find_drives")["disks"]
-        )
+        selectors = resolve_queries(read_selectors(self.inputs, self.host_path), self.list_disks)
+        if self.is_windows:
+            return self.windows.audit_host(selectors)
         kernel, cpu, irq = (wanted(self.inputs) for wanted in ROLES.values())
-        wanted = {**kernel, "runtime": {**cpu["runtime"], **irq["runtime"]}}
-        return self.on_host("audit_host", select=selectors, wanted=wanted, fio=self.inputs["nvmefleet_fio"])
+        wanted = {**kernel, "runtime": {**cpu["runtime"], **irq["runtime"]}, **(self.arguments["wanted"] or {})}
+        return self.on_host("host_audit", select=selectors, wanted=wanted, fio=self.inputs["nvmefleet_fio"])

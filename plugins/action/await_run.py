@@ -14,14 +14,11 @@ from ..plugin_utils._results.run_folder import RunFolder
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        ends = [
-            started["ends_at"]
-            for (started,) in self.of_each_host("__nvmefleet_started").values()
-            if "ends_at" in started
-        ]
+        started = self.hosts.results(self.arguments["started_from"]).values()
+        ends = [each["ends_at"] for each in started if "ends_at" in each]
         if not ends:
             return {}
-        run = self.variables["__nvmefleet_run"]
+        run = self.arguments["run"]
         RunFolder(run["folder"]).note(measured=True)
         began = time.monotonic()
         # Arriving early costs a whole point, and arriving late only the margin.

@@ -18,13 +18,11 @@ from ..plugin_utils._results.run_folder import RunFolder, choose_run_id, folder_
 
 
 class ActionModule(BenchAction, ActionBase):
-    _VALID_ARGS = frozenset({"run_id"})
-
     def act(self) -> dict[str, Any]:
-        hosts, stopping = self.variables["ansible_play_hosts_all"], self._task.args.get("run_id")
-        stopped = self.of_each_host("__nvmefleet_stopped", lost_too=True) if stopping else {}
-        if stopping:  # A host that did not answer may be part of it.
-            hosts = [host for host, (result,) in stopped.items() if stopping in result.get("known", [stopping])]
+        hosts, stopping = self.variables["ansible_play_hosts_all"], self.arguments["run_id"]
+        stopped = self.hosts.results(self.arguments["stopped_from"], lost_too=True) if stopping else {}
+        if stopping:  # A host that did not answer may be part of that run.
+            hosts = [host for host, result in stopped.items() if stopping in result.get("known", [stopping])]
         if len(self.variables["ansible_play_batch"]) < len(self.variables["ansible_play_hosts"]):
             raise BenchError("All hosts measure together, so this play cannot have `serial`.")
         if self.inputs["fleet_report_sources"]:
@@ -35,7 +33,11 @@ class ActionModule(BenchAction, ActionBase):
         folder = RunFolder(run["folder"])
         with folder.removed_if_unused():  # Read now, because the callback reports if no host is left to run a task.
             fields = self._fields(folder, hosts, run["run_id"])
-        run |= {"folder_is_new": not folder.exists(), "is_partial": fields["is_partial"]}
+        run |= {
+            "changed": not folder.exists(),
+            "folder_is_new": not folder.exists(),
+            "is_partial": fields["is_partial"],
+        }
         if self.check_mode:
             return run
         with controller_claim.claiming(folder.path) as other:
@@ -43,14 +45,15 @@ class ActionModule(BenchAction, ActionBase):
                 self._refuse_to_mix(folder, other, hosts, fields)
             folder.begin(run["call"], hosts)
             folder.note(**fields)
-        for host in self.variables["ansible_play_hosts"]:
-            losses.noted().forget_loss(host)
-        if any(result.get("run_id") for (result,) in stopped.values()):
+        losses.begin_run(self.variables["ansible_play_hosts"])
+        if any(result.get("run_id") for result in stopped.values()):
             folder.note(measured=True)
-        return {**run, EVENT: "begun", "files_last": not self.under_awx} if self.measures_points else run
+        if "fio_matrix" not in self.arguments["roles"]:  # Without points, the callback has no table to print.
+            return run
+        return {**run, EVENT: "begun", "files_last": not self.under_awx}
 
     def _name_the_run(self, stopping: str | None) -> dict[str, Any]:
-        earlier = self.variables.get("__nvmefleet_run")
+        earlier = self.variables.get(self.arguments["run_from"])
         if earlier and self.inputs["nvmefleet_run_id"] in (None, earlier["run_id"]):
             return {name: earlier[name] for name in ("run_id", "folder", "call")}
         run_id = stopping or choose_run_id(self.inputs, self.variables, reserve=not (self.check_mode or self.sliced))
@@ -58,7 +61,7 @@ class ActionModule(BenchAction, ActionBase):
         return {"run_id": run_id, "folder": str(folder_of(self.inputs, name)), "call": uuid.uuid4().hex}
 
     def _fields(self, folder: RunFolder, hosts: list[str], run_id: str) -> dict[str, Any]:
-        """Of the manifest."""
+        """The fields that this call sets in the run's manifest."""
         judging = (read_judging_again if folder.exists() else read_judging)(self, folder, hosts)
         scope = scope_of(self.variables, folder.manifest()["expected"] if folder.exists() else ())
         scope["is_partial"] |= self.sliced

@@ -30,7 +30,7 @@ class ActionModule(BenchAction, ActionBase):
         read_selectors(self.inputs, self.host_path)
         read_consent(self.inputs)
         as_amount(values["nvmefleet_max_drive_writes"], "nvmefleet_max_drive_writes")
-        read_preconditioning(self.inputs)
+        preconditioning = read_preconditioning(self.inputs)
         needs = read_needs(self.inputs, read_matrix(self.inputs).points)
         read_repeats(self.inputs, in_ladder=False)
         for role in tuning_inputs.ROLES:
@@ -38,4 +38,9 @@ class ActionModule(BenchAction, ActionBase):
         tuning_inputs.reboot_options(self.inputs)
         tuning_inputs.swap_wanted(self.inputs)
         self.state_dir()
-        return {"deadline": self.deadline, "needs": needs}
+        options: dict[str, object] = {}
+        if "precondition" in self.arguments["roles"]:
+            options["format_to"] = preconditioning.sector_bytes
+        if "fio_matrix" in self.arguments["roles"]:
+            options.update(memory_only=not needs["drives"], paging=needs["paging"], spdk=needs["spdk"])
+        return {"deadline": self.deadline, "needs": options}

@@ -19,18 +19,17 @@ from ..plugin_utils._results.run_folder import RunFolder
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        found = {host: result for host, (result,) in self.of_each_host("__drives_found", lost_too=True).items()}
+        found = self.hosts.results(self.arguments["drives_from"], lost_too=True)
         disks = {
             host: result.get("disks") or read_json(losses.disks_file(host)) or [] for host, result in found.items()
         }
-        run = self.variables.get("__nvmefleet_run")
         seen = {name for host_disks in disks.values() for disk in host_disks for name in disk.values()}
         others = fleet_of(self.variables).difference(found)
-        if lacking := not_found(found, seen, others, self.inputs_of):
+        if lacking := not_found(found, seen, others, self.hosts.inputs_of):
             self._display.warning(f"None of these hosts has a drive with the serial or WWID {join_names(lacking)}.")
-        if not run:  # The role runs alone, so no plan will list them.
+        if not self.arguments["folder"]:  # The role runs alone, so no plan will list them.
             targets = {host: result["targets"] for host, result in found.items() if "targets" in result}
             self.show("\n".join(drive_lines(targets, every_drive=True)))
         elif not self.check_mode:
-            note_names(RunFolder(run["folder"]), found, seen, lacking)
+            note_names(RunFolder(self.arguments["folder"]), found, seen, lacking)
         return {"shared": shared_drives(disks), "same_machines": same_machines(found)}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from ansible.plugins.action import ActionBase
 
@@ -11,41 +11,39 @@ from ..plugin_utils._ansible import losses
 from ..plugin_utils._ansible.action import BenchAction, ModuleFailedError
 from ..plugin_utils._ansible.named_drives import names_in
 from ..plugin_utils._config.drive_inputs import read_consent, read_selectors, resolve_queries
-from ..plugin_utils._config.needs import read_needs
-from ..plugin_utils._plan.preconditioning import read_preconditioning
 from ..plugin_utils._results.run_folder import choose_run_id
 
 
 class ActionModule(BenchAction, ActionBase):
+    overrides: ClassVar = {
+        "select": "drives_select",
+        "erase": "drives_erase",
+        "erase_signatures": "drives_erase_signatures",
+        "read_in_use": "drives_read_in_use",
+        "run_id": "nvmefleet_run_id",
+        "fio": "nvmefleet_fio",
+    }
+
     def act(self) -> dict[str, Any]:
+        if self.arguments["for_swap"] and self.inputs["swap_tuning_memory_drive_technology"]:
+            return {"targets": []}
         try:
             return self._find()
         except ModuleFailedError as failure:
-            write_json(losses.disks_file(self.variables["inventory_hostname"]), failure.result.pop("disks", []))
+            write_json(losses.disks_file(self.host), failure.result.pop("disks", []))
             raise
 
     def _find(self) -> dict[str, Any]:
-        purpose = self.inputs.other("__drives_for")
-        for_points = purpose == "plan" and self.measures_points
-        needs = self.variables["__nvmefleet_checked"]["needs"] if for_points else read_needs(self.inputs, [])
-        if purpose == "swap" and self.inputs["swap_tuning_memory_drive_technology"]:
-            return {"targets": []}
-        selectors = read_selectors(self.inputs, self.host_path) if needs["drives"] else []
-        consent = read_consent(self.inputs)
-        run_id = self.variables.get("__nvmefleet_run", {}).get("run_id") or choose_run_id(self.inputs, self.variables)
-        resolved = resolve_queries(selectors, lambda: self.on_host("find_drives")["disks"])
-        format_to = read_preconditioning(self.inputs).sector_bytes if self.preconditions else None
-        found = self.on_host(
-            "find_drives",
-            run_id=run_id,
-            select=resolved,
-            fio=self.inputs["nvmefleet_fio"],
-            format_to=format_to,
-            for_swap=purpose == "swap",
-            paging=needs["paging"],
-            spdk=needs["spdk"],
-            **consent,
-        )
-        if found.get("failed"):  # On Windows.
+        memory_only = self.arguments["memory_only"]
+        selectors = [] if memory_only else read_selectors(self.inputs, self.host_path)
+        search = {
+            "run_id": choose_run_id(self.inputs, self.variables),
+            "select": resolve_queries(selectors, self.list_disks),
+            "fio": self.inputs["nvmefleet_fio"],
+            **read_consent(self.inputs),
+            **{name: self.arguments[name] for name in ("format_to", "for_swap", "paging", "spdk")},
+        }
+        found = self.windows.find_drives(**search) if self.is_windows else self.on_host("host_drives", **search)
+        if found.get("failed"):  # On Windows, where the controller does the guarding.
             raise ModuleFailedError(found)
-        return {**found, "selectors": selectors, "named": names_in(self.inputs) if needs["drives"] else []}
+        return {**found, "selectors": selectors, "named": [] if memory_only else names_in(self.inputs)}

@@ -11,10 +11,7 @@ from ..plugin_utils._ansible.action import BenchAction
 
 
 class ActionModule(BenchAction, ActionBase):
-    _VALID_ARGS = frozenset({"reason"})
-
     def act(self) -> dict[str, Any]:
-        host = self.variables["inventory_hostname"]
-        if not losses.noted().loss(host):  # One of our own actions has given a better reason.
-            losses.noted().save_loss(host, losses.loss_of({"msg": self._task.args["reason"]}))
+        if not losses.noted().loss(self.host):  # One of our own actions may have given a better reason.
+            losses.noted().save_loss(self.host, losses.loss_of({"msg": self.arguments["reason"]}))
         return {}

@@ -20,15 +20,15 @@ from ..plugin_utils._results.run_folder import RunFolder
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        planned = {host: result for host, (result,) in self.of_each_host("__nvmefleet_planned").items()}
-        found = {host: result for host, (result,) in self.of_each_host("__drives_found", lost_too=True).items()}
+        planned = self.hosts.results(self.arguments["plans_from"])
+        found = self.hosts.results(self.arguments["drives_from"], lost_too=True)
         plans = {host: unpack_json(result["plan"]) for host, result in planned.items()}
         estimates = {host: result["estimate"] for host, result in planned.items()}
         check_point_names(plans)
-        run = self.variables["__nvmefleet_run"]
+        run = self.arguments["run"]
         is_whole_fleet = not run["is_partial"] and plans.keys() >= set(self.variables["ansible_play_hosts_all"])
-        for line in limits_of({host: self.inputs_of(host) for host in plans}):
-            check_matches(line, [plans[host] for host in line["hosts"]], is_whole_fleet)
+        for limit in limits_of({host: self.hosts.inputs_of(host) for host in plans}):
+            check_matches(limit, [plans[host] for host in limit["hosts"]], is_whole_fleet)
         self.show(plan_text(plans, estimates, found, every_drive=self.check_mode))
         if self.check_mode:  # Otherwise make_plan has refused each such host already.
             for host, plan in plans.items():

@@ -13,7 +13,7 @@ from ..plugin_utils._common.text import by_text, join_names, section
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        results = {host: result for host, (result,) in self.of_each_host("__nvmefleet_stopped").items()}
+        results = self.hosts.results(self.arguments["stopped_from"])
         asked, known = self.inputs["nvmefleet_run_id"], {name for each in results.values() for name in each["known"]}
         if asked and asked not in known:
             raise BenchError(f"None of these hosts knows a run {asked}. They know {join_names(known) or 'none'}.")

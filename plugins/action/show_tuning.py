@@ -8,19 +8,20 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..plugin_utils._ansible.action import BenchAction
-from ..plugin_utils._config.tuning_inputs import REGISTERED, settings_in
+from ..plugin_utils._config.tuning_inputs import settings_in
 from ..plugin_utils._render.settings_text import tuning_text
 
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        results = self.of_each_host(*REGISTERED)
+        by_task = [self.hosts.results(name) for name in self.arguments["tuning_from"]]
+        results = {host: [task[host] for task in by_task] for host in by_task[0]}
         settings = {host: settings_in(each) for host, each in results.items()}
         self.show(tuning_text(settings, {host: self._reboot(each[0]) for host, each in results.items() if each[0]}))
         return {}
 
     def _reboot(self, kernel: Mapping[str, Any]) -> str:
-        if kernel.get("reboot") and (held := self.variables["__nvmefleet_reboots"]["held"]):
+        if kernel.get("reboot") and (held := self.arguments["held"]):
             return f"a reboot is needed, but {held}"
         if kernel.get("reboot"):
             return "would reboot" if self.check_mode else "rebooted"

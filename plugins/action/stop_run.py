@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from ansible.plugins.action import ActionBase
 
@@ -10,5 +10,8 @@ from ..plugin_utils._ansible.action import BenchAction
 
 
 class ActionModule(BenchAction, ActionBase):
+    overrides: ClassVar = {"run_id": "nvmefleet_run_id"}
+
     def act(self) -> dict[str, Any]:
-        return self.on_host("stop_run", run_id=self.inputs["nvmefleet_run_id"])
+        run_id = self.inputs["nvmefleet_run_id"]
+        return self.windows.stop_run(run_id) if self.is_windows else self.on_host("host_stop", run_id=run_id)

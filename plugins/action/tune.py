@@ -7,6 +7,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils._backends.host_tuning import BootPhase
 from ..module_utils._common.errors import BenchError
 from ..module_utils._model.drive import is_device
 from ..module_utils._tuning.ladder_state import END
@@ -15,42 +16,58 @@ from ..plugin_utils._config.rungs import on_rung
 from ..plugin_utils._config.tuning_inputs import UNDONE, reboot_options, swap_wanted, wanted_by
 from ..plugin_utils._plan.fleet_checks import refuse_shared
 
+WINDOWS_ROLE = "windows_tuning"
 UNTOUCHED: dict[str, Any] = {"settings": [], "reboot_required": False, "rung": "", "reboot": False}
 
 
 class ActionModule(BenchAction, ActionBase):
-    _VALID_ARGS = frozenset({"role", "about_to_reboot", "after_reboot"})
-
     def act(self) -> dict[str, Any]:
-        if "__nvmefleet_checked" not in self.variables:  # The role runs alone.
+        if not self.arguments["inputs_checked"]:
             self.check_playbook()
-        arguments = dict(self._task.args)
-        role, restoring = arguments.pop("role"), bool(self.variables.get("__nvmefleet_restoring"))
+        linux_roles = [role for role in self.arguments["role"] if role != WINDOWS_ROLE]
+        if len(linux_roles) > 1:
+            raise BenchError(f"role: one task applies one of {' and '.join(linux_roles)}, not several.")
         if self.is_windows:
-            return {**UNTOUCHED, **self._on_windows(role, restoring), "is_windows": True}
-        if role == "windows_tuning":
+            return {**UNTOUCHED, **self._on_windows(), "is_windows": True}
+        if not linux_roles:
             return UNTOUCHED
-        ending = bool(self.variables.get("__ladder_ending")) and self.inputs["nvmefleet_tuning"] != "none"
-        arguments["restoring"] = restoring or ending
-        inputs = self.inputs
-        if self.rung:
-            rungs = self.variables["__nvmefleet_planned"]["rungs"]
-            inputs = on_rung(inputs, next(rung for rung in rungs if rung["name"] == self.rung))
-        if self.rung or ending:
-            arguments["rung"] = self.rung or END
-        if restoring or ending:
-            wanted = UNDONE[role]
-        else:
-            wanted = self._swap() if role == "swap_tuning" else wanted_by(role, inputs)
-        if arguments.get("about_to_reboot") and self.deadline is not None and self.deadline <= time.time():
+        if self.arguments["about_to_reboot"] and self.deadline is not None and self.deadline <= time.time():
             raise BenchError("Not rebooting: nvmefleet_deadline has passed.")
-        result = self.on_host("tune", **wanted, **arguments) if wanted else UNTOUCHED
+        result = self._on_linux(linux_roles[0])
         return {
             **result,
-            "rung": self.rung,
+            "rung": self._rung,
             "reboot": result["reboot_required"] and self.inputs["kernel_tuning_reboot"] and not self.sliced,
             **reboot_options(self.inputs),
         }
+
+    @property
+    def _rung(self) -> str:
+        return str(self.arguments["rung"]["name"]) if self.arguments["rung"] else ""
+
+    def _on_linux(self, role: str) -> dict[str, Any]:
+        goal = self.arguments["goal"]
+        if goal == "end_ladder" and self.inputs["nvmefleet_tuning"] == "none":
+            return UNTOUCHED
+        wanted = self._wanted(role) if goal == "apply" else UNDONE[role]
+        if not wanted:
+            return UNTOUCHED
+        rung = END if goal == "end_ladder" else self._rung or None
+        if "kernel" in wanted:
+            return self.on_host("host_tune_boot", **wanted, phase=self._boot_phase(), rung=rung)
+        return self.on_host("host_tune_runtime", **wanted, rung=rung)
+
+    def _boot_phase(self) -> BootPhase:
+        if self.arguments["about_to_reboot"]:
+            return "before_reboot"
+        if self.arguments["after_reboot"]:
+            return "after_reboot"
+        return "configure" if self.arguments["goal"] == "apply" else "undo"
+
+    def _wanted(self, role: str) -> dict[str, Any]:
+        if role == "swap_tuning":
+            return self._swap()
+        return wanted_by(role, on_rung(self.inputs, self.arguments["rung"]) if self._rung else self.inputs)
 
     def _swap(self) -> dict[str, Any]:
         if self.inputs["nvmefleet_tuning"] == "none":
@@ -58,19 +75,19 @@ class ActionModule(BenchAction, ActionBase):
             return {}
         wanted = swap_wanted(self.inputs)
         if "swap" in wanted:
-            targets = [target for target in self.variables["__drives_found"]["targets"] if target["erase"]]
-            refuse_shared(targets, self.variables["__drives_compared"]["shared"])
+            if not (self.arguments["drives"] and self.arguments["compared"]):
+                raise BenchError("Making swap needs the options drives and compared. Use the role swap_tuning.")
+            targets = [target for target in self.arguments["drives"]["targets"] if target["erase"]]
+            refuse_shared(targets, self.arguments["compared"]["shared"])
             if not all(is_device(target["drive"]) for target in targets):
                 raise BenchError("drives_select: a scratch file cannot become swap. Select drives.")
             wanted["swap"]["targets"] = targets
         return wanted
 
-    def _on_windows(self, role: str, restoring: bool) -> dict[str, Any]:
-        """Our playbooks tune Windows in the kernel's task, so that a Linux host has no task to skip."""
-        stands_in = role == "kernel_tuning" and self.variables.get("__nvmefleet_any_system")
-        if role != "windows_tuning" and not stands_in:
+    def _on_windows(self) -> dict[str, Any]:
+        goal, profile = self.arguments["goal"], self.inputs["nvmefleet_tuning"]
+        if WINDOWS_ROLE not in self.arguments["role"]:
             return {}
-        if restoring:
+        if goal == "restore":
             return self.windows.tune("none")
-        profile = self.inputs["nvmefleet_tuning"]
-        return {} if profile == "none" or self.variables.get("__ladder_ending") else self.windows.tune(profile)
+        return self.windows.tune(profile) if goal == "apply" and profile != "none" else {}

@@ -17,7 +17,7 @@ from ..plugin_utils._results.run_folder import choose_run_id, folder_of
 
 class ActionModule(BenchAction, ActionBase):
     def act(self) -> dict[str, Any]:
-        hosts = {host: result["audit"] for host, (result,) in self.of_each_host("__nvmefleet_audited").items()}
+        hosts = {host: result["audit"] for host, result in self.hosts.results(self.arguments["audits_from"]).items()}
         missing = [host for host in self.variables["ansible_play_hosts_all"] if host not in hosts]
         audit = build_audit(
             hosts, missing, "benchmark" if self.inputs["nvmefleet_tuning"] == "benchmark" else "production"
@@ -37,4 +37,4 @@ class ActionModule(BenchAction, ActionBase):
         write_bytes(folder / "consent.yml", consent_file(audit).encode())
         if not self.under_awx:
             self.show(f"\nAudit: {folder / 'audit.json'}\nConsent to review, for {drives}: {folder / 'consent.yml'}")
-        return {**published, "path": str(folder / "audit.json")}
+        return {**published, "changed": True, "path": str(folder / "audit.json")}

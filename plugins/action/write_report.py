@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import gc
+from contextlib import suppress
 from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils._common.errors import BenchError
+from ..module_utils._common.files import read_json
 from ..module_utils._model.drive import FOREIGN_MODEL
 from ..plugin_utils._analysis.against_baseline import WORSE_THAN_BEFORE
-from ..plugin_utils._analysis.report import build_report
+from ..plugin_utils._analysis.report import Report, build_report
 from ..plugin_utils._ansible.action import BenchAction
 from ..plugin_utils._ansible.failed_hosts import job_outcome
 from ..plugin_utils._ansible.gathering import gather, own_run
@@ -35,6 +38,7 @@ class ActionModule(BenchAction, ActionBase):
         folder.note(is_routine=bool(ours) and not report.summary["ladder"], worse_hosts=worse_hosts)
         # An attempt to attach that collected nothing must not displace the run in the archive.
         archives = bool(self.inputs["fleet_report_archive_host"] and (fleet.hosts or not own_run(self)))
+        changed = self._says_something_new(folder, report)
         table = write_report(folder, report, self._kept_at(folder, archives))
         controller_claim.release(folder.path)
         if not Watcher.active:  # A playbook of the user's own, without the callback.
@@ -42,6 +46,7 @@ class ActionModule(BenchAction, ActionBase):
         data = published or {"nvmefleet": artifact(report.summary)}
         return {
             **job_outcome(report, self.variables, self.under_awx),
+            "changed": changed,
             EVENT: "reported",
             "ansible_stats": {"data": data, "per_host": False, "aggregate": False},
             "verdict": report.summary["verdict"],
@@ -49,6 +54,15 @@ class ActionModule(BenchAction, ActionBase):
             "folder": str(folder.path),
             "path": str(folder.report_file),
         }
+
+    def _says_something_new(self, folder: RunFolder, report: Report) -> bool:
+        """Repeating a finished run writes its report again. That is no change, so that a run is idempotent."""
+        if not own_run(self) or folder.manifest()["measured"] or not folder.report_file.is_file():
+            return True
+        with suppress(BenchError, LookupError, TypeError):
+            earlier = read_json(folder.report_file)
+            return (earlier["verdict"], earlier["reasons"]) != (report.summary["verdict"], report.summary["reasons"])
+        return True
 
     def _publish_slice(self, folder: RunFolder) -> dict[str, Any]:
         published = slices.publish(folder)

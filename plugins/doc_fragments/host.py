@@ -1,4 +1,4 @@
-"""The option of every module that runs on a host."""
+"""The option of every module that an action plugin runs on a host."""
 
 from __future__ import annotations
 

@@ -5,87 +5,42 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 module: archive
-short_description: Store a run on the archive host, or fetch from it
+short_description: Store a run on the archive host, or fetch from it (internal)
 description:
-  - A step of the C(fleet_report) role, delegated to the archive host. Its action plugin fills in the other options.
+  - Runs once, delegated to the archive host.
 options:
   do:
-    description: C(store) copies the run's folder. C(fetch) gets slices and the previous run.
+    description: C(store) copies the run's folder there. C(fetch) gets slices and the previous run.
     type: str
     choices: [store, fetch]
     required: true
   directory:
-    description: The archive.
+    description: The archive. By default, C(fleet_report_archive_dir).
+    type: str
+  folder:
+    description: The folder to store. By default, the one that this playbook reports on.
     type: path
-  zip_file:
-    description: The file in which the folders travel.
-    type: path
-  folders:
-    description: The slices to fetch.
-    type: list
-    elements: str
-    default: []
-  previous_to:
-    description: >-
-      Also fetch the run before the one with this C(run_id), C(started) and number of C(hosts),
-      preferring one that did not leave out any of the hosts in C(names) nor, with C(is_retry), find one worse.
-    type: dict
-  in_workflow:
-    description: Whether to fail if another job of this AWX workflow has stored other hosts under this run's id.
-    type: bool
-    default: false
+  run_from:
+    description: The name under which each host registered M(nvmefleet.bench.begin_run).
+    type: str
+    default: __nvmefleet_run
+extends_documentation_fragment: [nvmefleet.bench.internal]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """
-- name: Copy the run to the archive host
-  nvmefleet.bench.archive:
-    do: store
-  delegate_to: archive.example.com
-  run_once: true
+- name: Use this step through its role
+  ansible.builtin.import_role:
+    name: nvmefleet.bench.fleet_report
 """
 
 RETURN = """
 baseline:
   description: The controller's copy of the previous run, if there is one.
-  returned: on fetch
   type: str
+  returned: on fetch
 slices:
   description: For each slice that the archive has, the controller's copy.
-  returned: on fetch
   type: dict
+  returned: on fetch
 """
-
-from pathlib import Path
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._backends.run_archive import RECORDS, previous_run, unzip_folders, zip_folders
-from ..module_utils._common.errors import BenchError, describe
-
-
-def main() -> None:
-    module = AnsibleModule(
-        {
-            "do": {"type": "str", "choices": ["store", "fetch"], "required": True},
-            "directory": {"type": "path"},
-            "zip_file": {"type": "path"},
-            "folders": {"type": "list", "elements": "str", "default": []},
-            "previous_to": {"type": "dict"},
-            "in_workflow": {"type": "bool", "default": False},
-        }
-    )
-    given = module.params
-    archive, zip_file = Path(given["directory"]), Path(given["zip_file"])
-    try:
-        if given["do"] == "store":
-            module.exit_json(changed=True, msg=f"Stored as {unzip_folders(zip_file, archive, given['in_workflow'])[0]}")
-        previous = given["previous_to"] and previous_run(archive, **given["previous_to"])
-        zip_folders([*(archive / name for name in given["folders"]), *filter(None, [previous])], RECORDS, zip_file)
-        module.exit_json(previous=previous and previous.name)
-    except (BenchError, OSError) as error:
-        module.fail_json(msg=describe(error))
-
-
-if __name__ == "__main__":
-    main()

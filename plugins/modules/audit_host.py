@@ -5,62 +5,34 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 module: audit_host
-short_description: Audit a host's settings and drives
+short_description: Audit a host's settings and drives (internal)
 description:
   - Changes and installs nothing.
 options:
   select:
-    description: Selectors.
+    description: Which drives. By default, C(drives_select).
     type: list
     elements: dict
-    required: true
   wanted:
-    description: The C(kernel) and C(runtime) settings to compare with.
+    description: >-
+      The C(kernel) and C(runtime) settings to compare a Linux host with. By default, those of the tuning roles'
+      variables.
     type: dict
-    required: true
   fio:
-    description: The fio program.
+    description: The fio program. By default, C(nvmefleet_fio).
     type: str
-    default: fio
-extends_documentation_fragment: nvmefleet.bench.host
+extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.state_dir]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """
-- name: Audit a host's settings and drives
-  nvmefleet.bench.audit_host:
+- name: Use this step through its playbook
+  ansible.builtin.import_playbook: nvmefleet.bench.audit
 """
 
 RETURN = """
 audit:
   description: The host's state, settings, findings and drives.
-  returned: success
   type: dict
+  returned: success
 """
-
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._backends.host_audit import audit_host
-from ..module_utils._backends.module_wrapper import run_module
-from ..module_utils._host.store import Store
-from ..module_utils._host.system import System
-
-
-def audit(module: AnsibleModule, store: Store) -> dict[str, Any]:
-    given = module.params
-    return {"audit": audit_host(System(), store.folder, given["select"], given["wanted"], given["fio"])}
-
-
-def main() -> None:
-    arguments = {
-        "select": {"type": "list", "elements": "dict", "required": True},
-        "wanted": {"type": "dict", "required": True},
-        "fio": {"type": "str", "default": "fio"},
-    }
-    run_module(arguments, audit, check_mode=True)
-
-
-if __name__ == "__main__":
-    main()

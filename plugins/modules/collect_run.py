@@ -5,47 +5,30 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 module: collect_run
-short_description: Collect a host's record
+short_description: Collect a host's record (internal)
 description:
-  - Blocks, at no cost to the host, until the runner has ended. Fails if a step failed.
-  - A step of the C(nvmefleet) role. Its action plugin fills in the options from the roles' variables.
+  - Waits, at no cost to the host, until the runner has ended. Fails if a step failed.
+  - The task has changed something if the run's folder did not have this record.
 options:
   run_id:
-    description: The run.
+    description: The run. By default, C(nvmefleet_run_id).
     type: str
-    required: true
-  host:
-    description: The host's name in the inventory.
-    type: str
-    required: true
-extends_documentation_fragment: nvmefleet.bench.host
+  folder:
+    description: The run's folder on the controller. By default, the one in C(nvmefleet_results_dir).
+    type: path
+extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.state_dir]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """
-- name: Collect the record
-  nvmefleet.bench.collect_run:
+- name: Use this step through its role
+  ansible.builtin.import_role:
+    name: nvmefleet.bench.fio_matrix
 """
 
-import json
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._backends.module_wrapper import run_module
-from ..module_utils._host.store import Store
-from ..module_utils._runner.collection import collect
-
-
-def fetch(module: AnsibleModule, store: Store) -> dict[str, Any]:
-    # As one string, so that Ansible does not walk through it.
-    return {"record": json.dumps(collect(store, module.params["run_id"], module.params["host"]))}
-
-
-def main() -> None:
-    arguments = {"run_id": {"type": "str", "required": True}, "host": {"type": "str", "required": True}}
-    run_module(arguments, fetch, check_mode=False)
-
-
-if __name__ == "__main__":
-    main()
+RETURN = """
+cut_short:
+  description: Whether the deadline or C(stop.yml) ended the run.
+  type: bool
+  returned: success
+"""

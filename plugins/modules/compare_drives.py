@@ -5,22 +5,35 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 module: compare_drives
-short_description: Compare the drives of all hosts
+short_description: Compare the drives of all hosts (internal)
 description:
   - Finds drives that several hosts see, and warns of serials that fit no drive.
-  - Runs on the controller, as a step of the C(drives) role, and reads the roles' variables.
+  - Runs once, on the controller.
+options:
+  drives_from:
+    description: The name under which each host registered M(nvmefleet.bench.find_drives).
+    type: str
+    default: __drives_found
+  folder:
+    description: The folder of the run that the drives are for. Without one, the task lists the drives.
+    type: path
+extends_documentation_fragment: [nvmefleet.bench.internal]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """
-- name: Compare the drives
-  nvmefleet.bench.compare_drives:
-  run_once: true
+- name: Use this step through its role
+  ansible.builtin.import_role:
+    name: nvmefleet.bench.drives
 """
 
 RETURN = """
 shared:
   description: The hosts of each WWID that several hosts see.
-  returned: success
   type: dict
+  returned: success
+same_machines:
+  description: For each host that is one machine with others, all those hosts.
+  type: dict
+  returned: success
 """

@@ -5,20 +5,20 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 module: note_loss
-short_description: Count a host as lost to the run
+short_description: Count a host as lost to the run (internal)
 description:
   - A rescued task does not lose its host. This says that the report must name the host as failed all the same.
-  - Runs on the controller, as a step of the C(ladder) role.
+  - Runs on the controller.
 options:
   reason:
     description: What failed.
     type: str
     required: true
+extends_documentation_fragment: [nvmefleet.bench.internal]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """
-- name: Count the host as lost
-  nvmefleet.bench.note_loss:
-    reason: "{{ ansible_failed_result.msg }}"
+- name: Use this step through its playbook
+  ansible.builtin.import_playbook: nvmefleet.bench.ladder
 """

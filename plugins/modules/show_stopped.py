@@ -5,21 +5,26 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 module: show_stopped
-short_description: Say which runs were stopped
+short_description: Say which runs were stopped (internal)
 description:
-  - Runs on the controller, as a step of C(stop.yml).
+  - Runs once, on the controller.
+options:
+  stopped_from:
+    description: The name under which each host registered M(nvmefleet.bench.stop_run).
+    type: str
+    default: __nvmefleet_stopped
+extends_documentation_fragment: [nvmefleet.bench.internal]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """
-- name: Say which runs were stopped
-  nvmefleet.bench.show_stopped:
-  run_once: true
+- name: Use this step through its playbook
+  ansible.builtin.import_playbook: nvmefleet.bench.stop
 """
 
 RETURN = """
 run_id:
   description: The run to collect and report, if there is just one.
-  returned: success
   type: str
+  returned: success
 """

@@ -1,71 +1,68 @@
 # GNU General Public License v3.0+ (see LICENSE)
-"""Start the detached runner."""
+"""Start a host's detached runner."""
 
 from __future__ import annotations
 
 DOCUMENTATION = """
 module: start_run
-short_description: Start the detached runner
+short_description: Start a host's detached runner (internal)
 description:
   - Returns once every drive is guarded and tried. Attaches if the host knows the run id.
-  - A step of the C(nvmefleet) role. Its action plugin fills in the options from the roles' variables.
 options:
   plan:
-    description: The plan, packed.
+    description: The plan that M(nvmefleet.bench.make_plan) returned.
     type: str
     required: true
-  keep_runs:
-    description: How many earlier runs stay on the host.
-    type: int
+  folder:
+    description: The run's folder on the controller, for the record of a host whose every drive fails its trial.
+    type: path
     required: true
-  deadline_s:
-    description: Seconds from now at which the runner stops by itself.
+  drives:
+    description: The host's result of M(nvmefleet.bench.find_drives).
+    type: dict
+    required: true
+  rung:
+    description: The name of the ladder's rung to run.
+    type: str
+    default: ""
+  tuning_from:
+    description: >-
+      The names under which each host registered M(nvmefleet.bench.tune). The first two are the kernel's results
+      from before and after its reboot.
+    type: list
+    elements: str
+    default:
+      - __kernel_tuning_applied
+      - __kernel_tuning_proven
+      - __cpu_tuning_applied
+      - __irq_tuning_applied
+      - __swap_tuning_applied
+      - __windows_tuning_applied
+  keep_runs:
+    description: How many earlier runs stay on the host. By default, C(nvmefleet_keep_runs).
+    type: int
+  deadline:
+    description: >-
+      The deadline that M(nvmefleet.bench.check_inputs) returned. By default, C(nvmefleet_deadline) counted from
+      now.
     type: float
-extends_documentation_fragment: nvmefleet.bench.host
+extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.state_dir]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """
-- name: Start the runner
-  nvmefleet.bench.start_run:
+- name: Use this step through its role
+  ansible.builtin.import_role:
+    name: nvmefleet.bench.fio_matrix
 """
 
 RETURN = """
 remaining_s:
   description: Seconds until the run should end; null if nothing was left to do.
-  returned: success
   type: float
+  returned: success
 errors:
   description: Drives that failed their trial, with the cause.
-  returned: success
   type: list
+  returned: success
 """
-
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._backends.module_wrapper import run_module
-from ..module_utils._common.packing import unpack_json
-from ..module_utils._host.store import Store
-from ..module_utils._host.system import System
-from ..module_utils._runner.launch import launch
-
-
-def start(module: AnsibleModule, store: Store) -> dict[str, Any]:
-    given = module.params
-    launched = launch(System(), store, unpack_json(given["plan"]), given["keep_runs"], given["deadline_s"])
-    return {"changed": launched["remaining_s"] is not None, **launched}
-
-
-def main() -> None:
-    arguments = {
-        "plan": {"type": "str", "required": True},
-        "keep_runs": {"type": "int", "required": True},
-        "deadline_s": {"type": "float"},
-    }
-    run_module(arguments, start, check_mode=False)
-
-
-if __name__ == "__main__":
-    main()

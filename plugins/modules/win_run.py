@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 module: win_run
-short_description: Find disks on Windows, and start, collect or stop DiskSpd's runner
+short_description: Find disks on Windows, and start, collect or stop DiskSpd's runner (internal)
 description:
   - A preview, which has not run on Windows.
   - The action plugins of this collection call it on Windows hosts, and fill in the options.
@@ -39,7 +39,7 @@ options:
   deadline_s:
     description: Seconds from now at which the runner stops by itself.
     type: int
-extends_documentation_fragment: nvmefleet.bench.host
+extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.host]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 module: win_tune
-short_description: Apply, prove and undo settings on Windows
+short_description: Apply, prove and undo settings on Windows (internal)
 description:
   - A preview, which has not run on Windows. Saves each original first. Supports check mode and diff.
   - The action plugins of this collection call it on Windows hosts, and fill in the options.
@@ -18,7 +18,7 @@ options:
     description: Change nothing, and do not fail for a setting.
     type: bool
     default: false
-extends_documentation_fragment: nvmefleet.bench.host
+extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.host]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 

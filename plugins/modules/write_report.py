@@ -5,26 +5,37 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 module: write_report
-short_description: Write the report
+short_description: Write the report (internal)
 description:
   - Publishes a summary as the statistic C(nvmefleet), which AWX keeps as an artifact.
-  - Runs on the controller, as a step of the C(fleet_report) role, and reads the roles' variables.
+  - The task reports no change if it only repeats the report of a run that had finished earlier.
+  - Runs once, on the controller.
+options:
+  run_from:
+    description: The name under which each host registered M(nvmefleet.bench.begin_run).
+    type: str
+    default: __nvmefleet_run
+  fetched:
+    description: The result of M(nvmefleet.bench.archive) with C(do=fetch).
+    type: dict
+    default: {}
+extends_documentation_fragment: [nvmefleet.bench.internal]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """
-- name: Write the report
-  nvmefleet.bench.write_report:
-  run_once: true
+- name: Use this step through its role
+  ansible.builtin.import_role:
+    name: nvmefleet.bench.fleet_report
 """
 
 RETURN = """
 verdict:
   description: C(pass), C(incomplete) or C(fail).
-  returned: always
   type: str
+  returned: success
 path:
   description: Where C(report.json) is.
-  returned: always
   type: str
+  returned: success
 """

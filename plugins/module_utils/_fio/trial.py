@@ -14,12 +14,7 @@ from .._model.durations import Pace
 from .._model.setting_state import UnsupportedError
 from .._model.step import Step, new_step, uses_spdk
 from .._model.step_kinds import FILL, LAYOUT, POINT, is_point, kind_of
-from .._model.workload import (
-    SPDK,
-    Workload,
-    is_hybrid,
-    plain_workload,
-)
+from .._model.workload import SPDK, Workload, is_hybrid, plain_workload
 from .._tuning.hybrid import HybridSwitch
 from .completion import HYBRID_FROM, POLLED_BELOW, sleeps_per_io
 from .fio_process import DriveFio

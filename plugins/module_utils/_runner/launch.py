@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 import time
-from typing import IO, Any, cast
+from typing import IO, cast
 
 from .._common.bundle import zipapp
 from .._common.errors import BenchError
@@ -17,6 +17,7 @@ from .._common.strings import last_lines
 from .._host.store import RunFiles, Store, ending_at, remaining_after_visit_s
 from .._host.system import System
 from .._model.drive import Target
+from .._model.found_drives import EarlierRequest
 from .._model.plan import Plan
 from .._model.step_kinds import is_point
 from . import runner
@@ -25,7 +26,7 @@ from .pending import pending_steps
 from .runner import Launched
 
 
-def what_was_asked(plan: Plan) -> dict[str, Any]:
+def what_was_asked(plan: Plan) -> EarlierRequest:
     """What a controller needs to decide whether it may attach. Format 1 also had hashes, which are left behind."""
     return {
         "inputs": {role: own["given"] for role, own in plan["inputs"].items()},

@@ -38,9 +38,13 @@ def take_lock(store: Store) -> int:
     raise BenchError("an SPDK process of an earlier run does not end, so its drive cannot return to the kernel")
 
 
+def holds_resources(system: System, store: Store) -> bool:
+    return bool(Editor(system, store.folder, check=True).originals.keys() & set(LOANS))
+
+
 def recover(system: System, store: Store) -> list[Outcome]:
     """Call only while no runner has anything on loan. A drive that does not return stops no other work."""
-    if Editor(system, store.folder, check=True).originals.keys() & set(LOANS):
+    if holds_resources(system, store):
         try:
             _return_and_unlock(system, store, take_lock(store))
         except (BenchError, OSError) as error:

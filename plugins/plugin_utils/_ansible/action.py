@@ -5,18 +5,21 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._common.errors import BenchError, describe
+from ...module_utils._model.drive import Drive
 from .._common.text import item
-from .._config.inputs import UNSET, VARIABLES, Inputs, as_deadline
+from .._config.inputs import UNSET, Inputs, as_deadline
 from .._config.spelling import check_environment, check_spelling
 from .._windows.disks import windows_path
 from .._windows.windows_host import STATE_DIR, WindowsHost
 from . import awx, losses
+from .host_variables import HostVariables
 from .playbook_checks import check_inventory, check_strategy
+from .task_options import Options, checked_arguments, documented_options
 
 
 class ModuleFailedError(Exception):
@@ -28,12 +31,19 @@ class ModuleFailedError(Exception):
 class BenchAction:
     _requires_connection = False
     loses_its_host = True  # Whether a host on which this action fails is lost to the run.
+    # The options that stand in for one of the user's variables, each with that variable.
+    overrides: ClassVar[dict[str, str]] = {}
+    _options: ClassVar[Options]
     _task: Any
     _templar: Any
     _connection: Any
     _display: Any
     _execute_module: Any
     _remove_tmp_path: Any
+
+    def __init_subclass__(cls) -> None:
+        """Read the options on import, which is before Ansible forks for each host."""
+        cls._options = documented_options(cls.__module__.rpartition(".")[2])
 
     def act(self) -> dict[str, Any]:
         raise NotImplementedError
@@ -44,9 +54,8 @@ class BenchAction:
         self.under_awx = awx.is_job(self.variables)
         if self.under_awx:
             self.variables = awx.without_empty_answers(self.variables)
-        self.inputs = Inputs(self._lookup)
-        self._differing: dict[str, bool] = {}
-        self._set_for_all: dict[str, bool] = {}
+        self.host: str = self.variables["inventory_hostname"]
+        self.hosts = HostVariables(self.variables, self._lookup)
         if self.is_windows and self._connection.become and self._connection.become.name != "runas":
             self._connection.set_become_plugin(None)  # The plays ask for sudo.
         try:
@@ -62,7 +71,7 @@ class BenchAction:
         return self._as_shown(result)
 
     def check_playbook(self) -> None:
-        """For the first task of each role: what is wrong here would make it another run than the user asked for."""
+        """Refuse mistakes that would make this another run than the user asked for. Each role's first task calls it."""
         check_inventory(self.variables)
         check_spelling(self.variables)
         check_environment(os.environ, self.inputs)
@@ -76,15 +85,15 @@ class BenchAction:
 
     @property
     def is_windows(self) -> bool:
-        """The variable is for the tests, whose PowerShell runs on Linux."""
-        return bool(getattr(self._connection._shell, "_IS_WINDOWS", False) or self.variables.get("__nvmefleet_windows"))
+        """A connection to Windows says so by preferring PowerShell modules."""
+        return ".ps1" in self._connection.module_implementation_preferences
 
     @property
     def windows(self) -> WindowsHost:
-        return WindowsHost(functools.partial(self.run_module, state_dir=self.state_dir()), self.inputs, self.variables)
+        return WindowsHost(functools.partial(self.run_module, state_dir=self.state_dir()), self.inputs)
 
     def state_dir(self) -> str:
-        """Raises if the variable is no path for this host."""
+        """The host's state folder. Raises if the variable is not a path for this kind of host."""
         given = self.inputs["nvmefleet_state_dir"]
         if self.is_windows and given.startswith("/") and self._connection.transport != "local":
             return STATE_DIR
@@ -92,29 +101,16 @@ class BenchAction:
 
     @property
     def deadline(self) -> float | None:
-        """As time.time(). A length counts from when the variables were checked."""
-        given, checked = self.inputs["nvmefleet_deadline"], self.variables.get("__nvmefleet_checked", {})
-        return None if given is None else checked.get("deadline") or as_deadline(given, "nvmefleet_deadline")
-
-    @property
-    def preconditions(self) -> bool:
-        return "__precondition_given" in self.variables
-
-    @property
-    def measures_points(self) -> bool:
-        return "__precondition_alone" not in self.variables
+        """The deadline, as time.time(). The roles pass it on, so that a length counts from their first task."""
+        given = self.inputs["nvmefleet_deadline"]
+        return None if given is None else self.arguments.get("deadline") or as_deadline(given, "nvmefleet_deadline")
 
     @property
     def sliced(self) -> bool:
         return bool(self.inputs["fleet_report_slices"] > 1)
 
-    @property
-    def rung(self) -> str:
-        """The name of the ladder's rung that this task is part of, if any."""
-        return str(self.variables.get("__ladder_rung", ""))
-
     def host_path(self, path: str, where: str) -> str:
-        """A relative path starts where ansible-playbook was started, which only a local host can see."""
+        """Check a path on the host. Only a local host can have a relative one, which starts in our working folder."""
         if self._connection.transport == "local":
             return os.path.abspath(os.path.expanduser(path))
         if self.is_windows:
@@ -124,10 +120,12 @@ class BenchAction:
         return os.path.normpath(path)
 
     def on_host(self, module: str, **arguments: object) -> dict[str, Any]:
-        if self.is_windows:
-            result: dict[str, Any] = getattr(self.windows, module)(**arguments)
-            return result
+        """Run one of our modules that work in a Linux host's state folder."""
         return self.run_module(module, state_dir=self.state_dir(), **arguments)
+
+    def list_disks(self) -> list[Drive]:
+        """The host's disks, for the queries in drives_select. On Windows a query selects nothing."""
+        return [] if self.is_windows else list(self.on_host("host_drives")["disks"])
 
     def run_module(self, module: str, **arguments: object) -> dict[str, Any]:
         result: dict[str, Any] = self._execute_module(
@@ -141,44 +139,10 @@ class BenchAction:
         return result
 
     def log_out(self) -> None:
-        """Or SSH's idle connection would time out, and the login be torn down, in the middle of a point."""
+        """Close the SSH connection now. Left idle, it would time out and be torn down in the middle of a point."""
         self._clean_up()  # First, because it logs in again.
         if self._connection.transport == "ssh":
             self._connection.reset()
-
-    def of_each_host(self, *registered: str, lost_too: bool = False) -> dict[str, list[Mapping[str, Any]]]:
-        """What tasks registered under these names on each host still in the play. A task that did not run gives {}."""
-        everyone = self.variables["hostvars"]
-        # raw_get: results are data, and templating them would cost more than all else that we do with them.
-        hosts = self.variables["ansible_play_hosts_all" if lost_too else "ansible_play_batch"]
-        found = {host: everyone.raw_get(host) for host in hosts}
-        return {host: [variables.get(name, {}) for name in registered] for host, variables in found.items()}
-
-    def inputs_of(self, host: str) -> Inputs:
-        """Another host's variables, in a task that runs once. One that the play or a role sets holds for all."""
-        everyone = self.variables["hostvars"]
-
-        @functools.cache
-        def own() -> Mapping[str, Any]:
-            # A foreign file's host may be named after its folder too, as in node7/fio.
-            known = [name for name in (host, *host.split("/")) if name in self._inventory]
-            variables: Mapping[str, Any] = everyone[known[0]] if known else {}
-            return variables
-
-        def lookup(name: str) -> object:
-            if self._is_set_for_all(name):
-                return self._lookup(name)
-            if name in VARIABLES and not own():
-                if self._differs_by_host(name):
-                    raise BenchError(f"{name} differs by host, and {host} is not in the inventory. Give it with -e.")
-                return self._lookup(name)
-            return own().get(name, UNSET)
-
-        return Inputs(lookup)
-
-    def is_given(self, name: str) -> bool:
-        """Whether -e or the inventory sets it, even to its default. hostvars has no defaults of roles."""
-        return self.variables["hostvars"].raw_get(self.variables["inventory_hostname"]).get(name) is not None
 
     def show(self, text: str) -> None:
         for piece in awx.as_events(text):
@@ -186,6 +150,8 @@ class BenchAction:
 
     def _outcome(self) -> dict[str, Any]:
         try:
+            self.arguments = checked_arguments(self._options, self._task.args)
+            self.inputs = Inputs(self._lookup).overridden(self._overridden_variables())
             if self._task.run_once:
                 self.check_strategy()
             return {"changed": False, **self.act()}
@@ -196,8 +162,14 @@ class BenchAction:
         finally:
             self._clean_up()
 
+    def _overridden_variables(self) -> dict[str, object]:
+        """The values are as the task gave them, so that Inputs can refuse a serial that YAML read as a number."""
+        names, given = {"state_dir": "nvmefleet_state_dir", **self.overrides}, self._task.args
+        own = {variable: given[option] for option, variable in names.items() if given.get(option) not in (None, "")}
+        return {**self.arguments.get("variables", {}), **own}
+
     def _note_loss(self, result: Mapping[str, Any]) -> None:
-        hosts = self.variables["ansible_play_batch"] if self._task.run_once else [self.variables["inventory_hostname"]]
+        hosts = self.variables["ansible_play_batch"] if self._task.run_once else [self.host]
         for host in hosts if self.loses_its_host else ():
             losses.noted().save_loss(host, losses.loss_of(result))
 
@@ -206,7 +178,7 @@ class BenchAction:
 
         So where artifacts matter, the last host to be lost counts as failed. The report still calls it unreachable.
         """
-        if not (self.loses_its_host and "__nvmefleet_run" in self.variables and (self.under_awx or self.sliced)):
+        if not (self.loses_its_host and losses.run_has_begun() and (self.under_awx or self.sliced)):
             return False
         return all(losses.noted().loss(host) for host in self.variables["ansible_play_hosts"])
 
@@ -215,33 +187,11 @@ class BenchAction:
         message = str(failure.get("msg"))
         if not self.under_awx or len(message) <= awx.LONGEST_MESSAGE:
             return failure
-        self.show(item(f"{self.variables['inventory_hostname']}: {message}"))
+        self.show(item(f"{self.host}: {message}"))
         return {**failure, "msg": awx.shortened(message)}
-
-    @functools.cached_property
-    def _inventory(self) -> set[str]:
-        return set(self.variables["groups"]["all"])
-
-    def _differs_by_host(self, name: str) -> bool:
-        if name not in self._differing:
-            hosts = self.variables["groups"].get("optane_hosts") or self._inventory
-            self._differing[name] = (
-                len({repr(self.variables["hostvars"].raw_get(host).get(name)) for host in hosts}) > 1
-            )
-        return self._differing[name]
-
-    def _is_set_for_all(self, name: str) -> bool:
-        """hostvars has no variables of plays and roles, so they show as a difference from this task's."""
-        if name not in self._set_for_all:
-            default = VARIABLES.get(name, {}).get("default")
-            inventory = self.variables["hostvars"].raw_get(self.variables["inventory_hostname"])
-            self._set_for_all[name] = self.variables.get(name, default) != inventory.get(name, default)
-        return self._set_for_all[name]
 
     def _clean_up(self) -> None:
         self._remove_tmp_path(self._connection._shell.tmpdir)
 
     def _lookup(self, name: str) -> object:
-        if name in self.variables.get("__precondition_given", ()):
-            return self.variables["__precondition_given"][name]
         return self._templar.template(self.variables[name]) if name in self.variables else UNSET

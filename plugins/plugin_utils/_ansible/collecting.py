@@ -1,4 +1,4 @@
-"""Bring a host's record home. It is stored at once, and kept out of Ansible's variables and AWX's events."""
+"""Fetch a host's record. It is stored at once, and kept out of Ansible's variables and AWX's events."""
 
 from __future__ import annotations
 
@@ -13,12 +13,14 @@ from .action import BenchAction
 from .watcher import EVENT
 
 
-def collect(action: BenchAction) -> dict[str, Any]:
-    run = action.variables["__nvmefleet_run"]
-    result = action.on_host("collect_run", run_id=run["run_id"], host=action.variables["inventory_hostname"])
+def collect(action: BenchAction, run_id: str, folder: RunFolder) -> dict[str, Any]:
+    if action.is_windows:
+        result = action.windows.collect_run(run_id, action.host)
+    else:
+        result = action.on_host("host_collect", run_id=run_id, host=action.host)
     record: Record = json.loads(result.pop("record"))
-    RunFolder(run["folder"]).save_record(record)
-    losses.noted().forget_loss(record["host"])
+    result["changed"] = folder.save_record(record)
+    losses.noted().forget_loss(action.host)
     problems = [
         f"{drive['drive']['id']}: {text}"
         for drive in record["drives"]

@@ -23,10 +23,10 @@ from .watcher import Watcher
 
 
 def own_run(action: BenchAction) -> RunFolder | None:
+    """The folder of the run that this playbook began, unless the report is to be about other sources."""
     # This task may have fallen to a host that was lost before the run began.
-    run = next(
-        (run for (run,) in action.of_each_host("__nvmefleet_run", lost_too=True).values() if "folder" in run), None
-    )
+    results = action.hosts.results(action.arguments["run_from"], lost_too=True)
+    run = next((run for run in results.values() if "folder" in run), None)
     return RunFolder(run["folder"]) if run and not action.inputs["fleet_report_sources"] else None
 
 
@@ -35,7 +35,7 @@ def published_slices(action: BenchAction) -> list[dict[str, Any]]:
 
 
 def report_folder(action: BenchAction, reserve: bool = False) -> RunFolder:
-    """A merging job has another workflow id than its slices had, and takes theirs."""
+    """The folder to report on. A job that merges slices has another workflow id than they had, and takes theirs."""
     ids = [each["run_id"] for each in published_slices(action) if not action.inputs["nvmefleet_run_id"]]
     return own_run(action) or RunFolder(
         folder_of(action.inputs, min(ids or [choose_run_id(action.inputs, action.variables, reserve)]))
@@ -43,9 +43,9 @@ def report_folder(action: BenchAction, reserve: bool = False) -> RunFolder:
 
 
 def gather(action: BenchAction) -> tuple[RunFolder, Fleet]:
-    """Also what has been merged of it already."""
+    """Bring the report's folder up to date. Also returns what has been merged of it already."""
     given, errors = [str(source) for source in action.inputs["fleet_report_sources"]], list[str]()
-    folder, fetched = report_folder(action, reserve=bool(given)), action.variables.get("__fleet_report_fetched", {})
+    folder, fetched = report_folder(action, reserve=bool(given)), action.arguments["fetched"]
     is_own, is_merging = bool(own_run(action)), not given and bool(action.sliced or published_slices(action))
     if is_own:
         judge_again(action, folder)

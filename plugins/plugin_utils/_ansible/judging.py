@@ -19,7 +19,7 @@ def read_judging(
     action: BenchAction, folder: RunFolder, hosts: Iterable[str], groups: Mapping[str, Mapping[str, str]] | None = None
 ) -> dict[str, Any]:
     """The manifest's fields for it. `groups` are those of earlier runs; by default, this folder's."""
-    judging = _read(action.inputs, {host: action.inputs_of(host) for host in sorted(hosts)}, folder, groups)
+    judging = _read(action.inputs, {host: action.hosts.inputs_of(host) for host in sorted(hosts)}, folder, groups)
     return {**judging, "from_extra_vars": _from_extra_vars(action)}
 
 
@@ -28,7 +28,9 @@ def read_judging_from_hosts(
 ) -> dict[str, Any]:
     """For a controller that attaches without the run's folder, as AWX does. `stored` has each host's judged_by()."""
     values = {host: own["others"] | own["extra"] for host, own in stored.items()}
-    hosts = {host: action.inputs_of(host).overridden(values.get(host, {})) for host in folder.manifest()["expected"]}
+    hosts = {
+        host: action.hosts.inputs_of(host).overridden(values.get(host, {})) for host in folder.manifest()["expected"]
+    }
     everyones = {name: value for own in values.values() for name, value in own.items()}
     from_extra_vars = sorted({name for own in stored.values() for name in own["extra"]})
     return {**_read(action.inputs.overridden(everyones), hosts, folder, None), "from_extra_vars": from_extra_vars}
@@ -46,7 +48,7 @@ def _from_extra_vars(action: BenchAction) -> list[str]:
 
 
 def _is_set(action: BenchAction, name: str) -> bool:
-    return action.is_given(name) or action.inputs[name] != VARIABLES[name].get("default")
+    return action.hosts.is_given(name) or action.inputs[name] != VARIABLES[name].get("default")
 
 
 def _read(

@@ -30,8 +30,19 @@ def loss_of(result: Mapping[str, Any]) -> Loss:
 
 
 def noted() -> RunFolder:
-    """Only its losses are used."""
+    """The folder for this playbook's notes. It has a manifest once the playbook has begun a run."""
     return RunFolder(Path(constants.DEFAULT_LOCAL_TMP, "nvmefleet"))
+
+
+def begin_run(hosts: Iterable[str]) -> None:
+    """Note that a run has begun. These hosts are in the play, so any earlier failure of theirs was rescued."""
+    noted().begin("", [])
+    for host in hosts:
+        noted().forget_loss(host)
+
+
+def run_has_begun() -> bool:
+    return noted().exists()
 
 
 def disks_file(host: str) -> Path:

@@ -16,9 +16,7 @@ from ...module_utils._common.errors import BenchError, describe
 from ...module_utils._model.metrics import DirectionName, Metric
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.step import result_name
-from ...module_utils._model.step_kinds import (
-    is_point,
-)
+from ...module_utils._model.step_kinds import is_point
 from .._common.file_content import read_text
 from .._common.text import by_text, join_names
 from .inputs import ROLES, UNSET, Inputs, as_bool, as_choice, check_keys, suggestion

@@ -10,9 +10,7 @@ from typing import Any, NamedTuple, cast
 from ...module_utils._common.errors import BenchError
 from ...module_utils._fio.trial import POLLING_ENGINES, SYNCHRONOUS_ENGINES
 from ...module_utils._model.step import Step, new_step
-from ...module_utils._model.step_kinds import (
-    POINT,
-)
+from ...module_utils._model.step_kinds import POINT
 from ...module_utils._model.workload import (
     FIO_OPTIONS,
     MMAP,

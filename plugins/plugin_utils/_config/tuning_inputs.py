@@ -26,19 +26,10 @@ GUIDES_MEMORY: dict[str, str | None] = {
     "numa_balancing": "0",
     "watermark_scale_factor": "400",
 }
-# Where the roles register their results, the kernel's before and after the reboot first.
-REGISTERED = (
-    "__kernel_tuning_applied",
-    "__kernel_tuning_proven",
-    "__cpu_tuning_applied",
-    "__irq_tuning_applied",
-    "__swap_tuning_applied",
-    "__windows_tuning_applied",
-)
 
 
 def settings_in(results: Sequence[Mapping[str, Any]]) -> list[Outcome]:
-    """`results` is in the order of REGISTERED."""
+    """The settings in a host's tuning results, of which the first two are from before and after its reboot."""
     applied, proven, *others = results
     kernel = proven if "settings" in proven and proven["rung"] == applied.get("rung") else applied
     return [each for result in (kernel, *others) for each in result.get("settings", [])]

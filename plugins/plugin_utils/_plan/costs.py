@@ -11,14 +11,8 @@ from ...module_utils._model.drive import Core, Drive, is_device
 from ...module_utils._model.durations import Pace, step_length_s
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.step import Step, job_count, may_run, pages, span_bytes, writes
-from ...module_utils._model.step_kinds import (
-    kind_of,
-)
-from ...module_utils._model.workload import (
-    has_writers,
-    is_random,
-    writers_rate,
-)
+from ...module_utils._model.step_kinds import kind_of
+from ...module_utils._model.workload import has_writers, is_random, writers_rate
 from ...module_utils._runner.schedule import wave_length_s, waves
 
 FASTEST_IO_S = 6e-6  # The quickest depth-1 figure published for Optane.

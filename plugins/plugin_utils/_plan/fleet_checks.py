@@ -1,4 +1,4 @@
-"""What shows only when the hosts are looked at together."""
+"""Checks that need all hosts together: shared drives, one machine under two names, and the names of points."""
 
 from __future__ import annotations
 
@@ -29,6 +29,14 @@ def same_machines(found: Mapping[str, Mapping[str, Any]]) -> dict[str, list[str]
     return {host: hosts for hosts in by_text(used).values() if len(set(hosts)) > 1 for host in hosts}
 
 
+def refuse_same_machine(host: str, same: Mapping[str, list[str]]) -> None:
+    if host in same:
+        raise BenchError(
+            f"{join_names(same[host])} are one machine, with the same drives or the same nvmefleet_state_dir, and "
+            "would be counted more than once. Keep one of these names in the inventory."
+        )
+
+
 def refuse_shared(targets: list[Target], shared: dict[str, list[str]]) -> None:
     for target in targets:
         drive = target["drive"]
@@ -44,7 +52,7 @@ def check_point_names(plans: dict[str, Plan]) -> None:
     first: dict[str, tuple[str, Workload]] = {}
     ladders = by_text((host, ", ".join(rung["name"] for rung in plan["ladder"])) for host, plan in plans.items())
     if len(ladders) > 1:
-        raise BenchError(f"All hosts climb one ladder together, but ladder_steps gives {' and also '.join(ladders)}.")
+        raise BenchError(f"All hosts must have the same ladder, but ladder_steps gives {' and also '.join(ladders)}.")
     for host, plan in plans.items():
         for step in plan["steps"]:
             other, workload = first.setdefault(step["name"], (host, step["workload"]))

@@ -9,15 +9,8 @@ from ...module_utils._common.errors import BenchError
 from ...module_utils._model.drive import Drive, Target
 from ...module_utils._model.plan import Search, Suite
 from ...module_utils._model.step import Step, pages, repeated, span_bytes, uses_spdk, writes
-from ...module_utils._model.step_kinds import (
-    DISCARD,
-    ROUND,
-    RUNNING_ORDER,
-    kind_of,
-)
-from ...module_utils._model.workload import (
-    is_random,
-)
+from ...module_utils._model.step_kinds import DISCARD, ROUND, RUNNING_ORDER, kind_of
+from ...module_utils._model.workload import is_random
 from .._config.suites import Matrix
 from .preconditioning import STEADY_SEARCH, Preconditioning, fill_level, format_step, layout_step
 

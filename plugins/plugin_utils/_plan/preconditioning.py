@@ -9,13 +9,7 @@ from ...module_utils._drives.state import is_optane
 from ...module_utils._model.drive import Drive, Target
 from ...module_utils._model.plan import Search
 from ...module_utils._model.step import Step, new_step
-from ...module_utils._model.step_kinds import (
-    DISCARD,
-    FILL,
-    FORMAT,
-    LAYOUT,
-    ROUND,
-)
+from ...module_utils._model.step_kinds import DISCARD, FILL, FORMAT, LAYOUT, ROUND
 from ...module_utils._model.workload import plain_workload
 from .._config.inputs import Inputs, as_int, as_seconds
 from .._config.points import SHORTEST_S

@@ -11,11 +11,7 @@ from ...module_utils._drives.guard import OWN_SWAP
 from ...module_utils._model.drive import Target
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.step import may_run, pages, uses_spdk
-from ...module_utils._model.step_kinds import (
-    FORMAT,
-    is_point,
-    kind_of,
-)
+from ...module_utils._model.step_kinds import FORMAT, is_point, kind_of
 from .._analysis.wording import CONSENT_HINT
 from .._common.text import columns, fitted, item, join_names, section
 from .._plan.costs import Estimate

@@ -203,8 +203,12 @@ class RunFolder:
     def has_record(self, host: str) -> bool:
         return self._file("hosts", host).exists()
 
-    def save_record(self, record: Record) -> None:
-        write_json(self._file("hosts", record["host"]), record, indent=None)
+    def save_record(self, record: Record) -> bool:
+        """True if the folder did not have exactly this record."""
+        path = self._file("hosts", record["host"])
+        before = path.read_bytes() if path.is_file() else None
+        write_json(path, record, indent=None)
+        return before is None or before != path.read_bytes()
 
     def loss(self, host: str) -> Loss | None:
         return cast("Loss | None", read_stored(self._file("lost", host), Loss, upgrade_loss))

@@ -10,25 +10,23 @@ from ...module_utils._common.errors import BenchError
 from ...module_utils._model.drive import Drive
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.step import Step, may_run, writes
-from ...module_utils._model.step_kinds import (
-    DISCARD,
-    is_point,
-    kind_of,
-)
-from ...module_utils._model.workload import (
-    is_random,
-    plain_workload,
-)
+from ...module_utils._model.step_kinds import DISCARD, is_point, kind_of
+from ...module_utils._model.workload import is_random, plain_workload
 from .._plan.preconditioning import Preconditioning
+from .._plan.request import PlanRequest
 
 FILL_PIECE_S = 10
 WARM_UP_S = 5  # DiskSpd's own, unless the point has a ramp.
 
 
-def windows_preconditioning(wanted: Preconditioning) -> Preconditioning:
-    if wanted.method not in ("auto", "sequential", "none") or wanted.sector_bytes:
-        raise BenchError("On Windows, precondition_method must be auto, sequential or none, and there is no format.")
-    return wanted._replace(method=wanted.method.replace("auto", "sequential"))
+class WindowsRequest(PlanRequest):
+    def preconditioning(self) -> Preconditioning | None:
+        wanted = super().preconditioning()
+        if wanted and (wanted.method not in ("auto", "sequential", "none") or wanted.sector_bytes):
+            raise BenchError(
+                "On Windows, precondition_method must be auto, sequential or none, and there is no format."
+            )
+        return wanted and wanted._replace(method=wanted.method.replace("auto", "sequential"))
 
 
 def fit_to_diskspd(plan: Plan) -> None:

@@ -1,4 +1,4 @@
-"""A Windows host. Each public method stands for the Linux module of its name, and gives what that gives."""
+"""A Windows host. Each public method does the host's part of the action of its name, and returns what Linux does."""
 
 from __future__ import annotations
 
@@ -14,9 +14,7 @@ from ...module_utils._model.durations import Pace, step_length_s
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.setting_state import NOT_SET, WOULD_CHANGE
 from ...module_utils._model.step import may_run
-from ...module_utils._model.step_kinds import (
-    is_point,
-)
+from ...module_utils._model.step_kinds import is_point
 from ...module_utils._model.upgrades import upgraded_plan
 from ...module_utils._runner.launch import check_same_consent, continued, what_was_asked
 from .._config.inputs import ROLES, SPEC_LOADER, Inputs, as_choice
@@ -50,15 +48,14 @@ def _plan_of(packed: str) -> Plan:
 
 
 class WindowsHost:
-    def __init__(self, module: Callable[..., dict[str, Any]], inputs: Inputs, variables: Mapping[str, Any]) -> None:
+    def __init__(self, module: Callable[..., dict[str, Any]], inputs: Inputs) -> None:
         self._module = module
         self._inputs = inputs
-        self._variables = variables
 
     def tune(self, profile: str) -> dict[str, Any]:
         return self._module("win_tune", settings=json.dumps(wanted_settings(self._inputs, profile)))
 
-    def audit_host(self, select: list[dict[str, Any]], **_for_linux: object) -> dict[str, Any]:
+    def audit_host(self, select: list[dict[str, Any]]) -> dict[str, Any]:
         profile = self._inputs["nvmefleet_tuning"].replace("none", "production")
         wanted = [each for each in wanted_settings(self._inputs, profile) if each["wanted"]]
         tuning, found = self._module("win_tune", settings=json.dumps(wanted), only_look=True), self._run("look")
@@ -76,9 +73,7 @@ class WindowsHost:
         settings = [{**each, "state": each["state"].replace(WOULD_CHANGE, NOT_SET)} for each in tuning["settings"]]
         return {"audit": {"system": found["system"], "settings": settings, "findings": [], "drives": drives}}
 
-    def find_drives(self, select: list[dict[str, Any]] | None = None, **given: Any) -> dict[str, Any]:
-        if select is None:
-            return {"disks": []}  # For a query, which is not supported.
+    def find_drives(self, select: list[dict[str, Any]], **given: Any) -> dict[str, Any]:
         if given["for_swap"] or given["paging"] or given["spdk"]:
             raise BenchError("Swap, paging and SPDK are for Linux hosts. Leave this one out with -l.")
         files = json.dumps([selector for selector in select if "file" in selector])
@@ -112,8 +107,10 @@ class WindowsHost:
             **{"running_rung": "", "boot_is_tuned": False, "powered_s": 0, "has_fio": True},
         }
 
-    def start_run(self, plan: str, keep_runs: int, deadline_s: float | None) -> dict[str, Any]:
-        found = self._variables["__drives_found"]
+    def start_run(
+        self, found: Mapping[str, Any], plan: str, keep_runs: int, deadline_s: float | None
+    ) -> dict[str, Any]:
+        """`found` is what find_drives() returned."""
         whole = continued(_plan_of(found["earlier_plan"]) if found["earlier_plan"] else None, unpack_json(plan))
         work = {
             "diskspd": found["diskspd"],

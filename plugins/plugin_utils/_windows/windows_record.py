@@ -19,10 +19,7 @@ from ...module_utils._model.record import (
 )
 from ...module_utils._model.step import Step, may_run, with_ramp
 from ...module_utils._model.step_codes import SKIP_NOTES
-from ...module_utils._model.step_kinds import (
-    is_point,
-    kind_of,
-)
+from ...module_utils._model.step_kinds import is_point, kind_of
 from ...module_utils._model.tool_result import ToolResult
 from ...module_utils._model.upgrades import add_code
 from ...module_utils._model.workload import DISKSPD

@@ -4,4 +4,4 @@
     name: nvmefleet.bench.nvmefleet
     tasks_from: run
   vars:
-    __precondition_given: {}
+    __nvmefleet_plan_roles: [precondition, fio_matrix]

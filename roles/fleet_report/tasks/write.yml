@@ -2,6 +2,7 @@
 - name: Fetch from the archive host  # noqa: run-once[task] ignore-errors
   nvmefleet.bench.archive:
     do: fetch
+    run_from: __nvmefleet_run
   delegate_to: "{{ __fleet_report_archive }}"
   become: false
   run_once: true
@@ -13,6 +14,8 @@
 
 - name: Write the report  # noqa: run-once[task]
   nvmefleet.bench.write_report:
+    run_from: __nvmefleet_run
+    fetched: "{{ __fleet_report_fetched }}"
   run_once: true
   register: __fleet_report_written
   when: not ansible_check_mode
@@ -20,6 +23,7 @@
 - name: Copy the run to the archive host  # noqa: run-once[task] ignore-errors
   nvmefleet.bench.archive:
     do: store
+    folder: "{{ __fleet_report_written.folder }}"
   delegate_to: "{{ __fleet_report_archive }}"
   become: false
   run_once: true

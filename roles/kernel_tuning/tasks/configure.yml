@@ -1,5 +1,8 @@
 ---
 - name: Set boot arguments and poll queues
   nvmefleet.bench.tune:
-    role: kernel_tuning
+    role: "{{ __kernel_tuning_roles | default('kernel_tuning') }}"
+    goal: "{{ __nvmefleet_tuning_goal | default('apply') }}"
+    rung: "{{ __nvmefleet_rung | default(omit) }}"
+    inputs_checked: "{{ __nvmefleet_checked is defined }}"
   register: __kernel_tuning_applied

@@ -1,8 +1,12 @@
 ---
 # This host's turn may come hours after it was configured.
 - name: Check that the host can boot and is not measuring
-  nvmefleet.bench.tune:
+  nvmefleet.bench.tune: &about_to_reboot
     role: kernel_tuning
+    goal: "{{ __nvmefleet_tuning_goal | default('apply') }}"
+    rung: "{{ __nvmefleet_rung | default(omit) }}"
+    deadline: "{{ __nvmefleet_checked.deadline | default(omit, true) }}"
+    inputs_checked: true
     about_to_reboot: true
   register: __kernel_tuning_ready
 
@@ -11,9 +15,7 @@
   when: __kernel_tuning_ready.drain_tasks is truthy
 
 - name: Check again, because draining takes time
-  nvmefleet.bench.tune:
-    role: kernel_tuning
-    about_to_reboot: true
+  nvmefleet.bench.tune: *about_to_reboot
   when: __kernel_tuning_ready.drain_tasks is truthy
 
 - name: Reboot
@@ -24,6 +26,9 @@
 - name: Prove the drives and the settings from the running kernel
   nvmefleet.bench.tune:
     role: kernel_tuning
+    goal: "{{ __nvmefleet_tuning_goal | default('apply') }}"
+    rung: "{{ __nvmefleet_rung | default(omit) }}"
+    inputs_checked: true
     after_reboot: true
   register: __kernel_tuning_proven
 

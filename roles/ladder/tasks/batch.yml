@@ -2,6 +2,11 @@
 # A loop cannot hold a play, so `serial` and `any_errors_fatal` are done by hand.
 - name: Decide whether this batch may reboot  # noqa: run-once[task]
   nvmefleet.bench.allow_reboots:
+    drives_from: __drives_found
+    configured_from: __kernel_tuning_applied
+    proven_from: __kernel_tuning_proven
+    rebooting_from: __ladder_rebooting
+    rung: "{{ __ladder_rung }}"
   run_once: true
   register: __ladder_batch_allowed
 

@@ -1,10 +1,10 @@
 ---
-- name: Decide who takes the rung {{ __ladder_rung }}
+- name: Decide which hosts measure the rung {{ __ladder_rung }}
   ansible.builtin.set_fact:
     __ladder_ended: "{{ __ladder_cut_short }}"
     __ladder_measures: "{{ __ladder_rung in __nvmefleet_planned.rungs_left and not __ladder_cut_short }}"
   vars:
-    __ladder_cut_short: "{{ __ladder_ended | default(false) or __ladder_collected.cut_short | default(false) }}"
+    __ladder_cut_short: "{{ __ladder_ended | default(false) or __nvmefleet_collected.cut_short | default(false) }}"
 
 - name: Configure the next boot
   ansible.builtin.import_role:
@@ -14,6 +14,11 @@
 
 - name: Decide whether hosts may reboot  # noqa: run-once[task]
   nvmefleet.bench.allow_reboots:
+    drives_from: __drives_found
+    configured_from: __kernel_tuning_applied
+    proven_from: __kernel_tuning_proven
+    rebooting_from: __ladder_rebooting
+    rung: "{{ __ladder_rung }}"
   run_once: true
   register: __ladder_reboots
 
@@ -35,16 +40,9 @@
     rolespec_validate: false
   when: __ladder_tunes
 
-- name: Start each host's runner
-  nvmefleet.bench.start_run:
-  register: __nvmefleet_started
-  when: __ladder_measures
-
-- name: Wait without waking the hosts  # noqa: run-once[task]
-  nvmefleet.bench.await_run:
-  run_once: true
-
-- name: Collect each host's record
-  nvmefleet.bench.collect_run:
-  register: __ladder_collected
-  when: __ladder_measures
+- name: Measure
+  ansible.builtin.import_role:
+    name: nvmefleet.bench.nvmefleet
+    tasks_from: measure
+  vars:
+    __nvmefleet_measures: "{{ __ladder_measures }}"

@@ -1,7 +1,4 @@
 ---
-- name: Check the variables
-  ansible.builtin.import_tasks: main.yml
-
 - name: Begin the run
   ansible.builtin.import_tasks: begin.yml
 
@@ -10,14 +7,25 @@
     name: nvmefleet.bench.drives
     rolespec_validate: false
   vars:
-    __drives_for: plan
+    __drives_run: "{{ __nvmefleet_run }}"
+    __drives_needs: "{{ __nvmefleet_checked.needs }}"
 
 - name: Make each host's plan
   nvmefleet.bench.make_plan:
+    run: "{{ __nvmefleet_run }}"
+    drives: "{{ __drives_found }}"
+    compared: "{{ __drives_compared }}"
+    roles: "{{ __nvmefleet_plan_roles }}"
+    variables: "{{ __precondition_variables | default({}) }}"
+    deadline: "{{ __nvmefleet_checked.deadline | default(omit, true) }}"
   register: __nvmefleet_planned
 
 - name: Show the plan  # noqa: run-once[task]
   nvmefleet.bench.show_plan:
+    run: "{{ __nvmefleet_run }}"
+    drives_from: __drives_found
+    plans_from: __nvmefleet_planned
+    deadline: "{{ __nvmefleet_checked.deadline | default(omit, true) }}"
   run_once: true
 
 - name: Install fio

@@ -5,6 +5,7 @@
 
 - name: Show what was stopped  # noqa: run-once[task]
   nvmefleet.bench.show_stopped:
+    stopped_from: __nvmefleet_stopped
   run_once: true
   register: __nvmefleet_ended
 
@@ -14,11 +15,13 @@
     - name: Open the run's folder  # noqa: run-once[task]
       nvmefleet.bench.begin_run:
         run_id: "{{ __nvmefleet_ended.run_id }}"
+        stopped_from: __nvmefleet_stopped
       run_once: true
       register: __nvmefleet_run
+      changed_when: false  # It writes only on the controller.
 
-    - name: Collect each host's record
-      nvmefleet.bench.collect_run:
+    - name: Collect
+      ansible.builtin.import_tasks: collect.yml
       when: __nvmefleet_ended.run_id in __nvmefleet_stopped.known
 
     - name: Report

@@ -4,11 +4,15 @@
     name: nvmefleet.bench.kernel_tuning
     tasks_from: configure
   vars:
-    __nvmefleet_any_system: true
+    # Windows is tuned in the same task, so that a Linux host has no task to skip.
+    __kernel_tuning_roles: "{{ __nvmefleet_tagged_boot_roles }}"
   when: not __nvmefleet_attaching
 
 - name: Decide whether hosts may reboot  # noqa: run-once[task]
   nvmefleet.bench.allow_reboots:
+    drives_from: __drives_found
+    configured_from: __kernel_tuning_applied
+    proven_from: __kernel_tuning_proven
   run_once: true
   register: __nvmefleet_reboots
 

@@ -8,11 +8,15 @@
     name: nvmefleet.bench.drives
     rolespec_validate: false
   vars:
-    __drives_for: swap
+    __drives_needs:
+      for_swap: true
 
 - name: Make swap, and apply the settings around it
   nvmefleet.bench.tune:
     role: swap_tuning
+    drives: "{{ __drives_found }}"
+    compared: "{{ __drives_compared }}"
+    inputs_checked: true
   register: __swap_tuning_applied
 
 - name: Show the settings  # noqa: run-once[task]

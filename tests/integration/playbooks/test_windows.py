@@ -45,10 +45,11 @@ class Windows:
         self.environment = {
             "MACHINE": str(self._file),
             "PSModulePath": str(STAND_INS),
+            "ANSIBLE_CONNECTION_PLUGINS": str(STAND_INS / "connection_plugins"),
             "PATH": f"{BIN}:{STAND_INS}:{os.environ['PATH']}",
         }
         self.variables = {
-            "__nvmefleet_windows": True,
+            "ansible_connection": "local_powershell",
             "ansible_pwsh_interpreter": str(BIN / "pwsh"),
             "ansible_become": True,
             "ansible_become_exe": "false",
