@@ -10,4 +10,4 @@ if ! command -v micromamba >/dev/null; then
   exit 0
 fi
 micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge powershell python=3.13
-.venv/bin/uv pip install --quiet --compile-bytecode --python "$prefix/bin/python" 'ansible-core==2.22.*' 'cryptography<51'
+.venv/bin/uv pip install --quiet --python "$prefix/bin/python" 'ansible-core==2.22.*' 'cryptography<51'

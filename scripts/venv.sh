@@ -10,4 +10,4 @@ if [[ ! -x .uv/bin/uv ]]; then
   .uv/bin/pip install --quiet --disable-pip-version-check "$(grep '^uv==' requirements.txt)"
 fi
 [[ -x .venv/bin/python ]] || .uv/bin/uv venv --quiet --python '>=3.11,<3.14' .venv
-.uv/bin/uv pip sync --quiet --compile-bytecode --python .venv requirements.txt
+.uv/bin/uv pip sync --quiet --python .venv requirements.txt
