@@ -8,7 +8,7 @@ SIDE_BY_SIDE = --numprocesses $(WORKERS) --maxschedchunk 1
 .PHONY: help setup demo quick test lint lint-python unit test-tools integration simulate scenario lab-tools lab lab-all cores sanity bench docs lock
 
 help:  ## List the targets.
-	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 16
+	@sed -n 's/^\([a-z%-]*\):.*## /make \1\t/p' Makefile | expand -t 16
 
 setup: .venv/.synced  ## Build .venv and install fio.
 	@scripts/need.sh fio:fio
@@ -60,11 +60,10 @@ lab-tools: setup
 lab: lab-tools  ## Tune, reboot and measure two QEMU guests.
 	molecule test --scenario-name lab
 
-lab-all: lab  ## Also Linux 5.10 and 6.12, built-in nvme, dracut, root on NVMe, restoring, a ladder, swap and SPDK.
-	LAB_GUESTS="uio vfio" molecule test --scenario-name swap_spdk
-	LAB_GUESTS="bullseye cloud" molecule test --scenario-name methods
-	LAB_GUESTS="bullseye cloud" molecule test --scenario-name kernels
-	LAB_GUESTS="trixie nvmeroot" molecule test --scenario-name kernels
+lab-%: lab-tools  ## One more scenario from molecule/, as in `make lab-ladder`. Each takes at most 25 minutes.
+	molecule test --scenario-name $*
+
+lab-all: lab $(addprefix lab-,kernels boot_setups faults boot_faults guard methods ladder swap_spdk)  ## Every scenario on guests.
 
 cores: setup  ## The local scenario on ansible-core 2.16 and the newest. Needs Python 3.9, 3.11 and 3.13.
 	scripts/other_cores.sh

@@ -5,9 +5,11 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
 import testinfra
 
 RESULTS = Path(os.environ["MOLECULE_PROJECT_DIRECTORY"], ".lab/results")
+GUESTS = os.environ["LAB_GUESTS"].split()
 BOOT_ID = "cat /proc/sys/kernel/random/boot_id"
 STATE = """
 cd /etc && find . -printf '%p %y %m %l\\n' -type f -exec md5sum {} + | sort
@@ -16,6 +18,10 @@ grep -s . /sys/devices/system/cpu/cpufreq/policy*/scaling_governor
 systemctl is-active irqbalance; systemctl is-enabled irqbalance
 md5sum /boot/init* /boot/grub/grub.cfg; ls /boot /usr/local/lib
 """
+
+
+def only(guest):
+    return pytest.mark.skipif(guest not in GUESTS, reason=f"needs the guest {guest}")
 
 
 def on(guest, command):

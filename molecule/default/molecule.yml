@@ -1,6 +1,10 @@
 ---
 # The demo inventory: this machine as three hosts, with real fio on scratch files.
 ansible:
+  playbooks:  # In place of those for guests.
+    create: create.yml
+    prepare: prepare.yml
+    destroy: destroy.yml
   executor:
     args:
       ansible_playbook:

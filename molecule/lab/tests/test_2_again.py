@@ -39,6 +39,23 @@ def test_a_critical_warning_fails_its_drive_and_its_host_alone(play, report):
     assert "guest1 GUEST1-DATA: SMART shows a critical warning: 0x04, reliability is degraded" in output
 
 
+def test_nvme_info_gives_each_drives_health_and_use_without_any_argument(host, root):
+    root(f"wipefs -a {SPARE} && mkswap {SPARE} && swapon {SPARE}")
+    try:
+        result = host.ansible("nvmefleet.bench.nvme_info", become=True)
+    finally:
+        root(f"swapoff {SPARE} && wipefs -a {SPARE}")
+    drives = {drive["serial"].removeprefix("GUEST2-"): drive for drive in result["drives"]}
+    assert (result["changed"], drives.keys()) == (False, {"BENCH", "DATA", "SPARE"})
+    assert [(each["smart"]["temperature_c"], each["unknown"]) for each in drives.values()] == [(50, {})] * 3
+    assert (drives["BENCH"]["users"], drives["DATA"]["contents"], drives["DATA"]["link"]["width"] >= 1) == (
+        [],
+        ["ext4"],
+        True,
+    )
+    assert "is swap" in " ".join(drives["SPARE"]["users"])
+
+
 def test_a_throttled_drive_is_found(play, report):
     drives = [{"serial": "{{ lab_serial }}-" + name} for name in ("BENCH", "SPARE")]
     more = {"fio_matrix_suites": [], "fio_matrix_points": [{"rw": "randread"}], "precondition_method": "none"}

@@ -1,14 +1,8 @@
-"""What only a real kernel or an NVMe controller can show, on Linux 5.10 and 6.1. In this order."""
+"""What only a real kernel or an NVMe controller can show, on Linux 5.10 and 6.1."""
 
-from guest_tools import BOOT_ID, STATE, on, record
+from guest_tools import GUESTS, on, record
 
-GUESTS = ("bullseye", "cloud")
 ONE_READ = {"fio_matrix_points": [{"rw": "randread"}]}
-RUNNING_SYSTEM_ONLY = {
-    "nvmefleet_tuning": "production",
-    "kernel_tuning_rcu_nocbs": False,
-    "kernel_tuning_poll_queues": 0,
-}
 
 
 def kinds(run_id):
@@ -33,26 +27,6 @@ def test_a_format_and_a_state_that_is_kept_until_someone_else_writes(play, repor
 
     on("cloud", f"dd if=/dev/urandom of={drive['path']} bs=1M seek=8 count=16 oflag=direct")
     assert "Preconditioning: steady on 1 drive Length" in play("benchmark", "--check", "-l", "cloud", **auto, **slow)[1]
-
-
-def test_a_ladder_with_a_reboot_leaves_the_guests_as_they_were(play, report):
-    assert play("tune", **RUNNING_SYSTEM_ONLY)[0] == 0
-    before = {guest: (on(guest, STATE), on(guest, BOOT_ID)) for guest in GUESTS}
-    ladder = {"ladder_steps": ["governor", "poll_queues"], "fio_matrix_repeats": 2, **ONE_READ}
-    code, output, _changed = play("ladder", nvmefleet_run_id="ladder", **ladder)
-    assert (code, report("ladder")["verdict"], "poll_queues polled" in output) == (0, "pass", True)
-    for guest, (state, boot) in before.items():
-        assert (on(guest, STATE), on(guest, BOOT_ID) != boot) == (state, True)
-        points = [step["measurement"] for step in record("ladder", guest)["drives"][0]["steps"] if step["measurement"]]
-        assert [(point["governor"][0] == "performance", point["completion"]) for point in points[::2]] == [
-            (False, "interrupt"),
-            (True, "interrupt"),
-            (True, "polled"),
-            (False, "interrupt"),
-        ]
-    # Not the tail: a slow guest's run may lack the samples for it.
-    compared = [each["drives"] for each in report("ladder")["ladder"]["effects"] if each["metric"] == "mean_ns"]
-    assert compared == [2, 2, 2]
 
 
 def test_each_engine_runs_only_in_the_modes_that_this_kernel_has(play, report):

@@ -1,9 +1,8 @@
 """Swap on emulated drives, and paging to it. In this order."""
 
 import pytest
-from guest_tools import RESULTS, ansible, by_id, install, on, record
+from guest_tools import GUESTS, RESULTS, ansible, by_id, install, on, record
 
-GUESTS = ("uio", "vfio")
 EVERYTHING = {"swap_tuning_memory": True, "swap_tuning_queues": True, "swap_tuning_disable_other_swap": True}
 PAGING = {"fio_matrix_suites": ["paging"], "fio_matrix_points": [], "fio_matrix_runtime": 8}
 FILES = "find /etc /usr/local -printf '%p %y %l\\n' | sort; md5sum /etc/fstab"
