@@ -95,6 +95,7 @@ def on_windows(play, windows):
     return run
 
 
+@pytest.mark.long
 def test_a_mixed_fleet_is_one_report_whose_rows_never_mix(on_windows, windows, tmp_path):
     selected = [{"serial": "A"}, {"serial": "B"}, {"serial": "C"}, {"file": "my scratch", "size": "8M"}]
     own = {"drives_select": selected, "nvmefleet_tuning": "production"}
@@ -137,6 +138,7 @@ def test_a_disk_that_linux_uses_whole_is_not_taken_for_empty(windows):
     assert (ours, "holds data" in head, tail, "cannot be read" in unreadable) == ("", True, head, True)
 
 
+@pytest.mark.long
 def test_a_ladder_leaves_the_host_as_it_is(on_windows, windows):
     before = windows.state()
     own = {"nvmefleet_tuning": "benchmark", "kernel_tuning_reboot": True}
@@ -152,6 +154,7 @@ def test_consent_does_not_override_the_guard_and_nothing_is_tuned(on_windows, wi
     assert (windows.state(), windows.commands(), (tmp_path / "state").exists()) == (before, [], False)
 
 
+@pytest.mark.long
 def test_the_host_goes_on_alone_and_asks_again_before_each_write(on_windows, windows):
     def lose_the_controller(controller):
         until(lambda: len(windows.commands()) == 2)
@@ -185,6 +188,7 @@ def test_stopping_keeps_the_finished_points_and_removes_a_file_that_was_left(on_
     assert (on_windows("stop").code, (tmp_path / "left").exists()) == (0, False)
 
 
+@pytest.mark.long
 def test_tuning_is_checked_audited_proven_and_restored(on_windows, windows, tmp_path):
     def tune(*arguments, playbook="tune"):
         return on_windows(playbook, *arguments, nvmefleet_tuning="benchmark").words
