@@ -1,5 +1,5 @@
 # GNU General Public License v3.0+ (see LICENSE)
-# The state folder of a Windows host: whole files, the runner's lock, and the note of a visit.
+# The state folder of a Windows host: whole files, the runner's lock, and the note that a module has run.
 
 function Read-BenchText([string]$Path) {
     if (Test-Path -LiteralPath $Path) { [IO.File]::ReadAllText($Path) }

@@ -25,7 +25,7 @@ def nvme_info(system: System, store: Store) -> list[dict[str, Any]]:
     """Describe each NVMe namespace, as the module of this name documents it."""
     with suppress(BenchError, OSError):  # Only root can read the state folder.
         if store.running():
-            store.announce_visit()
+            store.notify_runner()
     if not system.exists("/sys/block"):
         raise BenchError("/sys/block is missing, so the drives cannot be listed. This needs Linux with sysfs mounted.")
     return [_describe(system, Ledger(store.folder), disk) for disk in list_disks(system) if disk["kind"] == "nvme"]

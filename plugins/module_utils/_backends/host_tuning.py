@@ -10,7 +10,7 @@ from .._host.system import System
 from .._model.setting_state import FAILED, Outcome
 from .._spdk.recovery import holds_resources, recover
 from .._tuning.boot.kernel import tune_kernel
-from .._tuning.boot.reboot import Proof, check_bootable
+from .._tuning.boot.reboot import RebootProof, check_bootable
 from .._tuning.editor import Editor, editing
 from .._tuning.hybrid import undo_hybrid
 from .._tuning.ladder_state import to_apply
@@ -43,7 +43,7 @@ class HostTuning:
         self._has_recovered = must_recover and not self._unreturned
 
     def tune_boot(self, kernel: dict[str, Any], phase: BootPhase) -> Tuned:
-        proof, proves = Proof(self._system, self._state_dir), phase in ("configure", "after_reboot")
+        proof, proves = RebootProof(self._system, self._state_dir), phase in ("configure", "after_reboot")
         if proves:
             proof.check_drives_are_back()
         with self._editing() as editor:

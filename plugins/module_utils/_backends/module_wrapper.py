@@ -12,7 +12,7 @@ from .._host.store import Store
 from .._host.system import System
 from .._model.setting_state import PENDING_REBOOT
 from .._spdk.recovery import holds_resources, recover
-from .._tuning.boot.reboot import Proof
+from .._tuning.boot.reboot import RebootProof
 from .._tuning.ladder_state import rung_left_on, rung_warning
 from .host_tuning import Tuned, failed
 
@@ -54,7 +54,7 @@ def run_module(
         {"state_dir": {"type": "str", "required": True}, **arguments}, supports_check_mode=check_mode
     )
     store = Store(module.params["state_dir"])
-    store.announce_visit()
+    store.notify_runner()
     try:
         result = work(module, store)
     except (BenchError, OSError) as error:
@@ -62,5 +62,5 @@ def run_module(
     if not result.get("failed"):
         module.exit_json(**result)
     with suppress(BenchError, OSError):
-        result["reboot_unproven"] = Proof(System(), store.folder).is_owed
+        result["reboot_unproven"] = RebootProof(System(), store.folder).is_outstanding
     module.fail_json(**result)

@@ -24,7 +24,10 @@ def zip_folders(folders: list[Path], patterns: tuple[str, ...], into: Path) -> N
 
 
 def unzip_folders(source: Path, into: Path, in_workflow: bool = False) -> list[Path]:
-    """Each appears whole or not at all. One that is there already is set aside, unless this one has all of it."""
+    """Unpack run folders, each whole or not at all.
+
+    One that is there already is set aside, unless the new one has all of it.
+    """
     into.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=into, prefix=".nvmefleet-") as scratch:
         new, replaced = Path(scratch, "new"), Path(scratch, "replaced")
@@ -48,7 +51,10 @@ def unzip_folders(source: Path, into: Path, in_workflow: bool = False) -> list[P
 
 
 def _keep_beside(folder: Path, place: Path) -> None:
-    """The jobs of a workflow share a run id. If they have different hosts, each has judged only a part of the fleet."""
+    """Store a folder under another name, and raise.
+
+    The jobs of a workflow share a run id, so with different hosts each has judged only a part of the fleet.
+    """
     names = (place.with_name(f"{place.name}.part-{number}") for number in count(2))
     beside = next(path for path in names if not path.exists())
     folder.rename(beside)
@@ -62,8 +68,9 @@ def _keep_beside(folder: Path, place: Path) -> None:
 def previous_run(
     archive: Path, run_id: str, started: str, hosts: int, names: Iterable[str] = (), is_retry: bool = False
 ) -> Path | None:
-    """The latest before this one that is like it. Slices, and copies set aside, are not named after their run.
+    """Find the latest earlier run that is like this one.
 
+    Slices, and copies set aside, are not named after their run, and so are never taken.
     Two kinds are taken only if there is no other. A run that found some of `names` worse would let a retry on those
     hosts pass. A run whose limit left some of them out, as such a retry does, knows too little.
     """

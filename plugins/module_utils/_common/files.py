@@ -39,7 +39,7 @@ def replacing(path: Path, mode: int) -> Iterator[IO[bytes]]:
 
 
 def check_can_create(path: Path) -> None:
-    """Without trying, so that --check can ask too."""
+    """Raise if the path cannot be created. This does not try, so that --check can ask too."""
     folder = next(parent for parent in path.parents if parent.exists())
     if not os.access(folder, os.W_OK | os.X_OK):
         raise BenchError(f"{folder} is not writable, so {path} cannot be made. Use become, or choose another folder.")

@@ -14,7 +14,7 @@ MOST_VALUES = 1_000_000  # A series of eleven days.
 
 
 def to_bytes(values: Iterable[int]) -> bytes:
-    """Little-endian, 64 bits each."""
+    """The values as little-endian words of 64 bits."""
     words = array("Q", values)
     if sys.byteorder == "big":
         words.byteswap()
@@ -39,7 +39,7 @@ def pack_bytes(raw: bytes) -> str:
 
 
 def unpack_bytes(text: str, most_bytes: int = 8 * MOST_VALUES) -> bytes:
-    """Raises ValueError if the text is not what pack_bytes() returns."""
+    """Undo pack_bytes(). Raises ValueError if the text did not come from it."""
     try:
         stream = zlib.decompressobj()
         raw = stream.decompress(base64.b64decode(text), most_bytes)
@@ -59,7 +59,7 @@ def unpack(text: str) -> tuple[int, ...]:
 
 
 def pack_json(value: object) -> str:
-    """Ansible walks through, and AWX stores, every value of a result. One string is one value."""
+    """Pack a value as one string. Ansible walks through, and AWX stores, every value of a result."""
     return base64.b64encode(zlib.compress(json.dumps(value, separators=(",", ":")).encode())).decode()
 
 

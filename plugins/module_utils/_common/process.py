@@ -79,7 +79,7 @@ class Process:
 
     @property
     def time_left_s(self) -> float:
-        """Until the watchdog looks again."""
+        """The time until the watchdog checks the process again."""
         next_look = self._looked_at + GRACE_S if self._progress else math.inf
         return min(self._started + self.limit_s, next_look) - time.monotonic()
 

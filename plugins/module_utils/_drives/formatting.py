@@ -41,7 +41,7 @@ def find_format(descriptor: int, sector_bytes: int) -> int:
 
 
 def format_drive(descriptor: int, sector_bytes: int) -> None:
-    """`descriptor` comes from guard.claim()."""
+    """Give the drive sectors of this size, which erases it. `descriptor` comes from guard.claim()."""
     number = find_format(descriptor, sector_bytes)
     admin_command(descriptor, FORMAT, fcntl.ioctl(descriptor, NVME_IOCTL_ID), number, timeout_s=LONGEST_S)
     # The page cache keeps its old block size while the drive is open.

@@ -72,7 +72,7 @@ def _check_idle(system: System, drive: Drive, claimed: bool) -> None:
 
 
 def _open_unwatched(system: System, descriptor: int) -> int:
-    """The same device by a node that has no name, if we may make one.
+    """Open the device through a node without a name, which udev does not watch, if we may make one.
 
     fio opens and closes a drive just before it starts. udev watches the node in /dev, and answers the close of a
     writer by reading the drive, which would land in the point's tail.
@@ -113,7 +113,7 @@ class Claim:
         return self.writable and self.drive["kind"] != "file" and os.path.sameopenfile(self.for_fio(), self.descriptor)
 
     def admit(self, writing: bool) -> None:
-        """Called just before each fio: an exclusive claim keeps out mounts, but not plain openers."""
+        """Check the drive again, just before each fio. An exclusive claim keeps out mounts, but not plain openers."""
         if writing and not self.writable:
             raise BenchError("it was not claimed for writing")
         if self.drive["kind"] == "file" or self.target["in_use"]:
@@ -124,7 +124,7 @@ class Claim:
             self.written = True
 
     def suspend(self, writing: bool) -> None:
-        """Let go, just before a driver in user space takes the drive."""
+        """Close the drive, just before a driver in user space takes it."""
         self.admit(writing)
         self._close()
         self.is_held = False
@@ -169,7 +169,7 @@ class Claim:
 
 
 def wipe_own_swap(system: System, ledger: Ledger, drive: Drive, uuid: str) -> bool:
-    """Needs no consent, since nothing but our swap is there. False if there is more."""
+    """Wipe a drive that holds only our swap, which needs no consent. False if it holds anything else."""
     _check_idle(system, drive, claimed=False)
     target: Target = {"drive": drive, "erase": True, "erase_signatures": True, "in_use": [], "holds": [], "state": ""}
     held = Claim(system, ledger, target, drive, os.open(system.path(drive["path"]), os.O_RDWR | os.O_EXCL), True)

@@ -24,7 +24,11 @@ class Ledger:
         return self.entry(drive).get("ends")
 
     def entry(self, drive: Drive) -> dict[str, Any]:
-        """`stage`, `run_id`: of the last preconditioning. `method`, `bytes_written`: what a later run may reuse."""
+        """What is noted for the drive.
+
+        `stage` and `run_id` are of its last preconditioning; `method` and `bytes_written` say what a later run may
+        reuse.
+        """
         return self._entries().get(_key(drive), {})
 
     def forget_preconditioning(self, drive: Drive) -> None:

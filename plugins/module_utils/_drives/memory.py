@@ -19,7 +19,7 @@ SPARE = 1.1  # For page tables, and the benchmark itself.
 
 
 def describe_memory(system: System, paging: Paging) -> Drive:
-    """Its size is what a point maps, which is twice what the point is allowed."""
+    """Describe memory as a drive. Its size is what a point maps, which is twice what the point may keep in RAM."""
     allowed_bytes = paging["allowed_bytes"] or _usual_allowance(system)
     drive = blank_drive("memory", "memory", 2 * allowed_bytes)
     drive["model"] = MEMORY_DRIVE_MODEL if paging["memory_drive"] else f"swap on {_swap_models(system)}"
@@ -31,7 +31,10 @@ def describe_memory(system: System, paging: Paging) -> Drive:
 
 
 def limit_bytes(paging: Paging, drive: Drive) -> int:
-    """Under Memory Drive Technology the kernel must keep it all, and the paging happens below."""
+    """The memory limit of a paging point.
+
+    Under Memory Drive Technology the kernel must keep all that is mapped, and the paging happens below it.
+    """
     return int(SPARE * drive["size_bytes"]) if paging["memory_drive"] else drive["size_bytes"] // 2
 
 
@@ -58,13 +61,16 @@ def check_can_page(system: System, paging: Paging, drive: Drive) -> None:
 
 
 def _usual_allowance(system: System) -> int:
-    """From totals, and a power of two, so that it stays the same from run to run."""
+    """The default RAM for a paging point.
+
+    It comes from totals and is a power of two, so that it stays the same from run to run.
+    """
     most_bytes = min(memory_bytes(system, "MemTotal") // 8, memory_bytes(system, "SwapTotal") // 3, USUAL_MOST_BYTES)
     return max(1 << max(most_bytes.bit_length() - 1, 0), LEAST_BYTES)
 
 
 def _swap_models(system: System) -> str:
-    """Of the swap that is used first."""
+    """The models of the drives under the swap that is used first."""
     areas, disks = swap_areas(system), list_disks(system)[::-1]  # nvme0n11 before nvme0n1.
     first = [system.resolve(area.path) for area in areas if area.priority == max(each.priority for each in areas)]
     models = {

@@ -32,7 +32,10 @@ def kept_method(system: System, ledger: Ledger, drive: Drive) -> str:
 
 
 def powered_s(system: System, state_dir: Path) -> float:
-    """A lower bound: the uptime, and that before our own reboots, which do not cut the power."""
+    """For how long the host has had power, at the least.
+
+    Our own reboots do not cut it, so the uptime before them counts.
+    """
     note = read_json(state_dir / "power.json", POWER_FORMAT)
     before_s: float = note["before_s"] if note and note["boot_id"] == system.boot_id else 0
     return before_s + float(system.read("/proc/uptime").partition(" ")[0] or 0)

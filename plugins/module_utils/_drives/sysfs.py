@@ -67,7 +67,10 @@ def find_again(system: System, drive: Drive) -> Drive:
 
 
 def has_poll_queues(system: System, drive: Drive) -> bool:
-    """Asks the disks that own the queues, because a multipath head can say yes when there are none."""
+    """Whether the drive can be polled.
+
+    This asks the disks that own the queues, because a multipath head can say yes when there are none.
+    """
     return bool(drive["queues"]) and all(
         system.read_int(f"/sys/block/{disk}/queue/io_poll") == 1 for disk in drive["queues"]
     )

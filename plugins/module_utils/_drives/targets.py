@@ -99,7 +99,7 @@ def _as_named_now(system: System, drive: Drive) -> Drive:
 
 
 def own_target(drive: Drive) -> Target:
-    """What we make ourselves needs no consent."""
+    """The target for a scratch file or for memory. We make those ourselves, so they need no consent."""
     return {"drive": drive, "erase": True, "erase_signatures": False, "in_use": [], "holds": [], "state": ""}
 
 

@@ -19,7 +19,7 @@ from typing import Iterator
 from .._common.errors import BenchError, describe
 from .._common.units import duration
 from .._host.meminfo import area_of, swap_areas
-from .._host.store import Store, remaining_after_visit_s
+from .._host.store import Store, remaining_after_restart_s
 from .._host.system import System
 from .._model.drive import Drive
 from .sysfs import block_folder
@@ -58,7 +58,7 @@ def find_users(system: System, drive: Drive, claimed: bool = False) -> list[str]
 
 
 def _is_claimed(system: System, drive: Drive) -> bool:
-    """An exclusive open fails for every mount in every namespace, also of a partition."""
+    """Whether something holds the disk exclusively. That shows every mount in every namespace, also of a partition."""
     try:
         os.close(os.open(system.path(drive["path"]), os.O_RDONLY | os.O_EXCL))
     except OSError as error:
@@ -83,7 +83,10 @@ def contents(system: System, drive: Drive) -> list[str]:
 
 
 def own_swap_uuid(system: System, drive: Drive) -> str:
-    """Empty unless it is swap with our label, on or off. The header alone can outlive a new partition table."""
+    """The UUID of our swap on this drive, whether on or off; else empty.
+
+    A header alone is not enough, since it can outlive a new partition table.
+    """
     try:
         with system.path(drive["path"]).open("rb") as disk:
             header = disk.read(mmap.PAGESIZE)
@@ -103,7 +106,7 @@ def _ends(system: System, drive: Drive) -> bytes:
 
 
 def _is_blank(data: bytes) -> bool:
-    """Some drives read as ones after a format."""
+    """Whether the bytes are all zeros or all ones. Some drives read as ones after a format."""
     return not data.strip(b"\0") or not data.strip(b"\xff")
 
 
@@ -119,7 +122,7 @@ def ends_are_blank_or_noise(system: System, drive: Drive) -> bool:
 
 
 def holds_noise(system: System, drive: Drive) -> bool:
-    """At evenly spaced places between its ends."""
+    """Whether the drive holds our random data, at evenly spaced places between its ends."""
     stride = max(drive["size_bytes"] - 2 * END_BYTES, 0) // SAMPLES // 4096 * 4096
     with system.path(drive["path"]).open("rb", buffering=0) as disk:
         sectors = [os.pread(disk.fileno(), SECTOR_BYTES, END_BYTES + index * stride) for index in range(SAMPLES)]
@@ -191,7 +194,10 @@ def _swaps_and_loops(system: System, nodes: dict[tuple[int, str], str]) -> Itera
 
 
 def _openers(system: System, nodes: dict[tuple[int, str], str]) -> Iterator[str]:
-    """Databases and virtual machines open a disk without claiming it, so only /proc shows them."""
+    """The processes that have the disk open.
+
+    Databases and virtual machines do not claim it, so only /proc shows them.
+    """
     for process in _processes(system):
         if process.name == str(os.getpid()):
             continue
@@ -212,18 +218,18 @@ def _openers(system: System, nodes: dict[tuple[int, str], str]) -> Iterator[str]
 
 
 def _was_killed(system: System, pid: str) -> bool:
-    """As our own fio is, on a drive that has stopped answering."""
+    """Whether the process has been killed and is only stuck, as our own fio is on a drive that does not answer."""
     pending = re.search(r"^ShdPnd:\s*(\w+)", system.read(f"/proc/{pid}/status"), re.MULTILINE)
     return bool(pending and int(pending[1], 16) & 1 << signal.SIGKILL - 1)
 
 
 def _process_name(system: System, pid: str) -> str:
-    """A runner of ours, with another state folder, is named by its run."""
+    """Name a process. A runner of ours, with another state folder, is named by its run."""
     words = system.read(f"/proc/{pid}/cmdline").split("\0")
     if len(words) > 3 and words[-3].endswith("/runner.pyz"):
         status = Store(words[-2]).running()
         if status:
-            return f"run {status['run_id']}, with about {duration(remaining_after_visit_s(status))} left"
+            return f"run {status['run_id']}, with about {duration(remaining_after_restart_s(status))} left"
     return system.read(f"/proc/{pid}/comm")
 
 

@@ -18,7 +18,10 @@ def sleeps_per_io(job: dict[str, Any]) -> float:
 
 
 def completion(engine: Engine, interrupts_per_io: float | None, may_sleep: bool, sleeps: float = 0) -> Completion:
-    """Asking proves nothing: a point is polled only if the interrupts stayed away, and hybrid if it also slept."""
+    """Name the completion mode.
+
+    Asking proves nothing: a point is polled only if the interrupts stayed away, and hybrid if it also slept.
+    """
     if not engine.hipri or (interrupts_per_io is not None and interrupts_per_io >= INTERRUPT_FROM):
         return "interrupt"
     if interrupts_per_io is None or interrupts_per_io >= POLLED_BELOW:

@@ -24,7 +24,7 @@ RESET = "the drive's interrupt counts started again during {point}, as after a c
 
 
 class Fio(Process):
-    """Its job file and output stay in `folder`."""
+    """One run of fio. Its job file and output stay in `folder`."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class Fio(Process):
     def written_bytes(self) -> int:
         return round(float(self.job()["write"]["io_bytes"]) * with_ramp(self.step))
 
-    def findings(self) -> ToolResult:
+    def result(self) -> ToolResult:
         job, engine = self.job(), self.step["workload"]["engine"] or ""
         directions, extra = self._layout.directions(job, self.folder), self._layout.extra_figures(job, self.folder)
         return ToolResult(engine, directions, job["usr_cpu"] + job["sys_cpu"], extra=extra)
@@ -77,7 +77,10 @@ class DriveFio(Fio):
         self._interrupts = InterruptCounter(claim.system, claim.drive["controllers"])
 
     def progress(self) -> list[str]:
-        """For a step without a time limit of its own, if the kernel counts its I/Os."""
+        """The drive's counts of writes and discards, for a step without a time limit.
+
+        Empty if the kernel does not count them.
+        """
         system, drive = self._system, self._drive
         if self.step["runtime_s"] or drive["kind"] == "file":
             return []
@@ -87,8 +90,8 @@ class DriveFio(Fio):
         counts = (system.read(f"{disk}/stat").split() for disk in disks)
         return [field for fields in counts for index, field in enumerate(fields) if index in WRITES_AND_DISCARDS]
 
-    def findings(self) -> ToolResult:
-        job, found = self.job(), super().findings()
+    def result(self) -> ToolResult:
+        job, found = self.job(), super().result()
         found.engine, found.interrupts_per_io = self._engine.name, self.interrupts_per_io()
         # Some kernels read a hybrid setting back without obeying it, so it leaves the mode unknown.
         may_sleep = any(self._system.read_int(name) not in (None, -1) for name in delay_files(self._drive))

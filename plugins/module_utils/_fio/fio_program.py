@@ -11,7 +11,10 @@ HARMLESS_JOB = ("--readonly", "--name=probe", "--filename=/dev/zero", "--allow_f
 
 
 def check_engines(system: System, fio: str) -> None:
-    """RPM distributions package libaio's engine apart, and RHEL switches io_uring off."""
+    """Raise unless fio has a usable asynchronous engine.
+
+    RPM distributions package libaio's engine apart, and RHEL switches io_uring off.
+    """
     problems = []
     for engine in ENGINES:
         try:
@@ -25,7 +28,11 @@ def check_engines(system: System, fio: str) -> None:
 
 
 def cpus_that_fio_accepts(system: System, fio: str, cpus: set[int]) -> set[int]:
-    """Before 3.33 it refuses a number beyond the count of online CPUs, as switching off hyper-threading can leave."""
+    """Those of the CPUs that fio can be bound to.
+
+    Before 3.33 it refuses a number beyond the count of online CPUs, and switching off hyper-threading can leave such
+    numbers.
+    """
     count = len(online_cpus(system))
     try:
         if max(cpus) >= count:

@@ -41,7 +41,7 @@ class Trial:
     def engine_for(self, step: Step) -> tuple[Engine, str]:
         """The engine to use, and why it does not poll if it was meant to. A strict step may be unsupported."""
         workload = step["workload"]
-        if uses_spdk(step):  # It is tried when the drive is lent.
+        if uses_spdk(step):  # SpdkSession tries it, once the drive is bound.
             return Engine(SPDK, hipri=True), ""
         if not step["strict"]:
             try:
@@ -61,7 +61,10 @@ class Trial:
             raise UnsupportedError(str(error)) from error
 
     def pace(self, steps: list[Step]) -> Pace:
-        """Call after engine_for(). Writes only to a drive that is about to be filled."""
+        """Measure how fast the drive fills.
+
+        Call it after engine_for(). It writes only to a drive that is about to be filled.
+        """
         before_points = takewhile(lambda step: not is_point(step), steps)
         fill = next((step for step in before_points if kind_of(step) in (FILL, LAYOUT)), None)
         if not fill:
@@ -132,6 +135,6 @@ class Trial:
 
 
 def names_its_mode(step: Step) -> bool:
-    """A plain point at depth 1 only prefers to poll."""
+    """Whether the point asks for one completion mode. A plain point at depth 1 only prefers to poll."""
     workload = step["workload"]
     return bool(step.get("names_hipri") or workload["engine"] or is_hybrid(workload) or workload["depths"] != [1])

@@ -35,11 +35,14 @@ class InterruptCounter:
         self._at_start = self._totals()
 
     def restarted(self) -> bool:
-        """A controller's reset frees its lines, and the kernel counts the new ones from 0."""
+        """Whether the counts have started again.
+
+        A controller's reset frees its lines, and the kernel counts the new ones from 0.
+        """
         return self._lost_in(self._totals())
 
     def raised(self) -> int | None:
-        """None if they have no line, or if a count was lost."""
+        """The interrupts since the start. None if the controllers have no line, or if a count was lost."""
         totals = self._totals()
         if not self._at_start or self._lost_in(totals):
             return None

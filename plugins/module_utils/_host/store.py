@@ -1,4 +1,4 @@
-"""The host's state folder: runs, the runner's lock, and the pipe on which we announce a visit."""
+"""The host's state folder: its runs, the runner's lock, and the pipe to the runner."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class RunnerStatus(TypedDict):
     at: float  # time.monotonic(), which all processes of one boot share.
     remaining_s: float
     stuck_after_s: float  # A runner that has published nothing newer by then is stuck.
-    restart_s: float | None  # What would remain after a visit, if one would restart a point.
+    restart_s: float | None  # What would remain if the present point were started again. None outside a point.
 
 
 class Ending(TypedDict):
@@ -41,7 +41,7 @@ def ending_at(at: float, code: SkipCode) -> Ending:
     return {"at": at, "code": code, "reason": SKIP_NOTES[code]}
 
 
-def remaining_after_visit_s(status: RunnerStatus) -> float:
+def remaining_after_restart_s(status: RunnerStatus) -> float:
     if status["restart_s"] is not None:
         return status["restart_s"]
     return max(status["remaining_s"] - (time.monotonic() - status["at"]), 0)
@@ -73,7 +73,7 @@ class RunFiles:
         write_json(self.folder / "plan.json", plan, indent=None)
 
     def drive_folder(self, plan: Plan, target: Target) -> Path:
-        """Numbered, because a WWID or a path can be too long for a file name."""
+        """A drive's folder. It is numbered, because a WWID or a path can be too long for a file name."""
         names = [item["drive"]["id"] for item in plan["targets"]]
         return self.folder / f"drive{names.index(target['drive']['id'])}"
 
@@ -81,7 +81,7 @@ class RunFiles:
         return self.drive_folder(plan, target) / "steps" / step["name"] / "result.json"
 
     def results(self, plan: Plan, target: Target) -> dict[str, StepResult]:
-        """By step, in the plan's order."""
+        """A drive's stored results, by step and in the plan's order."""
         found = {step["name"]: read_json(self.result_file(plan, target, step)) for step in plan["steps"]}
         results = {name: result for name, result in found.items() if result}
         for result in results.values():
@@ -93,7 +93,7 @@ class Store:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self._lock = self.folder / "runner.lock"
-        self._visits = self.folder / "visits"
+        self._control_pipe = self.folder / "visits"  # A runner that 0.1.0 started listens under this name.
 
     def create(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -133,12 +133,15 @@ class Store:
         if status and status["run_id"] != unless_run:
             raise BenchError(
                 f"Run {status['run_id']} is using this host, with about "
-                f"{units.duration(remaining_after_visit_s(status))} left. "
+                f"{units.duration(remaining_after_restart_s(status))} left. "
                 f"Wait for it, end it with stop.yml, or attach with -e nvmefleet_run_id={status['run_id']}."
             )
 
     def wait_for_runner(self) -> bool:
-        """Sleeps in the kernel, so that waiting costs the host nothing. False if the runner is stuck."""
+        """Wait until the runner has ended, asleep in the kernel so that it costs the host nothing.
+
+        False if the runner is stuck.
+        """
         handler = signal.signal(signal.SIGALRM, _time_is_up)
         try:
             while True:
@@ -155,7 +158,7 @@ class Store:
             signal.signal(signal.SIGALRM, handler)
 
     def publish(self, run_id: str, remaining_s: float, limit_s: float = 0, restart_s: float | None = None) -> None:
-        """`limit_s` is the longest that the watchdog lets the next piece of work take."""
+        """Save the runner's status. `limit_s` is the longest that the watchdog lets the next piece of work take."""
         status: RunnerStatus = {
             "run_id": run_id,
             "at": time.monotonic(),
@@ -165,14 +168,17 @@ class Store:
         }
         write_json(self.folder / "status.json", status)
 
-    def listen_for_visits(self) -> int:
+    def open_control_pipe(self) -> int:
         with suppress(FileExistsError):
-            os.mkfifo(self._visits, 0o600)
-        return os.open(self._visits, os.O_RDWR | os.O_NONBLOCK)
+            os.mkfifo(self._control_pipe, 0o600)
+        return os.open(self._control_pipe, os.O_RDWR | os.O_NONBLOCK)
 
-    def announce_visit(self) -> None:
-        """A module of ours disturbs a point just by starting, so the runner starts that point again."""
+    def notify_runner(self) -> None:
+        """Wake the runner.
+
+        A module of ours disturbs a point just by starting, so the runner then starts that point again.
+        """
         with suppress(OSError):  # No runner is listening.
-            pipe = os.open(self._visits, os.O_WRONLY | os.O_NONBLOCK)
+            pipe = os.open(self._control_pipe, os.O_WRONLY | os.O_NONBLOCK)
             os.write(pipe, b".")
             os.close(pipe)

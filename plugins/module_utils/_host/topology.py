@@ -35,7 +35,7 @@ def online_cpus(system: System) -> list[int]:
 
 
 def permitted_cpus(system: System) -> set[int]:
-    """All that our cpuset permits. The affinity that we inherit lacks isolated CPUs, which are the best for us."""
+    """The CPUs that our cpuset permits. The affinity that we inherit lacks isolated CPUs, which are the best for us."""
     inherited = os.sched_getaffinity(0)
     os.sched_setaffinity(0, online_cpus(system))
     permitted = os.sched_getaffinity(0)
@@ -63,7 +63,7 @@ def housekeeping_cpus(cores: list[Core], each_node: int = 1) -> list[int]:
 
 
 def drives_by_socket(system: System, drives: Iterable[Drive]) -> list[int]:
-    """How many each socket has."""
+    """How many of the drives each socket has."""
     socket_of = {cpu: system.read(f"{CPUS}/cpu{cpu}/topology/physical_package_id") for cpu in online_cpus(system)}
     socket_near: dict[int | None, str] = {core["node"]: socket_of[core["cpu"]] for core in physical_cores(system)}
     homes = [socket_near.get(drive["numa_node"]) for drive in drives]

@@ -51,5 +51,5 @@ class Target(TypedDict):
 
 
 def is_device(drive: Drive) -> bool:
-    """Not something that we make, and that goes with the runner."""
+    """Whether it is a real disk, and not a scratch file or memory, which the runner makes and removes."""
     return drive["kind"] not in ("file", "memory")

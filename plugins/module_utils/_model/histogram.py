@@ -15,7 +15,7 @@ PERCENTILES = (50.0, 90.0, 99.0, 99.9, 99.99, 99.999, 99.9999, 99.99999)
 
 
 def bin_of(latency_ns: int) -> int:
-    """Exact below 128 ns; then 64 bins for each power of two."""
+    """The bin of a latency. Bins are exact below 128 ns, and above that there are 64 for each power of two."""
     shift = max(latency_ns.bit_length() - 7, 0)
     return min((shift << 6) + (latency_ns >> shift), BINS - 1)
 
@@ -26,7 +26,7 @@ def midpoint_ns(index: int) -> int:
 
 
 def rank_of(percent: float, count: int) -> int:
-    """fio's rule, with the percentage as the binary double that fio sees."""
+    """The rank of a percentile's sample by fio's rule, with the percentage as the binary double that fio sees."""
     numerator, denominator = float(percent).as_integer_ratio()
     return max(-(-numerator * count // (100 * denominator)), 1)
 
@@ -44,7 +44,7 @@ class Histogram:
 
     @classmethod
     def of(cls, counts: Mapping[int, int], min_ns: int, mean_ns: float, max_ns: int) -> Histogram:
-        """`counts` is by bin."""
+        """Make a histogram from the count in each bin."""
         if not all(counts.values()):
             counts = {index: count for index, count in counts.items() if count}
         first, count = min(counts, default=0), sum(counts.values())
@@ -82,7 +82,7 @@ class Histogram:
         }
 
     def counts(self) -> Sequence[int]:
-        """From first_bin on."""
+        """The count in each bin, from first_bin on."""
         return from_bytes(self.raw())
 
     def count_above(self, index: int) -> int:

@@ -46,7 +46,7 @@ RULES: dict[str, Callable[[list[Measurement]], bool]] = {
 
 
 def steps_wanted(search: Search, measured: Mapping[str, Measurement | None]) -> list[str]:
-    """Those up to the one that meets its rule."""
+    """The steps of a search, up to the one that meets its rule."""
     series = []
     for index, name in enumerate(search["steps"]):
         measurement = measured.get(name)
@@ -58,7 +58,7 @@ def steps_wanted(search: Search, measured: Mapping[str, Measurement | None]) -> 
 
 
 def unneeded(plan: Plan, results: Mapping[str, StepResult]) -> set[str]:
-    """The steps that only searches want, once all of those have ended before them."""
+    """The optional steps that need not run, because every search that has them has ended before them."""
     measured = {name: result["measurement"] for name, result in results.items()}
     wanted = {name for search in plan["searches"] for name in steps_wanted(search, measured)}
     return {step["name"] for step in plan["steps"] if step["optional"] and result_name(step) not in wanted}

@@ -20,7 +20,7 @@ from .housekeeping import check_room
 
 
 def collect(store: Store, run_id: str, host: str) -> Record:
-    """Waits for the runner, if it is still working on this run."""
+    """Build the host's record. This first waits for the runner, if it is still working on this run."""
     status = store.running()
     stuck = bool(status and status["run_id"] == run_id and not store.wait_for_runner())
     run = store.run(run_id)

@@ -20,7 +20,7 @@ KEPT = "preconditioning was left out, because nothing had changed the state that
 
 class Conditioning:
     def __init__(self, system: System, ledger: Ledger, plan: Plan, drive: Drive) -> None:
-        """`drive` is claimed."""
+        """Find out which preconditioning holds. The drive must be claimed."""
         self._ledger = ledger
         self._drive = drive
         self._method = plan["methods"].get(drive["id"], "")
@@ -32,7 +32,10 @@ class Conditioning:
         self._stage = self._stage_that_holds(system)
 
     def _stage_that_holds(self, system: System) -> int | None:
-        """Another run may have prepared the drive otherwise since, or someone may have discarded it."""
+        """The fill level whose preconditioning still holds, if any.
+
+        Another run may have prepared the drive otherwise since, or someone may have discarded it.
+        """
         ledger, drive = self._ledger, self._drive
         method = kept_method(system, ledger, drive)
         if ledger.entry(drive).get("method") and not method:
@@ -52,7 +55,7 @@ class Conditioning:
             self._ledger.note(self._drive, method="")
 
     def after(self, step: Step, pending: Iterable[Step], reached: bool) -> None:
-        """`step` is done."""
+        """Note that a step is done, and with it perhaps all the preconditioning of its stage."""
         unfinished_stages = (each["stage"] for each in pending if kind_of(each).preconditions)
         if kind_of(step).preconditions and step["stage"] not in unfinished_stages:
             self._stage, self._made_now = step["stage"], True
@@ -70,5 +73,5 @@ class Conditioning:
 
     @property
     def remark(self) -> str:
-        """On a point for which the preconditioning holds."""
+        """The note for a point whose preconditioning holds, but was not done just before it."""
         return "" if self._made_now else KEPT if self._kept else "" if self._ladder else RESTED

@@ -1,4 +1,6 @@
-"""How a sleeping runner learns that a module of ours has come to the host, or that the run must end."""
+"""The pipe through which a sleeping runner learns that a module of ours has started on the host, or that the run must
+end.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +16,7 @@ LONGEST_SLEEP_S = 86400
 
 
 class StoppedError(Exception):
-    """The run's end has come: by stop.yml, or by its deadline."""
+    """The run must end, because of stop.yml or its deadline."""
 
     def __init__(self, code: SkipCode) -> None:
         super().__init__(code)
@@ -22,17 +24,17 @@ class StoppedError(Exception):
 
 
 class DisturbedError(Exception):
-    """A visit overlapped a measurement."""
+    """A module of ours ran on the host during a measurement."""
 
 
 class ControlPipe:
     def __init__(self, store: Store, run: RunFiles, settle_s: float) -> None:
-        self._pipe = store.listen_for_visits()
+        self._pipe = store.open_control_pipe()
         self._run = run
         self._settle_s = settle_s
-        self.note_visit()
+        self.restart_settling()
 
-    def note_visit(self) -> None:
+    def restart_settling(self) -> None:
         self._quiet_at = time.monotonic() + self._settle_s
         self._ending = self._run.ending()
 
@@ -42,7 +44,7 @@ class ControlPipe:
         readable = select.select([*descriptors, self._pipe], [], [], timeout_s)[0]
         if self._pipe in readable:
             os.read(self._pipe, 4096)
-            self.note_visit()
+            self.restart_settling()
         if self._ending and self._time_left_s() <= 0:
             raise StoppedError(self._ending["code"])
         if self._pipe in readable and measuring:
@@ -50,7 +52,7 @@ class ControlPipe:
         return readable
 
     def settle(self) -> None:
-        """Wait until the host has had time to calm down after the last visit."""
+        """Wait until the host has been left alone for the settling time."""
         self.wait([], 0)
         while time.monotonic() < self._quiet_at:
             self.wait([], self._quiet_at - time.monotonic())

@@ -1,4 +1,4 @@
-"""One drive's way through a plan: claim it, try it, and turn each fio into a stored result."""
+"""Run a plan's steps on one drive: claim it, try it, and turn each fio into a stored result."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ PROBED = "no device node could be made in /dev, so udev may have read the drive 
 
 class DriveRun(TargetRun):
     claim: guard.Claim | None = None
-    start_spdk: Callable[[Step, list[int], Path], Fio | Perf]  # Set by whoever lends the drive.
+    start_spdk: Callable[[Step, list[int], Path], Fio | Perf]  # SpdkSession sets it when it binds the drive.
 
     def _open(self, cpu: int) -> None:
         self._trial_cpu, self._ledger = cpu, Ledger(self._state_dir)
@@ -46,8 +46,8 @@ class DriveRun(TargetRun):
         self._try()
 
     def claim_again(self) -> None:
-        """Once the drive is back from SPDK, perhaps under another name."""
-        with self.failing_alone():
+        """Claim the drive once it is back from SPDK, perhaps under another name."""
+        with self.containing_errors():
             self._claim.resume()
             self._follow_the_claim()
 
@@ -75,12 +75,12 @@ class DriveRun(TargetRun):
         return PreparedStep([tool], partial(self._finish, step, tool))
 
     def _finish(self, step: Step, tool: Fio | Perf) -> None:
-        with self.failing_alone(step):
+        with self.containing_errors(step):
             written_bytes, measured, notes = tool.written_bytes(), None, []
             if step["runtime_s"]:
                 done = {name for name, result in self._results.items() if result["status"] == "done"}
                 holds = self._conditioning.holds_for(step, done | unneeded(self._plan, self._results))
-                found = tool.findings()
+                found = tool.result()
                 measured = self._measurement(step, found, holds)
                 if is_point(step):
                     notes = [*self._notes, found.reset, self._conditioning.remark if holds else ""]
@@ -102,15 +102,15 @@ class DriveRun(TargetRun):
             self._conditioning.after(step, self.pending.values(), reached=not unsteady)
 
     def prepare_format(self, step: Step) -> Callable[[], None] | None:
-        """The command, which may run beside other drives'."""
-        with self.failing_alone(step):
+        """Return the format command, which may run beside other drives'."""
+        with self.containing_errors(step):
             self._claim.admit(writing=True)
             self._conditioning.before(step)
             return partial(format_drive, self._claim.descriptor, step["workload"]["bs_bytes"])
         return None
 
     def finish_format(self, step: Step, outcome: Callable[[], None]) -> None:
-        with self.failing_alone(step):
+        with self.containing_errors(step):
             outcome()
             try:
                 self.drive = self._claim.drive = find_again(self._system, self.drive)
@@ -120,7 +120,7 @@ class DriveRun(TargetRun):
             if self.drive["sector_bytes"] != step["workload"]["bs_bytes"]:
                 raise BenchError(f"it has {self.drive['sector_bytes']}-byte sectors after the format")
             self._save(step, "done", "")
-        with self.failing_alone():
+        with self.containing_errors():
             self._try()
 
     def close(self) -> None:
@@ -149,7 +149,7 @@ class DriveRun(TargetRun):
         return bool(self._system.read_int(f"{block_folder(self.drive)}/queue/discard_max_bytes"))
 
     def _is_worn(self) -> bool:
-        """The plan's estimate may have been too low."""
+        """Whether the drive has taken the writes that the user allows. The plan's estimate may have been too low."""
         written_bytes = sum(result.get("written_bytes", 0) for result in self._results.values())
         return (
             self.drive["kind"] != "file" and written_bytes >= self._plan["most_drive_writes"] * self.drive["size_bytes"]

@@ -25,7 +25,7 @@ def prune(store: Store, keep: int, present: str) -> None:
 
 
 def check_room(store: Store, plan: Plan | None = None) -> None:
-    """For the plan's results; without a plan, for anything at all."""
+    """Raise unless the state folder's disk has room for the plan's results or, without a plan, for anything at all."""
     steps = sum(len(step["drives"]) for step in plan["steps"]) if plan else 0
     needed_bytes, free_bytes = SPARE_BYTES + steps * BYTES_A_STEP, shutil.disk_usage(store.folder).free
     if free_bytes < needed_bytes:

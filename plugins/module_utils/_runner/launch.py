@@ -14,7 +14,7 @@ from .._common.bundle import zipapp
 from .._common.errors import BenchError
 from .._common.files import write_bytes
 from .._common.strings import last_lines
-from .._host.store import RunFiles, Store, ending_at, remaining_after_visit_s
+from .._host.store import RunFiles, Store, ending_at, remaining_after_restart_s
 from .._host.system import System
 from .._model.drive import Target
 from .._model.found_drives import EarlierRequest
@@ -73,7 +73,10 @@ def continued(earlier: Plan | None, plan: Plan) -> Plan:
 
 
 def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s: float | None = None) -> Launched:
-    """`deadline_s` counts from now, so that the two clocks need not agree."""
+    """Start the runner, or attach to it.
+
+    `deadline_s` counts from now, so that the clocks of host and controller need not agree.
+    """
     run = store.run(plan["run_id"])
     store.refuse_if_busy(unless_run=plan["run_id"])
     earlier = run.plan()
@@ -87,9 +90,9 @@ def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s:
         ending = min(filter(None, (run.ending(), ending)), key=lambda each: each["at"], default=None)
         if ending != run.ending():
             run.set_ending(ending)
-            store.announce_visit()
+            store.notify_runner()
         allowed_s = max(ending["at"] - time.time(), 0) if ending else math.inf
-        return {"remaining_s": min(remaining_after_visit_s(status), allowed_s), "errors": []}
+        return {"remaining_s": min(remaining_after_restart_s(status), allowed_s), "errors": []}
     lock = store.lock()
     try:
         too_late = deadline_s is not None and deadline_s <= 0 and earlier
@@ -109,7 +112,10 @@ def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s:
 
 
 def _work_of(plan: Plan) -> object:
-    """By name, since the release that started the run may have described the same steps otherwise."""
+    """What a plan does, for comparing.
+
+    Steps go by name, since the release that started the run may have described them otherwise.
+    """
     return plan["rung"], {step["name"]: step["drives"] for step in plan["steps"]}
 
 
@@ -120,7 +126,7 @@ def stop(store: Store, only_run: str | None, check: bool) -> str | None:
         return None
     if not check:
         store.run(status["run_id"]).set_ending(ending_at(0, "stopped"))
-        store.announce_visit()
+        store.notify_runner()
         if not store.wait_for_runner():
             raise BenchError(f"The runner of {status['run_id']} is stuck and does not end. Look at dmesg on this host.")
     return status["run_id"]

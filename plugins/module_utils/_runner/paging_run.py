@@ -47,17 +47,17 @@ class PagingRun(TargetRun):
         check_can_page(self._system, self._paging, self.drive)
 
     def _prepare(self, step: Step, cpus: list[int], folder: Path) -> PreparedStep:
-        self.close()  # An attempt that a visit ended.
+        self.close()  # In case an earlier attempt was disturbed.
         check_can_page(self._system, self._paging, self.drive)
         if step["workload"]["engine"] == PMBENCH:
             processes = self._pmbenches(step, cpus, folder)
-            findings = partial(_pmbench_findings, processes, len(cpus))
-            return PreparedStep(processes, partial(self._finish, step, processes, findings, swap_ins(self._system)))
+            result = partial(_pmbench_result, processes, len(cpus))
+            return PreparedStep(processes, partial(self._finish, step, processes, result, swap_ins(self._system)))
         self._memory = os.memfd_create("nvmefleet")
         os.ftruncate(self._memory, self.drive["size_bytes"])
         jobs = job_file(step, self.drive, descriptor_name(self._memory), Engine(MMAP), cpus)
         fio = Fio(self._limited(1, self._plan["fio"]), jobs, step, self.drive, folder, [self._memory])
-        return PreparedStep([fio], partial(self._finish, step, [fio], fio.findings, swap_ins(self._system)))
+        return PreparedStep([fio], partial(self._finish, step, [fio], fio.result, swap_ins(self._system)))
 
     def _limited(self, share: float, program: str) -> list[str]:
         limit = f"--property=MemoryMax={int(share * limit_bytes(self._paging, self.drive))}"
@@ -65,7 +65,7 @@ class PagingRun(TargetRun):
         return [*scope, self._system.which(program) or program]
 
     def _pmbenches(self, step: Step, cpus: list[int], folder: Path) -> list[Process]:
-        """One for each NUMA node. Its pages are that node's, because it touches them first from there."""
+        """Make one pmbench for each NUMA node. Its pages are that node's, because it touches them first from there."""
         node_of = {core["cpu"]: core["node"] for core in physical_cores(self._system, cpus)}
         program, processes = self._system.which(str(self._paging["pmbench"])) or "", []
         for node in sorted(set(node_of.values())):
@@ -82,11 +82,11 @@ class PagingRun(TargetRun):
         return processes
 
     def _finish(
-        self, step: Step, processes: Sequence[Process], findings: Callable[[], ToolResult], swap_ins_before: int
+        self, step: Step, processes: Sequence[Process], result: Callable[[], ToolResult], swap_ins_before: int
     ) -> None:
         self.close()
-        with self.failing_alone(step):
-            found, unseen = findings(), self._paging["memory_drive"]
+        with self.containing_errors(step):
+            found, unseen = result(), self._paging["memory_drive"]
             # The host's count alone could be other work's, and faults alone could be zswap's.
             paged = min(swap_ins(self._system) - swap_ins_before, sum(each.major_faults for each in processes))
             accesses = round(sum(side["iops"] for side in found.directions.values()) * step["runtime_s"])
@@ -100,7 +100,7 @@ class PagingRun(TargetRun):
             self._save(step, "done", notes, self._measurement(step, found, preconditioned=False))
 
 
-def _pmbench_findings(processes: Sequence[Process], jobs: int) -> ToolResult:
+def _pmbench_result(processes: Sequence[Process], jobs: int) -> ToolResult:
     directions: dict[DirectionName, Direction] = {}
     for process in processes:
         try:

@@ -17,7 +17,7 @@ def finished_steps(run: RunFiles, plan: Plan, target: Target) -> set[str]:
 
 
 def pending_steps(run: RunFiles, plan: Plan, target: Target) -> list[Step]:
-    """The unfinished steps; and with them their preconditioning again, where what it made is gone."""
+    """The steps still to run: the unfinished ones, and their preconditioning again if what it made is gone."""
     finished = finished_steps(run, plan, target)
     steps = [step for step in plan["steps"] if may_run(step, target) and step["rung"] in ("", plan["rung"])]
     latest = max((step["stage"] for step in steps if run.result_file(plan, target, step).parent.exists()), default=0)

@@ -52,7 +52,7 @@ class Runner:
             raise BenchError(f"{self._run.folder} holds no plan")
         self._plan = plan
         self._cores = physical_cores(system, cpus_that_fio_accepts(system, plan["fio"], permitted_cpus(system)))
-        self._doorbell = ControlPipe(store, self._run, plan["settle_s"])
+        self._control_pipe = ControlPipe(store, self._run, plan["settle_s"])
         with editing(system, store.folder, check=False) as editor:
             undo_hybrid(editor)
         recover(system, store)
@@ -63,7 +63,7 @@ class Runner:
         )
         self._drives: dict[str, TargetRun] = {run.drive["id"]: run for run in runs if run.pending}
         self._devices = [run for run in self._drives.values() if isinstance(run, DriveRun)]
-        self._lending = SpdkSession(system, store, plan, plan["spdk"], self._devices) if plan["spdk"] else None
+        self._spdk_session = SpdkSession(system, store, plan, plan["spdk"], self._devices) if plan["spdk"] else None
 
     def work(self, announce: Callable[[Launched], None]) -> None:
         """Run the plan. `announce` is called once every drive is claimed and tried."""
@@ -72,13 +72,13 @@ class Runner:
         with ExitStack() as claims:
             with self._until_stopped():
                 for drive in self._drives.values():
-                    self._doorbell.wait([], 0)  # A trial writes, so none begins once the run must end.
+                    self._control_pipe.wait([], 0)  # A trial writes, so none begins once the run must end.
                     claims.callback(drive.close)
                     drive.open(self._cores[-1]["cpu"])
-                if self._lending:
-                    claims.callback(self._lending.close)
-                    self._lending.open(self._spdk_cpus())
-            self._doorbell.note_visit()
+                if self._spdk_session:
+                    claims.callback(self._spdk_session.close)
+                    self._spdk_session.open(self._spdk_cpus())
+            self._control_pipe.restart_settling()
             working = any(drive.pending for drive in self._drives.values())
             self._store.publish(self._plan["run_id"], self._remaining_s() + self._plan["settle_s"])
             announce(
@@ -102,7 +102,10 @@ class Runner:
                 drive.skip(drive.pending.values(), stopped.code)
 
     def _note_host(self) -> str:
-        """The record describes the host as it was at the first point. Returns a note for later ones, if it differs."""
+        """Save the host's state, as it is at the first point.
+
+        If it has changed since, return a note for the later points.
+        """
         path, now = self._run.folder / "system.json", describe_host(self._system, self._plan["fio"])
         now["ladder_rung"] = rung_left_on(self._system, self._store.folder)
         results = (each for target in self._plan["targets"] for each in self._run.results(self._plan, target).values())
@@ -133,13 +136,16 @@ class Runner:
         return max(REFRESH_S - powered_s(self._system, self._store.folder), 0)
 
     def _wait_for_power(self) -> None:
-        """Before preconditioning, so that no pause comes between that and the points."""
+        """Wait out Optane's first three hours.
+
+        This comes before preconditioning, so that no pause comes between that and the points.
+        """
         while wait_s := self._power_wait_s():
             self._store.publish(self._plan["run_id"], self._remaining_s(), wait_s)
-            self._doorbell.wait([], wait_s)
+            self._control_pipe.wait([], wait_s)
 
     def _format(self, step: Step, drives: list[DriveRun]) -> None:
-        """A format cannot be interrupted. The threads are gone before the next fork."""
+        """Format the drives side by side. That cannot be interrupted, and the threads are gone before the next fork."""
         commands = {drive: drive.prepare_format(step) for drive in drives}
         with ThreadPoolExecutor(len(drives)) as pool:
             futures = {drive: pool.submit(command) for drive, command in commands.items() if command}
@@ -147,28 +153,34 @@ class Runner:
             drive.finish_format(step, future.result)
 
     def _run_undisturbed(self, step: Step, wave: list[Placement]) -> None:
-        """Not for ever: a visitor on a schedule would keep a point writing for as long as it liked."""
+        """Run a step until no playbook disturbs it.
+
+        The attempts are limited, or a playbook on a schedule could keep a point writing for ever.
+        """
         for _attempt in range(MOST_ATTEMPTS):
             if self._run_wave(step, wave):
                 return
-            sys.stderr.write(f"{step['name']} overlapped a visit\n")
+            sys.stderr.write(f"{step['name']} overlapped a task of another playbook\n")
         for place in wave:
             self._drives[place.drive["id"]].skip([step], "disturbed")
 
     def _run_wave(self, step: Step, wave: list[Placement]) -> bool:
-        """False if a visit disturbed the measurements under way, which then left no result."""
+        """Run a step on drives side by side.
+
+        False if a playbook disturbed the measurements, which then left no result.
+        """
         measuring = is_point(step)
         remaining_s = self._remaining_s(step)
         limit_s = self._plan["settle_s"] + max(watchdog_limit_s(step, place.drive) for place in wave)
         restart_s = remaining_s + self._plan["settle_s"] if measuring else None
         self._store.publish(self._plan["run_id"], remaining_s, limit_s, restart_s)
         if measuring:
-            self._doorbell.settle()
-        if self._lending:
-            self._lending.ready_for(step)
+            self._control_pipe.settle()
+        if self._spdk_session:
+            self._spdk_session.ready_for(step)
         places = {place.drive["id"]: place for place in wave}
         if kind_of(step) is FORMAT:
-            self._doorbell.wait([], 0)
+            self._control_pipe.wait([], 0)
             self._format(step, [drive for drive in self._devices if drive.drive["id"] in places])
             return True
         drives = (self._drives[name] for name in places if step["name"] in self._drives[name].pending)
@@ -184,7 +196,7 @@ class Runner:
                 ended.pop().finish()
 
         try:
-            run_together(list(running), partial(self._doorbell.wait, measuring=measuring), on_end)
+            run_together(list(running), partial(self._control_pipe.wait, measuring=measuring), on_end)
         except DisturbedError:
             return False
         finally:
@@ -194,7 +206,7 @@ class Runner:
 
 
 def _announce(message: Launched) -> None:
-    """The module that started us reads standard output to its end."""
+    """Tell the module that started the runner how the start went. It reads standard output to its end."""
     try:
         os.write(1, json.dumps(message).encode())
     except BrokenPipeError:

@@ -17,7 +17,10 @@ class Placement(NamedTuple):
 
 
 def waves(cores: list[Core], drives: list[Drive], jobs: int) -> list[list[Placement]]:
-    """Each job gets a physical core of its drive's node, and no two drives of a wave share a controller."""
+    """Group the drives that can run a step together.
+
+    Each job gets a physical core of its drive's node, and no two drives of a wave share a controller.
+    """
     reserved = housekeeping_cpus(cores)
     found: list[list[Placement]] = []
     for drive in drives:

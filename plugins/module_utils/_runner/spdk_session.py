@@ -1,4 +1,6 @@
-"""Lend a run's drives to SPDK for the points that need it, and take them back for the others and at the end."""
+"""Bind a run's drives for the points that use SPDK, and give them back to the kernel for the other points and at the
+end.
+"""
 
 from __future__ import annotations
 
@@ -37,49 +39,49 @@ class SpdkSession:
         self._spdk = spdk
         self._drives = drives
         self._lock: int | None = None
-        self._lent: set[str] = set()
+        self._bound: set[str] = set()
         self._lost: list[DriveRun] = []
 
     def open(self, cpus: set[int]) -> None:
         """Tries each drive, so that a build that does not work shows before the preconditioning."""
-        borrowers = [drive for drive in self._drives if any(map(uses_spdk, drive.pending.values()))]
+        needing_spdk = [drive for drive in self._drives if any(map(uses_spdk, drive.pending.values()))]
         folder = self._store.run(self._plan["run_id"]).folder
-        for drive in borrowers:
-            with drive.failing_alone():
+        for drive in needing_spdk:
+            with drive.containing_errors():
                 if self._lock is None:
                     self._lock = take_lock(self._store)
                     start_watcher(self._system, self._store, folder)
                     self._edit(lambda editor: spdk_resources.clear_cores(editor, cpus))
                 self._edit(spdk_resources.reserve_huge_pages)
                 began = time.monotonic()
-                self._lend(drive, writing=False)
+                self._bind(drive, writing=False)
                 workload = plain_workload("randread", max(4096, drive.drive["sector_bytes"]), [1], SPDK)
                 trial = drive.start_spdk(new_step("", POINT, workload, TRIAL_S), [max(cpus)], folder / "spdk-trial")
                 run_together([trial])
-                trial.findings()
-                self._take_back()
+                trial.result()
+                self._unbind()
                 drive.pace = drive.pace._replace(spdk_start_s=time.monotonic() - began - TRIAL_S)
-            self._take_back()
+            self._unbind()
 
     def ready_for(self, step: Step) -> None:
         waiting = [drive for drive in self._drives if step["name"] in drive.pending]
         if waiting and not uses_spdk(step):
-            self._take_back()
+            self._unbind()
         for drive in waiting if uses_spdk(step) else ():
-            with drive.failing_alone(step):
-                if drive.drive["pci_address"] not in self._lent:
-                    self._lend(drive, writing=any(uses_spdk(each) and writes(each) for each in drive.pending.values()))
+            with drive.containing_errors(step):
+                if drive.drive["pci_address"] not in self._bound:
+                    self._bind(drive, writing=any(uses_spdk(each) and writes(each) for each in drive.pending.values()))
 
     def close(self) -> None:
         if self._lock is not None:
             try:
-                self._take_back()
+                self._unbind()
                 with suppress(BenchError):  # It stays on record, and collecting reports it.
                     self._edit(spdk_resources.return_all)
             finally:
                 os.close(self._lock)
 
-    def _lend(self, drive: DriveRun, writing: bool) -> None:
+    def _bind(self, drive: DriveRun, writing: bool) -> None:
         system, address = self._system, drive.drive["pci_address"]
         targets = namespaces_to_bind(system, drive.drive, self._plan["targets"])
         spdk_resources.load_driver(system, address)
@@ -95,13 +97,13 @@ class SpdkSession:
         with ExitStack() as claims:
             for target in targets:
                 claims.callback(guard.claim(system, Ledger(self._store.folder), target, writing=True).release)
-        self._edit(lambda editor: spdk_resources.lend(editor, address, [target["drive"] for target in targets]))
-        self._lent.add(address)
+        self._edit(lambda editor: spdk_resources.bind(editor, address, [target["drive"] for target in targets]))
+        self._bound.add(address)
 
-    def _take_back(self) -> None:
+    def _unbind(self) -> None:
         away = [drive for drive in self._drives if drive.claim and not drive.claim.is_held and drive not in self._lost]
         if away:
-            self._lent.clear()
+            self._bound.clear()
             with suppress(BenchError):  # Claiming it again then fails for that drive alone.
                 self._edit(spdk_resources.take_back)
             for drive in away:

@@ -1,4 +1,4 @@
-"""One target's way through a plan: which steps are left, and the stored result of each."""
+"""Run a plan's steps on one target: keep track of which are left, and store the result of each."""
 
 from __future__ import annotations
 
@@ -49,13 +49,13 @@ class TargetRun(ABC):
         self._host_note = host_note
 
     def open(self, cpu: int) -> None:
-        with self.failing_alone():
+        with self.containing_errors():
             for step in self.pending.values():
                 self._run.result_file(self._plan, self._target, step).unlink(missing_ok=True)
             self._open(cpu)
 
     def prepare(self, step: Step, placement: Placement) -> PreparedStep | None:
-        with self.failing_alone(step):
+        with self.containing_errors(step):
             self._placement, self._governor_before = placement, Governor().observe(self._system)
             return self._prepare(step, placement.cpus, self._run.result_file(self._plan, self._target, step).parent)
         return None
@@ -68,8 +68,8 @@ class TargetRun(ABC):
             self._store(step, skipped_result(step, code, units.now()))
 
     @contextmanager
-    def failing_alone(self, step: Step | None = None) -> Iterator[None]:
-        """An error ends this target's run, with a reason on each of its steps, and leaves the others alone."""
+    def containing_errors(self, step: Step | None = None) -> Iterator[None]:
+        """Let an error end only this target's run, with a reason on each of its remaining steps."""
         try:
             yield
         except (BenchError, OSError) as error:

@@ -28,7 +28,10 @@ def user_space_driver(system: System, address: str) -> str:
 
 
 def namespaces_to_bind(system: System, drive: Drive, targets: list[Target]) -> list[Target]:
-    """All of its controller's, which binding takes too. Raises unless each has consent, and nothing else would go."""
+    """All namespaces of the drive's controller, since binding takes them all.
+
+    Raises unless each has consent, and no other device would be taken.
+    """
     address = drive["pci_address"]
     if drive["transport"] != "pcie" or len(drive["controllers"]) != 1:
         raise BenchError("it is not a local NVMe drive with one controller")

@@ -1,4 +1,7 @@
-"""Return what SPDK borrowed, also when the runner is killed: a watcher waits for that, and later modules look too."""
+"""Give back the resources of an SPDK run, also when its runner is killed.
+
+A watcher waits for that, and later modules check too.
+"""
 
 from __future__ import annotations
 
@@ -17,13 +20,16 @@ from .._host.store import Store
 from .._host.system import System
 from .._model.setting_state import FAILED, Outcome, outcome
 from .._tuning.editor import Editor, editing
-from .spdk_resources import LOANS, return_all
+from .spdk_resources import RESOURCES, return_all
 
 PATIENCE_S = 300
 
 
 def _open_lock(store: Store) -> int:
-    """The runner and its SPDK processes share it, so it is free only once no drive of theirs is at work."""
+    """Open the SPDK lock.
+
+    The runner and its SPDK processes share it, so it is free only once none of them uses a drive.
+    """
     return os.open(store.folder / "spdk.lock", os.O_RDWR | os.O_CREAT, 0o600)
 
 
@@ -39,11 +45,14 @@ def take_lock(store: Store) -> int:
 
 
 def holds_resources(system: System, store: Store) -> bool:
-    return bool(Editor(system, store.folder, check=True).originals.keys() & set(LOANS))
+    return bool(Editor(system, store.folder, check=True).originals.keys() & set(RESOURCES))
 
 
 def recover(system: System, store: Store) -> list[Outcome]:
-    """Call only while no runner has anything on loan. A drive that does not return stops no other work."""
+    """Give back what a dead run holds, and return the failures.
+
+    Call it only while no runner uses SPDK. A drive that does not return stops no other work.
+    """
     if holds_resources(system, store):
         try:
             _return_and_unlock(system, store, take_lock(store))
@@ -53,7 +62,10 @@ def recover(system: System, store: Store) -> list[Outcome]:
 
 
 def start_watcher(system: System, store: Store, folder: Path) -> None:
-    """Call with the lock held. As a service it is outside the runner's cgroup, and starts again if it is killed."""
+    """Start the watcher, with the lock held.
+
+    As a service it is outside the runner's cgroup, and starts again if it is killed.
+    """
     write_bytes(folder / "watcher.pyz", zipapp(main))
     command = [sys.executable, "-I", str(folder / "watcher.pyz"), str(store.folder)]
     if system.has_systemd:

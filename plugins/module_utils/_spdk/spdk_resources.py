@@ -1,4 +1,7 @@
-"""What SPDK borrows for a run: controllers, huge pages and quiet cores. Each original is saved first."""
+"""Take and give back what SPDK needs for a run: controllers, huge pages and quiet cores.
+
+Each original is saved first.
+"""
 
 from __future__ import annotations
 
@@ -19,13 +22,13 @@ from .._tuning.setting import write_attributes
 from .binding import driver_of, pci_folder, user_space_driver
 
 CONTROLLERS, HUGE_PAGES, INTERRUPTS = "spdk_controllers", "spdk_huge_pages", "spdk_interrupts"
-LOANS = (CONTROLLERS, HUGE_PAGES, INTERRUPTS)
+RESOURCES = (CONTROLLERS, HUGE_PAGES, INTERRUPTS)
 BYTES_A_DRIVE = 128 * 2**20
 UDEV_WAIT_S = 10
 
 
 def huge_page_kb(system: System) -> int:
-    """SPDK takes its pages from a mounted hugetlbfs, so that decides their size."""
+    """The size of the huge pages that SPDK will use, which is that of a mounted hugetlbfs."""
     mounts = re.findall(r" hugetlbfs \S*pagesize=(\d+)([KMG])", system.read("/proc/mounts"))
     if not mounts:
         raise BenchError("SPDK needs a hugetlbfs, such as /dev/hugepages, and none is mounted")
@@ -33,7 +36,7 @@ def huge_page_kb(system: System) -> int:
 
 
 def reserve_huge_pages(editor: Editor) -> None:
-    """For one more drive. On top of those that the host has, on each NUMA node that can give them."""
+    """Reserve huge pages for one more drive, on top of the host's own, on each NUMA node that can give them."""
     system, size_kb = editor.system, huge_page_kb(editor.system)
     pool = f"hugepages/hugepages-{size_kb}kB/nr_hugepages"
     paths = system.glob(f"/sys/devices/system/node/node*/{pool}") or [f"/sys/kernel/mm/{pool}"]
@@ -47,7 +50,7 @@ def reserve_huge_pages(editor: Editor) -> None:
 
 
 def clear_cores(editor: Editor, cpus: set[int]) -> None:
-    """Of every interrupt that the kernel lets us move. A bound drive raises none."""
+    """Move every interrupt that the kernel lets us move off these CPUs. A bound drive raises none."""
     system, others = editor.system, set(online_cpus(editor.system)) - cpus
     present = {path: system.read(path) for path in (affinity_file(line.number) for line in read_interrupts(system))}
     moving = {path: value for path, value in present.items() if others and cpus.intersection(parse_cpu_list(value))}
@@ -65,8 +68,11 @@ def load_driver(system: System, address: str) -> str:
     return driver
 
 
-def lend(editor: Editor, address: str, drives: list[Drive]) -> None:
-    """By this one device's driver_override. A driver's new_id would also take any other drive of that model."""
+def bind(editor: Editor, address: str, drives: list[Drive]) -> None:
+    """Bind a controller to the user-space driver, through its driver_override.
+
+    A driver's new_id would also take any other drive of that model.
+    """
     system, driver = editor.system, load_driver(editor.system, address)
     override = system.read(f"{pci_folder(address)}/driver_override").replace("(null)", "")
     editor.of_this_boot(CONTROLLERS)
@@ -75,16 +81,16 @@ def lend(editor: Editor, address: str, drives: list[Drive]) -> None:
 
 
 def take_back(editor: Editor, wait_s: float = PROBE_WAIT_S) -> None:
-    """Every controller that can be. One that cannot stays on record, for the next try."""
+    """Give every bound controller back to the kernel. One that does not return stays on record, for the next try."""
     editor.of_this_boot(CONTROLLERS)
     saved, problems = editor.originals.get(CONTROLLERS, {}), []
-    for address, loan in list(saved.items()):
+    for address, binding in list(saved.items()):
         try:
-            _rebind(editor.system, address, "nvme", loan["driver_override"])
-            _wait_for(editor.system, loan["drives"], wait_s)
+            _rebind(editor.system, address, "nvme", binding["driver_override"])
+            _wait_for(editor.system, binding["drives"], wait_s)
             del saved[address]
         except (BenchError, OSError) as error:
-            problems.append(f"{loan['drives'][0]['id']} did not return to the kernel: {describe(error)}")
+            problems.append(f"{binding['drives'][0]['id']} did not return to the kernel: {describe(error)}")
     if problems:
         editor.save()
         raise BenchError("; ".join(problems) + ". Look at dmesg; a reboot returns it")

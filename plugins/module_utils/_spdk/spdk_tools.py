@@ -31,7 +31,7 @@ class Namespace(NamedTuple):
 
 
 def find_tool(system: System, spdk: Spdk) -> tuple[str, str]:
-    """Which one, and its file."""
+    """The SPDK tool to use, and its file."""
     wanted = [
         (tool, f"{spdk['path']}/{name}") for tool in FILES for name in FILES[tool] if spdk["tool"] in (tool, "auto")
     ]
@@ -46,8 +46,8 @@ def _environment(spdk: Spdk) -> dict[str, str]:
 
 
 class SpdkFio(Fio):
-    def findings(self) -> ToolResult:
-        found = super().findings()
+    def result(self) -> ToolResult:
+        found = super().result()
         found.completion = "polled"  # The drive has no interrupt handler to do otherwise with.
         return found
 
@@ -75,7 +75,7 @@ class Perf(Process):
         share = 1 - self._step["workload"]["read_percent"] / 100
         return round(self._worker().bytes_per_s * share * self._step["runtime_s"] * with_ramp(self._step))
 
-    def findings(self) -> ToolResult:
+    def result(self) -> ToolResult:
         worker = self._worker()
         side: Direction = {
             "iops": worker.iops,
@@ -101,7 +101,10 @@ class Perf(Process):
 def spdk_process(
     system: System, fio: str, spdk: Spdk, lock: int, namespace: Namespace, step: Step, cpus: list[int], folder: Path
 ) -> Fio | Perf:
-    """Each names its one namespace. Left to itself, SPDK takes every drive that is bound to its driver."""
+    """Make the process for one point.
+
+    It names its one namespace, or SPDK would take every drive that is bound to its driver.
+    """
     tool, path = find_tool(system, spdk)
     if tool == "perf":
         return Perf(path, spdk, step, namespace, cpus[0], folder, lock)

@@ -14,7 +14,7 @@ GOVERNOR_RIVALS = ("tuned", "ondemand", "power-profiles-daemon", "tlp")
 
 
 def _policies(system: System) -> list[str]:
-    """Those of online CPUs: the others' attributes cannot be read."""
+    """The cpufreq policies of online CPUs. The attributes of the others cannot be read."""
     return [dirname(path) for path in system.glob(f"{CPUS}/cpufreq/policy*/scaling_governor") if system.read(path)]
 
 

@@ -50,8 +50,9 @@ class Editor:
         self.save()
 
     def of_this_boot(self, setting: str) -> dict[str, Any]:
-        """Call before using originals that a reboot voids, as it does kernel names and interrupt numbers.
+        """Forget a setting's originals if the host has rebooted since.
 
+        A reboot changes kernel names and interrupt numbers.
         Returns a note that lasts as long.
         """
         if self.notes.get(setting, {}).get("boot_id") != self.system.boot_id:
@@ -109,7 +110,7 @@ class Editor:
 
 @contextmanager
 def editing(system: System, state_dir: Path, check: bool) -> Iterator[Editor]:
-    """One editor at a time: the boot unit may still be at work when a playbook arrives."""
+    """Open the host's editor under a lock. The boot unit may still be at work when a playbook arrives."""
     if check:
         yield Editor(system, state_dir, check)
         return

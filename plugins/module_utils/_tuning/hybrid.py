@@ -17,7 +17,7 @@ def delay_files(drive: Drive) -> list[str]:
 
 
 def undo_hybrid(editor: Editor, names: list[str] | None = None) -> None:
-    """By default on every drive, as after a runner that was killed."""
+    """Switch hybrid polling back. By default that is done on every drive, as is needed after a runner was killed."""
     saved = editor.originals.get(SETTING, {})
     for name in [name for name in saved if names is None or name in names]:
         if editor.changing(name, "0", saved[name]):

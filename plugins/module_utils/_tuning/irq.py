@@ -72,7 +72,10 @@ class Irqbalance(Setting):
 
 
 class Affinity(Setting):
-    """The kernel spreads NVMe vectors itself and refuses to move them; we move the others out of their way."""
+    """Moves other devices' interrupts to the housekeeping CPUs.
+
+    The kernel spreads NVMe vectors itself, and refuses to move them.
+    """
 
     name = "irq_affinity"
 

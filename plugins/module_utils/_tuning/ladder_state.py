@@ -1,4 +1,6 @@
-"""The tuning that a host was last given outside a ladder. It can return there even from a ladder that was killed."""
+"""Remember the tuning that a host was last given outside a ladder, so that it can return to it even if the ladder is
+killed.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +15,10 @@ END = "@end"  # In place of a rung's name.
 
 
 def to_apply(editor: Editor, given: dict[str, Any], rung: str | None) -> dict[str, Any]:
-    """At a ladder's end, `given` has the values that undo each setting."""
+    """Note the given settings, and return those to apply.
+
+    At a ladder's end, `given` has the values that undo each setting, and the host's own replace them.
+    """
     own, on_rung = editor.notes.get(OWN, {}), editor.notes.pop(RUNG, {})
     on_rung = {
         name: each for name, each in {**on_rung, **dict.fromkeys(given, rung)}.items() if each not in (None, END)

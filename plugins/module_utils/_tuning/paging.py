@@ -16,7 +16,10 @@ QUEUE = {"scheduler": "mq-deadline", "nr_requests": "64", "max_sectors_kb": "32"
 
 
 class OtherSwap(Setting):
-    """Switched off anew at each boot. So fstab stays as it is, and a host whose drive has failed keeps its old swap."""
+    """Switches off the swap that is not ours, again at each boot.
+
+    So fstab stays as it is, and a host whose drive has failed keeps its old swap.
+    """
 
     name = "other_swap"
 

@@ -86,7 +86,7 @@ WantedBy=multi-user.target
 
 
 def _install_unit(editor: Editor, lasting: dict[str, str | None]) -> None:
-    """With nothing left to apply, the unit and its files go."""
+    """Install the unit that applies the settings at boot. With nothing left to apply, remove it and its files."""
     program, link = editor.system.path(PROGRAM), editor.system.path(UNIT_LINK)
     code = zipapp(main) if lasting else None
     present = program.read_bytes() if program.exists() else None
@@ -109,7 +109,10 @@ def _install_unit(editor: Editor, lasting: dict[str, str | None]) -> None:
 
 
 def apply_at_boot(system: System, state_dir: Path, wait_s: float) -> list[Outcome]:
-    """Keeps trying for a while, because the cpufreq driver may be a module that is not loaded yet."""
+    """Apply the saved settings.
+
+    This keeps trying for a while, because the cpufreq driver may be a module that is not loaded yet.
+    """
     deadline = time.monotonic() + wait_s
     while True:
         with editing(system, state_dir, check=False) as editor:

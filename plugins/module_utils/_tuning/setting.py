@@ -16,7 +16,7 @@ class Setting(ABC):
 
     @abstractmethod
     def apply(self, editor: Editor, wanted: str) -> Outcome:
-        """Raises UnsupportedError, before any change, if the host lacks the setting."""
+        """Apply the setting. Raises UnsupportedError, before any change, if the host lacks it."""
 
     @abstractmethod
     def undo(self, editor: Editor) -> None:
@@ -66,7 +66,7 @@ class Attributes(Setting):
 
 
 def read_attribute(system: System, path: str) -> str:
-    """Some list their choices, with the present one in brackets."""
+    """Read an attribute's value. Some list their choices, with the present one in brackets."""
     text = system.read(path)
     return text.partition("[")[2].partition("]")[0] or text
 
@@ -78,7 +78,7 @@ def differing(system: System, values: dict[str, str]) -> dict[str, str]:
 
 
 def write_attributes(editor: Editor, title: str, values: dict[str, str]) -> dict[str, OSError]:
-    """Returns the writes that the kernel refused; those are no change."""
+    """Write the attributes that differ, and return those that the kernel refused. A refused write is no change."""
     before = differing(editor.system, values)
     errors = {}
     for path, value in () if editor.check or not before else values.items():

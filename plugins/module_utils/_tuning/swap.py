@@ -42,7 +42,10 @@ SPARE_SHARE = 0.1  # Of all memory, which must stay available when swap goes off
 
 
 def own_drives(editor: Editor) -> dict[str, Drive]:
-    """By UUID, under their present names. Under --check, also those that would be made."""
+    """The drives that hold our swap, by UUID and under their present names.
+
+    Under --check, also those that would become swap.
+    """
     system, known = editor.system, _known(editor)
     planned = {name: drive for name, drive in editor.originals.get(SETTING, {}).items() if drive.get("planned")}
     disks = list_disks(system) if known else []
@@ -58,7 +61,10 @@ def _known(editor: Editor) -> set[str]:
 
 
 def switch_off(editor: Editor, areas: list[SwapArea]) -> None:
-    """All of them, or none: swapoff reads every page back, and would otherwise wake the out-of-memory killer."""
+    """Switch off all of these swap areas, or none if memory is short.
+
+    swapoff reads every page back, and could wake the out-of-memory killer.
+    """
     system = editor.system
     used_bytes = sum(area.used_bytes for area in areas)
     room_bytes = max(memory_bytes(system, "MemAvailable") - SPARE_SHARE * memory_bytes(system, "MemTotal"), 0)
@@ -73,14 +79,17 @@ def switch_off(editor: Editor, areas: list[SwapArea]) -> None:
 
 
 def switch_on(editor: Editor, path: str, priority: int) -> None:
-    """A negative priority is one that the kernel chose."""
+    """Switch a swap area on. A negative priority is one that the kernel chose."""
     if editor.changing(path, "no swap", f"swap at priority {priority}"):
         options = [f"--priority={priority}"] if priority >= 0 else []
         editor.system.run("swapon", *options, path)
 
 
 def make_swap(editor: Editor, targets: list[Target], priority: int) -> list[Outcome]:
-    """`targets` have consent. Swap that we made earlier stays, whether or not it is among them."""
+    """Make the targets swap.
+
+    They must have consent. Swap that we made earlier stays, whether or not it is among them.
+    """
     system, wanted = editor.system, f"priority {priority}"
     try:
         for target in targets:
@@ -159,7 +168,10 @@ def _make_ours(editor: Editor, target: Target) -> None:
 
 
 def _put_unit(editor: Editor, name: str, priority: int | None) -> None:
-    """By the header's UUID, so that neither a name that moves nor a drive that was wiped is taken for swap."""
+    """Write a drive's swap unit.
+
+    It goes by the header's UUID, so that neither a name that moves nor a drive that was wiped is taken for swap.
+    """
     system, device = editor.system, f"/dev/disk/by-uuid/{name}"
     if not system.has_systemd:
         return
@@ -212,7 +224,10 @@ def _is_encrypted(system: System, name: str) -> bool:
 
 
 def _drop_lost(editor: Editor, drives: dict[str, Drive]) -> None:
-    """The boot must not wait for them. One that is absent stays on record, since it may return with our header."""
+    """Remove the units of swap that is gone, so that the boot does not wait for it.
+
+    An absent drive stays on record, since it may return with our header.
+    """
     saved, lost = editor.originals.get(SETTING, {}), _known(editor) - drives.keys()
     disks = list_disks(editor.system) if lost else []
     for name in lost:

@@ -21,12 +21,15 @@ def is_job(variables: Mapping[str, Any]) -> bool:
 
 
 def launched_as(variables: Mapping[str, Any], launch_type: str) -> bool:
-    """The job, or its workflow."""
+    """Whether the job, or its workflow, was launched in this way."""
     return launch_type in (variables.get("awx_job_launch_type"), variables.get("awx_workflow_job_launch_type"))
 
 
 def refuse_unexpected_slice(variables: Mapping[str, Any]) -> None:
-    """AWX runs slices in a workflow that is named after their template. 24.6.1 keeps job_slice to itself."""
+    """Raise if AWX has sliced this job.
+
+    It runs slices in a workflow that is named after their template; 24.6.1 does not pass job_slice on.
+    """
     name = variables.get("awx_workflow_job_name")
     if "job_slice" in variables or (name and name == variables.get("awx_job_template_name")):
         raise BenchError(
@@ -37,13 +40,13 @@ def refuse_unexpected_slice(variables: Mapping[str, Any]) -> None:
 
 
 def extra_variables(variables: Mapping[str, Any]) -> dict[str, Any]:
-    """Ansible's own dictionary of them."""
+    """Ansible's own dictionary of the extra variables."""
     extra: dict[str, Any] = variables["hostvars"]._variable_manager.extra_vars
     return extra
 
 
 def without_empty_answers(variables: dict[str, Any]) -> dict[str, Any]:
-    """A survey's empty answer is an extra variable, and would hide the inventory's value.
+    """Remove a survey's empty answers. Each is an extra variable, and would hide the inventory's value.
 
     ansible-core 2.19 reads the empty text that AWX writes as null.
     Ansible has no public way to look beneath one. A task's process is a fork, so removing it here affects no other.
@@ -60,7 +63,7 @@ def without_empty_answers(variables: dict[str, Any]) -> dict[str, Any]:
 
 
 def as_events(text: str) -> Iterator[str]:
-    """Pieces that AWX shows whole. They end where a line does, unless it is too long by itself."""
+    """Cut text into pieces that AWX shows whole. They end where a line does, unless it is too long by itself."""
     lines: list[str] = []
     length = 0
     for whole in text.split("\n"):

@@ -12,7 +12,10 @@ from .losses import dropped_hosts, noted
 
 
 def job_outcome(report: Report, variables: Mapping[str, Any], under_awx: bool) -> dict[str, Any]:
-    """`host_failures` has each named host's worst finding. `fleet_failure` is set if no named host can fail the job."""
+    """Decide which hosts fail.
+
+    `host_failures` has each named host's worst finding, and `fleet_failure` is set if no named host can fail the job.
+    """
 
     def shown(text: str) -> str:
         return shortened(printable(text)) if under_awx else printable(text)
@@ -30,7 +33,10 @@ def job_outcome(report: Report, variables: Mapping[str, Any], under_awx: bool) -
 
 
 def _able_to_fail(variables: Mapping[str, Any]) -> set[str]:
-    """Those that are still in the play, or known to have left it with an error. `meta: end_host` leaves none."""
+    """The hosts that are still in the play, or are known to have left it with an error.
+
+    `meta: end_host` leaves no error.
+    """
     dropped = dropped_hosts(variables)
     with_error = (host for host, unreachable in dropped.items() if unreachable or noted().loss(host))
     return {*variables["ansible_play_hosts"], *variables["ansible_failed_hosts"], *with_error}

@@ -75,7 +75,10 @@ def gather(action: BenchAction) -> tuple[RunFolder, Fleet]:
 
 
 def _follow_the_limit(action: BenchAction, folder: RunFolder) -> None:
-    """Runs of format 1 and other tools' files do not say which hosts were left out on purpose, so -l may."""
+    """Note the hosts that -l leaves out.
+
+    Runs of format 1 and other tools' files do not say which hosts were left out on purpose.
+    """
     manifest, variables = folder.manifest(), action.variables
     if variables.get("ansible_limit") and set(manifest["expected"]).intersection(variables["ansible_play_hosts_all"]):
         scope = scope_of(variables, manifest["expected"])
@@ -114,7 +117,10 @@ def _gather_slices(action: BenchAction, folder: RunFolder, fetched: dict[str, st
 
 
 def _account_for_slices(action: BenchAction, folder: RunFolder, found: int) -> list[str]:
-    """A job that merges slices has the whole inventory, and so knows which hosts they should have had."""
+    """Expect every host of the fleet, and name the slices that are missing.
+
+    A job that merges slices has the whole inventory.
+    """
     inventory, published = set(action.variables["groups"]["all"]), set(folder.manifest()["expected"])
     asked_for = inventory.intersection(action.variables["ansible_play_hosts_all"])
     if published <= inventory:

@@ -18,7 +18,10 @@ JUDGED_BY = tuple(f"fleet_report_{name}" for name in ("spec", "limits", "baselin
 def read_judging(
     action: BenchAction, folder: RunFolder, hosts: Iterable[str], groups: Mapping[str, Mapping[str, str]] | None = None
 ) -> dict[str, Any]:
-    """The manifest's fields for it. `groups` are those of earlier runs; by default, this folder's."""
+    """The manifest's fields that say how the run is judged.
+
+    `groups` are those of earlier runs; by default, this folder's.
+    """
     judging = _read(action.inputs, {host: action.hosts.inputs_of(host) for host in sorted(hosts)}, folder, groups)
     return {**judging, "from_extra_vars": _from_extra_vars(action)}
 
@@ -26,7 +29,10 @@ def read_judging(
 def read_judging_from_hosts(
     action: BenchAction, folder: RunFolder, stored: Mapping[str, Mapping[str, Any]]
 ) -> dict[str, Any]:
-    """For a controller that attaches without the run's folder, as AWX does. `stored` has each host's judged_by()."""
+    """The same fields from the hosts' plans, for a controller that attaches without the run's folder, as AWX does.
+
+    `stored` has each host's judged_by().
+    """
     values = {host: own["others"] | own["extra"] for host, own in stored.items()}
     hosts = {
         host: action.hosts.inputs_of(host).overridden(values.get(host, {})) for host in folder.manifest()["expected"]
@@ -77,7 +83,10 @@ def _read(
 
 
 def read_judging_again(action: BenchAction, folder: RunFolder, hosts: Iterable[str] = ()) -> dict[str, Any]:
-    """What is stored with the run applies unless it is set again. What -e gave, only -e can replace."""
+    """The same fields for a run that has a folder.
+
+    What is stored applies unless it is set again, and only -e can replace what -e gave.
+    """
     stored = folder.manifest()
     everyone = sorted({*hosts, *stored["expected"]})
     judging = read_judging(action, folder, everyone)
@@ -89,16 +98,16 @@ def read_judging_again(action: BenchAction, folder: RunFolder, hosts: Iterable[s
         variable = f"fleet_report_{name}"
         return given if (set_for_some_host or _is_set(action, variable)) and variable not in pinned else kept
 
-    def lines(name: str, of_spec: bool) -> Any:
-        given, kept = ([line for line in each["lines"] if line["of_spec"] == of_spec] for each in (new, old))
+    def limits(name: str, of_spec: bool) -> Any:
+        given, kept = ([limit for limit in each["lines"] if limit["of_spec"] == of_spec] for each in (new, old))
         return newer(name, given, list(map(for_added_hosts_too, kept)), bool(given))
 
-    def for_added_hosts_too(line: Limit) -> Limit:
-        return {**line, "hosts": everyone} if set(line["hosts"]) >= set(stored["expected"]) else line
+    def for_added_hosts_too(limit: Limit) -> Limit:
+        return {**limit, "hosts": everyone} if set(limit["hosts"]) >= set(stored["expected"]) else limit
 
     return {
         "criteria": {
-            "lines": lines("spec", of_spec=True) + lines("limits", of_spec=False),
+            "lines": limits("spec", of_spec=True) + limits("limits", of_spec=False),
             "baseline": newer("baseline", new["baseline"], old["baseline"]),
             "groups": newer("group_by", new["groups"], old["groups"]),
         },

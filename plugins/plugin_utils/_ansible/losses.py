@@ -19,7 +19,7 @@ NO_CAUSE = {"msg": "it left the play, or the play was stopped for all hosts. The
 
 
 def loss_of(result: Mapping[str, Any]) -> Loss:
-    """From the result of the task that failed."""
+    """Describe a loss, from the result of the task that failed."""
     said = " ".join(str(result.get("msg") or result.get("stderr") or "no reason was given").split())
     said = said.removeprefix("Task failed: ")[:LONGEST_REASON]
     if result.get("unreachable"):
@@ -46,7 +46,10 @@ def run_has_begun() -> bool:
 
 
 def disks_file(host: str) -> Path:
-    """The disks of a host on which find_drives failed. Ansible would print them all with the failure."""
+    """The file for the disks of a host on which find_drives failed.
+
+    In the result, Ansible would print them all with the failure.
+    """
     return noted().path / RunFolder.file_name("disks", host)
 
 
@@ -63,7 +66,10 @@ def dropped_hosts(variables: Mapping[str, Any]) -> dict[str, bool]:
 def store_losses(
     folder: RunFolder, hosts: Iterable[str], dropped: Mapping[str, bool], seen: Mapping[str, Loss]
 ) -> None:
-    """`seen` has each host's last failure as the callback saw it. A rescued task leaves one too, and loses no host."""
+    """Save this playbook's losses in the run's folder.
+
+    `seen` has each host's last failure as the callback saw it; a rescued task leaves one too, and loses no host.
+    """
     for host in set(hosts).intersection(folder.manifest()["expected"]):
         loss = noted().loss(host)
         if not loss and host in dropped:

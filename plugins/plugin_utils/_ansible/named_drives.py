@@ -15,7 +15,7 @@ from .._results.run_folder import RunFolder
 
 
 def names_in(inputs: Inputs) -> list[str]:
-    """In drives_select, and in the lists of consent."""
+    """The serials and WWIDs in drives_select and in the lists of consent."""
     selectors = (selector for selector in inputs["drives_select"] if isinstance(selector, dict))
     selected = [
         str(selector[kind]).strip() for selector in selectors for kind in ("serial", "wwid") if kind in selector
@@ -46,7 +46,10 @@ def not_found(
 def note_names(
     folder: RunFolder, found: Mapping[str, Mapping[str, Any]], seen: set[str], lacking: Mapping[str, list[str]]
 ) -> None:
-    """What an earlier call found on hosts that this one leaves out still holds."""
+    """Note in the run's folder which named drives were not found.
+
+    What an earlier call found on hosts that this one leaves out still holds.
+    """
     manifest = folder.manifest()
     earlier = {name: hosts for name, hosts in manifest["not_found"].items() if not found.keys() >= set(hosts)}
     named = {name for result in found.values() for name in result.get("named", ())}

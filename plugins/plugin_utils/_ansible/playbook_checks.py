@@ -14,7 +14,7 @@ from .._common.text import join_names
 
 
 def check_strategy(strategy: str) -> None:
-    """`debug` and Mitogen's `mitogen_linear` are linear too."""
+    """Refuse a strategy that is not linear. `debug` and Mitogen's `mitogen_linear` are linear too."""
     if not strategy.endswith(("linear", "debug")):
         raise BenchError(
             f"The strategy {strategy} is not supported, because all hosts must plan and measure together. "
@@ -23,7 +23,10 @@ def check_strategy(strategy: str) -> None:
 
 
 def check_inventory(variables: Mapping[str, Any]) -> None:
-    """Ansible only warns of a file that it cannot parse, and goes on without that file's hosts and variables."""
+    """Refuse an inventory file that was not parsed.
+
+    Ansible only warns, and goes on without that file's hosts and variables.
+    """
     parsed = {
         os.path.abspath(source) for source in variables["hostvars"]._inventory._inventory.processed_sources if source
     }

@@ -11,7 +11,7 @@ WIDTH = 120
 
 
 def printable(text: str) -> str:
-    """Names come from hosts and drives, and must not steer the terminal."""
+    """Replace control characters. Names come from hosts and drives, and must not steer the terminal."""
     if text.isprintable():
         return text
     return "".join(letter if letter.isprintable() else "?" for letter in " ".join(text.splitlines()))
@@ -51,7 +51,7 @@ def section(title: str, items: Sequence[str], most: int = 20) -> list[str]:
 
 
 def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:
-    """`align` has a < or > for each column."""
+    """Lay out rows as a table. `align` has a < or > for each column."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return [
@@ -61,6 +61,6 @@ def columns(rows: Sequence[Sequence[str]], align: str) -> list[str]:
 
 
 def fitted(lines: Iterable[str], indent: str = "") -> list[str]:
-    """A line that is too long goes on in the next."""
+    """Wrap the lines that are too long."""
     wrapper = textwrap.TextWrapper(WIDTH, initial_indent=indent, subsequent_indent=f"{indent}    ")
     return [part for line in lines for part in wrapper.wrap(line) or [""]]

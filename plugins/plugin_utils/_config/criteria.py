@@ -45,14 +45,14 @@ class Limit(TypedDict):
 
 
 class Criteria(TypedDict):
-    lines: list[Limit]
+    lines: list[Limit]  # The limits, from the spec and the user's. Stored runs have this key.
     baseline: str | None
     groups: dict[str, dict[str, str]]  # For each variable, each host's value.
 
 
 class _SpecLoader(yaml.BaseLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        """A forgotten dash would otherwise drop a line."""
+        """Refuse a key that comes twice. A forgotten dash would otherwise drop a limit."""
         mapping = super().construct_mapping(node, deep)
         if len(mapping) < len(node.value):
             raise BenchError(f"the entry at line {node.start_mark.line + 1} has a key twice")
@@ -64,7 +64,7 @@ def no_criteria() -> Criteria:
 
 
 def read_criteria(inputs: Inputs, hosts: Mapping[str, Inputs], stored: Mapping[str, Mapping[str, str]]) -> Criteria:
-    """`stored` has the groups that an earlier run noted."""
+    """Read the criteria of a run. `stored` has the groups that an earlier run noted."""
     baseline = inputs["fleet_report_baseline"] or None
     return {
         "lines": limits_of(hosts),
@@ -74,38 +74,41 @@ def read_criteria(inputs: Inputs, hosts: Mapping[str, Inputs], stored: Mapping[s
 
 
 def limits_of(hosts: Mapping[str, Inputs]) -> list[Limit]:
-    """Each host may have its own spec and limits."""
+    """The limits of these hosts. Each host may have its own spec and limits."""
     specs = by_text((host, own["fleet_report_spec"] or "") for host, own in hosts.items())
-    limits = by_text((host, json.dumps(own["fleet_report_limits"], sort_keys=True)) for host, own in hosts.items())
-    lines = [line for spec, members in specs.items() if spec for line in _spec_lines(spec, members)]
-    for given, members in limits.items():
-        lines += [_line(each, f"fleet_report_limits[{n}]", members) for n, each in enumerate(json.loads(given))]
-    return lines
+    own_limits = by_text((host, json.dumps(own["fleet_report_limits"], sort_keys=True)) for host, own in hosts.items())
+    limits = [limit for spec, members in specs.items() if spec for limit in _spec_limits(spec, members)]
+    for given, members in own_limits.items():
+        limits += [_limit(each, f"fleet_report_limits[{n}]", members) for n, each in enumerate(json.loads(given))]
+    return limits
 
 
-def is_about(line: Limit, model: str) -> bool:
-    return line["model"] is None or fnmatchcase(model.lower(), line["model"].lower())
+def is_about(limit: Limit, model: str) -> bool:
+    return limit["model"] is None or fnmatchcase(model.lower(), limit["model"].lower())
 
 
-def check_matches(line: Limit, plans: Sequence[Plan], is_whole_fleet: bool) -> None:
-    """Before the run, so that a misspelt point or model does not cost hours. Part of a fleet may lack a model."""
+def check_matches(limit: Limit, plans: Sequence[Plan], is_whole_fleet: bool) -> None:
+    """Refuse a limit that matches nothing, before the run, so that a misspelt point or model does not cost hours.
+
+    Part of a fleet may lack a model.
+    """
     models = {target["drive"]["model"] for plan in plans for target in plan["targets"]}
-    if is_whole_fleet and models and not line["of_spec"] and not any(is_about(line, model) for model in models):
+    if is_whole_fleet and models and not limit["of_spec"] and not any(is_about(limit, model) for model in models):
         raise BenchError(
-            f"{line['source']}: no drive has the model {line['model']!r}. The models are {join_names(models)}."
+            f"{limit['source']}: no drive has the model {limit['model']!r}. The models are {join_names(models)}."
         )
     steps = (step for plan in plans for step in plan["steps"])
     points = {result_name(step): step["workload"]["read_percent"] for step in steps if is_point(step)}
-    without = {"read": {0}, "write": {100}, "trim": set(points.values())}.get(line["direction"] or "all", set())
-    matching = [name for name in points if fnmatchcase(name, line["point"])]
-    if points and not line["of_spec"] and all(points[name] in without for name in matching):
-        hint = f"None of them has a {line['direction']}." if matching else suggestion(line["point"], points)
-        raise BenchError(f"{line['source']}: {line['point']!r} matches nothing in this run. {hint}")
+    without = {"read": {0}, "write": {100}, "trim": set(points.values())}.get(limit["direction"] or "all", set())
+    matching = [name for name in points if fnmatchcase(name, limit["point"])]
+    if points and not limit["of_spec"] and all(points[name] in without for name in matching):
+        hint = f"None of them has a {limit['direction']}." if matching else suggestion(limit["point"], points)
+        raise BenchError(f"{limit['source']}: {limit['point']!r} matches nothing in this run. {hint}")
 
 
-def _spec_lines(given: str, hosts: list[str]) -> list[Limit]:
+def _spec_limits(given: str, hosts: list[str]) -> list[Limit]:
     return [
-        {**_line(each, f"fleet_report_spec: {given}[{index}]", hosts), "source": Path(given).stem, "of_spec": True}
+        {**_limit(each, f"fleet_report_spec: {given}[{index}]", hosts), "source": Path(given).stem, "of_spec": True}
         for index, each in enumerate(_spec(given))
     ]
 
@@ -116,28 +119,28 @@ def _spec(given: str) -> list[object]:
     if not path.exists():
         raise BenchError(f"fleet_report_spec: {given!r} is neither a file nor built in. {suggestion(given, built_in)}")
     try:
-        lines = yaml.load(read_text(path, LARGEST_SPEC_BYTES), _SpecLoader)
+        limits = yaml.load(read_text(path, LARGEST_SPEC_BYTES), _SpecLoader)
     except (BenchError, OSError, yaml.YAMLError, RecursionError) as error:
         raise BenchError(f"fleet_report_spec: {path} cannot be read: {' '.join(describe(error).split())}") from error
-    if not isinstance(lines, list) or not lines:
-        raise BenchError(f"fleet_report_spec: {path} must hold a list of lines, written like fleet_report_limits.")
-    return lines
+    if not isinstance(limits, list) or not limits:
+        raise BenchError(f"fleet_report_spec: {path} must hold a list of limits, written like fleet_report_limits.")
+    return limits
 
 
-def _line(given: object, where: str, hosts: list[str]) -> Limit:
+def _limit(given: object, where: str, hosts: list[str]) -> Limit:
     if not isinstance(given, dict) or any(isinstance(value, (list, dict)) for value in given.values()):
         example = "{point: randread-4k-qd1, metric: p99_ns, max: 20us}"
-        raise BenchError(f"{where}: {reprlib.repr(given)} is not a line, such as {example}.")
+        raise BenchError(f"{where}: {reprlib.repr(given)} is not a limit, such as {example}.")
     check_keys(given, where, KEYS, "a key of a line")
     for key in ("point", "metric"):
         if not given.get(key):
-            raise BenchError(f"{where}: a line needs a {key}.")
+            raise BenchError(f"{where}: a limit needs a {key}.")
     metric, direction = as_choice(given["metric"], f"{where}.metric", get_args(Metric)), given.get("direction")
     least, most = (
         None if given.get(end) is None else as_limit(given[end], f"{where}.{end}", metric) for end in ("min", "max")
     )
     if (least is None and most is None) or (least is not None and most is not None and least > most):
-        raise BenchError(f"{where}: a line needs a min, a max, or both with min below max.")
+        raise BenchError(f"{where}: a limit needs a min, a max, or both with min below max.")
     return {
         "source": where,
         "of_spec": False,

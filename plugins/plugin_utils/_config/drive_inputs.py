@@ -75,7 +75,7 @@ def _search(query: str, drives: list[Drive]) -> Any:
 
 
 def resolve_queries(selectors: list[dict[str, Any]], list_disks: Callable[[], list[Drive]]) -> list[dict[str, Any]]:
-    """Hosts have no JMESPath, so each query becomes the paths of the NVMe drives that it picks."""
+    """Replace each query with the paths of the NVMe drives that it picks, since hosts have no JMESPath."""
     resolved = [selector for selector in selectors if "query" not in selector]
     drives = [disk for disk in list_disks() if disk["kind"] == "nvme"] if resolved != selectors else []
     for query in (selector["query"] for selector in selectors if "query" in selector):

@@ -17,13 +17,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
+from ansible.module_utils.common.validation import check_type_bool
 
 from ...module_utils._common.errors import BenchError
 
 Word = TypeVar("Word", bound=str)
 ROLES = next(folder for folder in Path(__file__).resolve().parents if folder.name == "plugins").with_name("roles")
 SPEC_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 SIZE = re.compile(r"(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?", re.IGNORECASE)
 SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600}
 UNSET = object()
@@ -52,7 +52,7 @@ def as_choice(value: object, where: str, choices: Iterable[Word]) -> Word:
 
 
 def check_keys(given: Iterable[str], where: str, known: Collection[str], what: str) -> None:
-    """`what` says what a known key is, such as "a key of a suite"."""
+    """Refuse an unknown key. `what` says what a known key is, such as "a key of a suite"."""
     unknown = sorted(set(given).difference(known))
     if unknown:
         raise BenchError(f"{where}: {unknown[0]} is not {what}. {suggestion(unknown[0], known)}")
@@ -60,12 +60,13 @@ def check_keys(given: Iterable[str], where: str, known: Collection[str], what: s
 
 def as_bool(value: object, where: str) -> bool:
     try:
-        return TRUTH[str(value).strip().lower()]
-    except KeyError:
+        return bool(check_type_bool(str(value)))
+    except TypeError:
         raise BenchError(f"{where}: {value!r} is neither true nor false.") from None
 
 
 def as_int(value: object, where: str, least: int = 0, most: float = math.inf) -> int:
+    """Read a whole number. Ansible's own conversion has no range, and what it accepts differs by version."""
     text = str(value).strip()
     if not re.fullmatch(r"[0-9]{1,18}", text) or not least <= int(text) <= most:
         limits = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
@@ -87,7 +88,10 @@ def as_seconds(value: object, where: str, least: float = 0) -> float:
 
 
 def as_deadline(value: object, where: str) -> float:
-    """As time.time(). A time without a zone is refused: controller, hosts and user may each have another."""
+    """Read a deadline, as time.time().
+
+    A time without a zone is refused: controller, hosts and user may each have another.
+    """
     text = str(value).strip()
     if re.fullmatch(r"[\d.]+ ?[smh]", text):
         return time.time() + as_seconds(text, where)
@@ -101,7 +105,7 @@ def as_deadline(value: object, where: str) -> float:
 
 
 def as_bytes(value: object, where: str) -> int:
-    """Powers of 1024, as in fio."""
+    """Read a size. The prefixes are powers of 1024, as in fio."""
     found = SIZE.fullmatch(str(value).strip())
     size = float(found[1]) * 1024 ** " kmgt".index((found[2] or " ").lower()) if found else 0
     if not 1 <= size < 2**62:

@@ -1,4 +1,4 @@
-"""Points: from fio's words, through an allow-list, to steps with their names."""
+"""Check a user's points against the allowed options, and make each a named step."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ def _depths(point: dict[str, Any], where: str) -> list[int]:
 
 
 def _add_our_options(workload: Workload, point: dict[str, Any], where: str) -> None:
-    """Those that fio has no one word for."""
+    """Read the options that are ours and not fio's."""
     for first, second in (("writers", "writer_rate"), ("bursts", "burst_size")):
         if (first in point) != (second in point):
             raise BenchError(f"{where}: {first} and {second} go together.")
@@ -175,7 +175,7 @@ def _pattern(point: dict[str, Any], where: str) -> tuple[str, int]:
 
 
 def rw_of(is_random: bool, read_percent: int) -> str:
-    """A mix that is all reads is a read: it needs no consent, and shares the read's name."""
+    """fio's name for a pattern. A mix that is all reads is a read: it needs no consent, and shares the read's name."""
     direction = {100: "read", 0: "write"}.get(read_percent, "rw")
     return f"rand{direction}" if is_random else direction
 

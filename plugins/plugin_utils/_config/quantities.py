@@ -34,7 +34,7 @@ THROUGHPUT = Unit(
 
 
 def as_limit(value: object, where: str, metric: str) -> float:
-    """In the metric's own unit."""
+    """Read a limit's figure, in the metric's own unit."""
     kind = {"iops": RATE, "bytes_per_s": THROUGHPUT}.get(metric, LATENCY)
     found = QUANTITY.fullmatch(" ".join(str(value).split()))
     unit = found[2].replace(" ", "") if found else ""

@@ -43,7 +43,7 @@ class RungVariables(TypedDict):
 
 
 def read_rungs(inputs: Inputs) -> list[RungVariables]:
-    """Each step comes on top of the last."""
+    """The rungs of a ladder, from stock to stock again. Each has the settings of the one before, and one step more."""
     if inputs["fleet_report_slices"] > 1:
         raise BenchError("A ladder cannot be sliced: its hosts climb together.")
     if not inputs["ladder_steps"]:
@@ -68,7 +68,11 @@ def on_rung(inputs: Inputs, rung: RungVariables) -> Inputs:
 
 
 def ladder_matrix(inputs: Inputs) -> Matrix:
-    """The default suite, run five times on nine rungs, would take a day and wear the drive out."""
+    """The points of a ladder.
+
+    It has a short suite of its own: the default one, run five times on nine rungs, would take a day and wear the drive
+    out.
+    """
     chosen = inputs.other("fio_matrix_suites") is not UNSET
     matrix = read_matrix(inputs, None if chosen else [] if inputs["fio_matrix_points"] else ["ladder"])
     if matrix.searches or any(point["stage"] for point in matrix.points):
@@ -79,7 +83,7 @@ def ladder_matrix(inputs: Inputs) -> Matrix:
 
 
 def read_repeats(inputs: Inputs, in_ladder: bool) -> int:
-    """A ladder needs two, to know the noise."""
+    """How often each point runs. A ladder needs at least two runs, to know the noise."""
     given = inputs["fio_matrix_repeats"]
     return (REPEATS if in_ladder else 1) if given is None else as_int(given, "fio_matrix_repeats", 1 + in_ladder, 100)
 

@@ -1,4 +1,4 @@
-"""A misspelt variable would be ignored, and the run would not be the one that was asked for."""
+"""Refuse a misspelt variable. It would be ignored, and the run would not be the one that was asked for."""
 
 from __future__ import annotations
 
@@ -26,7 +26,10 @@ def check_spelling(names: Iterable[str]) -> None:
 
 
 def _meant(name: str) -> str | None:
-    """One slip leaves the beginning or the end as it was. Comparing all other names would cost more than the rest."""
+    """The variable of ours that this name is a slip for, if any.
+
+    Only names that begin or end like ours are compared, since comparing is slow.
+    """
     plain = name.lower().replace("-", "_")
     if plain[:3] in BEGINNINGS:
         least_likeness = 0.85 if plain.startswith(RESERVED) else 0.88
@@ -38,7 +41,10 @@ def _meant(name: str) -> str | None:
 
 
 def check_environment(environment: Mapping[str, str], inputs: Inputs) -> None:
-    """We read no environment variable. One that the inventory looks up, and so passes on, does no harm."""
+    """Refuse an environment variable that is meant for us, since we read none.
+
+    One that the inventory looks up, and so passes on, does no harm.
+    """
     for name, value in environment.items():
         ours = name.lower()
         is_meant_for_us = value and ours in VARIABLES and (ours.startswith(RESERVED) or "_tuning_" in ours)

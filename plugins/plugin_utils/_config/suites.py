@@ -1,4 +1,4 @@
-"""From suites, which are data, to the points that they need, each once, and the curves that they draw."""
+"""Expand suites, which are data, to the points that they need and the curves that they draw."""
 
 from __future__ import annotations
 
@@ -153,7 +153,7 @@ def _suite(name: str, given: object, where: str) -> Suite:
 
 
 def _expand(template: object, where: str) -> Iterator[dict[str, Any]]:
-    """An option with a list stands for a point with each of its values."""
+    """Yield the points of a template. An option with a list stands for a point with each of its values."""
     if not isinstance(template, dict):
         raise BenchError(f"{where}: {template!r} is not a point, such as {{rw: randread, bs: 4k, iodepth: 8}}.")
     choices = [_values(value, f"{where}.{key}") for key, value in template.items()]

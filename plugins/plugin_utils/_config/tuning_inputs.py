@@ -1,4 +1,4 @@
-"""From the profile and the switches to what each tuning role wants."""
+"""Work out from the profile and the switches what each tuning role is to set."""
 
 from __future__ import annotations
 
@@ -36,13 +36,16 @@ def settings_in(results: Sequence[Mapping[str, Any]]) -> list[Outcome]:
 
 
 def wanted_by(role: str, inputs: Inputs) -> dict[str, Any]:
-    """Arguments for the tune module; none under the profile `none`, whatever the switches say."""
+    """The settings that a role is to apply. There are none under the profile `none`, whatever the switches say."""
     wanted = ROLES[role](inputs)
     return {} if inputs["nvmefleet_tuning"] == "none" else wanted
 
 
 def _off_if(inputs: Inputs, switch: str) -> str | None:
-    """A switch that is not set follows the profile. None gives the setting back to the host."""
+    """Give "off" if the switch says so, or the profile does where the switch is not set.
+
+    None gives the setting back to the host.
+    """
     chosen = inputs[switch]
     return "off" if (inputs["nvmefleet_tuning"] == "benchmark" if chosen is None else chosen) else None
 
@@ -88,7 +91,7 @@ def _irq(inputs: Inputs) -> dict[str, Any]:
 
 
 def swap_wanted(inputs: Inputs) -> dict[str, Any]:
-    """Like wanted_by(), but site.yml never applies it. The drives are added later."""
+    """The settings of swap_tuning, which site.yml never applies. The drives are added later."""
     priority = as_int(inputs["swap_tuning_priority"], "swap_tuning_priority", 0, 32767)
     runtime = {
         **(GUIDES_MEMORY if inputs["swap_tuning_memory"] else dict.fromkeys(GUIDES_MEMORY)),
@@ -121,14 +124,14 @@ def reboot_options(inputs: Inputs) -> dict[str, Any]:
 
 
 def batches(hosts: list[str], batch: str) -> list[list[str]]:
-    """As a play's `serial: [1, batch]` would."""
+    """Split the hosts into a canary and batches, as a play's `serial: [1, batch]` would."""
     size = max(len(hosts) * int(batch[:-1]) // 100, 1) if batch.endswith("%") else int(batch)
     others = [hosts[start : start + size] for start in range(1, len(hosts), size)]
     return [hosts[:1], *others] if hosts else []
 
 
 def _task_file(path: str, where: str) -> str:
-    """Found out now, and not when a drained host waits to be returned."""
+    """Check a file of tasks now, and not when a drained host waits to be returned."""
     try:
         tasks = yaml.load(Path(path).read_bytes(), yaml.BaseLoader)
     except (OSError, yaml.YAMLError) as error:

@@ -48,7 +48,10 @@ def refuse_shared(targets: list[Target], shared: dict[str, list[str]]) -> None:
 
 
 def check_point_names(plans: dict[str, Plan]) -> None:
-    """Rows are pooled by name, so a name must mean the same on every host."""
+    """Refuse a name that means different workloads on two hosts, since rows are pooled by name.
+
+    Also refuse different ladders.
+    """
     first: dict[str, tuple[str, Workload]] = {}
     ladders = by_text((host, ", ".join(rung["name"] for rung in plan["ladder"])) for host, plan in plans.items())
     if len(ladders) > 1:

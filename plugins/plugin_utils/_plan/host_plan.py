@@ -30,7 +30,10 @@ def check_host_can_run(request: PlanRequest, found: FoundDrives) -> None:
 def build_plan(
     request: PlanRequest, matrix: Matrix, found: FoundDrives, run_id: str, stored_inputs: dict[str, Any]
 ) -> Plan:
-    """`matrix` is the request's. The criteria, the tuning settings and the rung to run are added later."""
+    """Build the plan for the request's matrix.
+
+    The criteria, the tuning settings and the rung to run are added later.
+    """
     if request.measures_points and not matrix.points:
         raise BenchError("Nothing to measure: fio_matrix_suites and fio_matrix_points are both empty.")
     inputs, rungs = request.inputs, [rung["name"] for rung in request.rungs()]

@@ -18,7 +18,7 @@ MOST_STEPS = 10_000
 
 
 class PlannedSteps(TypedDict):
-    """These fields of a plan."""
+    """The fields of a plan that say what runs."""
 
     steps: list[Step]
     searches: list[Search]
@@ -85,7 +85,11 @@ def _preparations(drive: Drive, method: list[Step], points: list[Step]) -> Itera
 
 
 def _in_order(points: list[Step], filled_percent: int, repeats: int, rungs: Sequence[str]) -> list[Step]:
-    """Reads see the drive as it was prepared. Sequential writes come last, since they undo flash's steady state."""
+    """Order and repeat the points.
+
+    Reads come first and see the drive as it was prepared. Sequential writes come last, since they undo flash's steady
+    state.
+    """
     groups: list[list[Step]] = [[], [], []]
     for point in points:
         groups[0 if not writes(point) else 1 if is_random(point["workload"]) else 2].append(point)

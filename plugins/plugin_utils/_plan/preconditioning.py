@@ -84,7 +84,7 @@ def format_step(sector_bytes: int) -> Step:
 
 
 def layout_step() -> Step:
-    """A read of blocks that were never written does not reach the disk, so a scratch file is always written once."""
+    """The step that writes a scratch file once. A read of blocks that were never written would not reach the disk."""
     return new_step("scratch:layout", LAYOUT, plain_workload("write", FILL_BYTES, [16]))
 
 

@@ -54,7 +54,10 @@ def drive_lines(targets: dict[str, list[Target]], every_drive: bool) -> list[str
 def plan_text(
     plans: dict[str, Plan], estimates: dict[str, Estimate], found: Mapping[str, Any], every_drive: bool
 ) -> str:
-    """`found` has the result of find_drives for each host, also for those that have dropped out."""
+    """The fleet's plan as text.
+
+    `found` has the result of find_drives for each host, also for those that have dropped out.
+    """
     attached = [host for host in plans if found[host]["attached"]]
     without_fio = [host for host in plans if not found[host]["has_fio"]]
     targets = {host: plan["targets"] for host, plan in plans.items()}
@@ -65,7 +68,7 @@ def plan_text(
     drives = sum(map(len, targets.values()))
     length_s = max(estimate["length_s"] for estimate in estimates.values())
     longest_s = max(estimate["longest_s"] for estimate in estimates.values())
-    if_searches_go_on = f"; {units.duration(longest_s)} if no search ends early" if longest_s > length_s else ""
+    at_most = f"; up to {units.duration(longest_s)}" if longest_s > length_s else ""
     most_writes = max(
         (each for estimate in estimates.values() for each in estimate["drive_writes"].values()), default=0
     )
@@ -77,7 +80,7 @@ def plan_text(
         *fitted(drive_lines(targets, every_drive), "  "),
         "",
         *map(item, _work_lines(plans)),
-        item(f"Length: about {units.duration(length_s)}, without tuning{if_searches_go_on}"),
+        item(f"Length: about {units.duration(length_s)}, without tuning{at_most}"),
         item(
             f"Writes: about {units.size(written_bytes)} of traffic in all{wear}" if written_bytes else "Writes: nothing"
         ),
@@ -108,7 +111,8 @@ def plan_text(
 
 def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
     methods = Counter(
-        method + (" (still in that state, so left out)" if target["drive"]["id"] in plan["kept"] else "")
+        method
+        + (" (skipped, because the drive is still in that state)" if target["drive"]["id"] in plan["kept"] else "")
         for plan in plans.values()
         for target in plan["targets"]
         if target["erase"] and (method := plan["methods"].get(target["drive"]["id"], "none")) != "none"
@@ -129,7 +133,7 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
     if any(map(pages, steps)):
         yield "Paging writes to each host's swap, as fast as that allows. The figure below leaves that out."
     if levels := sorted({step["stage"] for step in steps} - {0}):
-        yield f"Fill levels, each made anew after the other points: {', '.join(f'{level}%' for level in levels)}"
+        yield f"Fill levels, each written afresh after the other points: {', '.join(f'{level}%' for level in levels)}"
     if (repeats := max((step["repeat"] for step in steps), default=1)) > 1:
         yield f"Repeats: each point runs {repeats} times"
     if ladder := max((plan["ladder"] for plan in plans.values()), key=len):
@@ -137,7 +141,10 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
 
 
 def progress(length_s: float) -> Iterator[tuple[float, str]]:
-    """When, counted from now, to show which line. At most 20 lines an hour, after the first 20."""
+    """The progress lines, each with the time from now at which to show it.
+
+    After the first 20, there are at most 20 an hour.
+    """
     interval_s = min(max(length_s / 20, 10), 180)
     for tick in range(int(length_s // interval_s) + 1):
         elapsed_s = tick * interval_s

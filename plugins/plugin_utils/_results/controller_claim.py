@@ -35,7 +35,7 @@ def release(folder: Path) -> None:
 
 
 def _this_playbook() -> str:
-    """A task runs in a child of ansible-playbook, and the callback in ansible-playbook itself."""
+    """Name this ansible-playbook. A task runs in a child of it, and the callback in the process itself."""
     parent = multiprocessing.parent_process()
     return f"process {parent.pid if parent else os.getpid()} on {socket.gethostname()}"
 

@@ -11,7 +11,7 @@ from .run_folder import ExpectedWork, RunFolder, as_planned, work_by_drive
 
 
 def expect_plans(folder: RunFolder, plans: Mapping[str, Plan], own_points: Mapping[str, list[str]]) -> None:
-    """A call that attaches may add steps, and takes none away."""
+    """Note the plans' steps in the run's folder. A call that attaches may add steps, and takes none away."""
     work = {
         host: {name: _work(plan, name, own_points[host]) for name in (each["drive"]["id"] for each in plan["targets"])}
         for host, plan in plans.items()

@@ -16,17 +16,22 @@ def upgrade_record(record: Any) -> None:
 
 
 def upgrade_manifest(manifest: Any) -> None:
-    """Format 1 did not store the plan, nor which hosts -l left out, nor who had selected a drive that was not found."""
+    """Add what format 1 did not store: the plan, the hosts that -l left out, and who had selected a drive that was not
+    found.
+    """
     if manifest["format"] == 1:
         manifest.update(planned=[], excluded=[], is_partial=manifest["is_slice"], fail_on="fail")
         manifest.update(unselected=[], from_extra_vars=[], worse_hosts=[])
         manifest["not_found"] = {name: [] for name in manifest["not_found"]}
-        for line in manifest["criteria"]["lines"]:
-            line["model"] = None
+        for limit in manifest["criteria"]["lines"]:
+            limit["model"] = None
 
 
 def upgrade_loss(loss: Any) -> None:
-    """A loss has no format number. Format 1 said only whether the host was absent, and the rest in its reason."""
+    """Give a loss its code.
+
+    A loss has no format number; format 1 said only whether the host was absent, and the rest in its reason.
+    """
     if "code" not in loss:
         start = loss["reason"].partition(":")[0]
         if loss.pop("absent") is True:

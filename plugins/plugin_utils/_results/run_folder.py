@@ -77,7 +77,7 @@ def unreadable(why: str) -> Loss:
 
 
 def work_by_drive(planned: Iterable[Planned]) -> dict[str, dict[str, ExpectedWork]]:
-    """For each host and drive. Where several runs have a drive, it is to do what any of them asks."""
+    """The expected work of each host and drive. Where several runs have a drive, it is to do what any of them asks."""
     found: dict[str, dict[str, ExpectedWork]] = {}
     for group in planned:
         work: ExpectedWork = {"steps": group["steps"], "own_points": group["own_points"]}
@@ -94,7 +94,7 @@ def _both(first: ExpectedWork, second: ExpectedWork) -> ExpectedWork:
 
 
 def as_planned(work: Mapping[str, Mapping[str, ExpectedWork]]) -> list[Planned]:
-    """Most drives do the same, so that is stored once."""
+    """Group the drives by their work, for storing. Most drives do the same."""
     groups: dict[str, Planned] = {}
     for host, drives in sorted(work.items()):
         for name, own in drives.items():
@@ -103,7 +103,10 @@ def as_planned(work: Mapping[str, Mapping[str, ExpectedWork]]) -> list[Planned]:
 
 
 def choose_run_id(inputs: Inputs, variables: Mapping[str, Any], reserve: bool = False) -> str:
-    """With `reserve`, an id that is the time is this caller's alone: its folder is made, or a later second taken."""
+    """The user's run id, AWX's job id, or the time.
+
+    With `reserve`, the time's folder is made at once, or a later second taken, so that no other caller gets it.
+    """
     job = variables.get("awx_workflow_job_id") or variables.get("awx_job_id")
     run_id: str = inputs["nvmefleet_run_id"] or (f"awx-{job}" if job else _time_as_id(inputs, reserve))
     if not RUN_ID.fullmatch(run_id):
@@ -142,7 +145,7 @@ class RunFolder:
 
     @contextmanager
     def removed_if_unused(self) -> Iterator[None]:
-        """Input that is refused leaves no folder behind that was only reserved."""
+        """Remove the folder if the block refuses its input and the folder was only reserved."""
         try:
             yield
         except BenchError:
@@ -151,7 +154,10 @@ class RunFolder:
             raise
 
     def begin(self, call: str, hosts: Iterable[str]) -> None:
-        """Hosts that were ever expected stay so. What was lost in an earlier call is tried afresh."""
+        """Open the folder for a call on these hosts.
+
+        Hosts that were ever expected stay so, and those that an earlier call lost are tried again.
+        """
         earlier = self.manifest() if self.exists() else self._new_manifest()
         if earlier["sources"]:
             raise BenchError(f"{self.path} holds a report on other sources. Choose another nvmefleet_run_id.")
@@ -166,7 +172,7 @@ class RunFolder:
             raise BenchError(f"{self.path} holds a measured run, which would be lost. Choose another nvmefleet_run_id.")
 
     def begin_gathered(self, given: Iterable[str], hosts: list[str], notes: list[str], runs: list[Manifest]) -> None:
-        """Replaces what was gathered here before."""
+        """Open the folder for a report on other sources, replacing what was gathered here before."""
         self.check_can_gather()
         for host in self.manifest()["expected"] if self.exists() else ():
             self._file("hosts", host).unlink(missing_ok=True)
@@ -187,7 +193,7 @@ class RunFolder:
         manifest: Manifest | None = read_stored(self._manifest_file, Manifest, upgrade_manifest, MANIFEST_FORMAT)
         if manifest is None:
             raise BenchError(f"{self.path} is not a run's folder: it has no {self._manifest_file.name}.")
-        if any(line["min"] is None and line["max"] is None for line in manifest["criteria"]["lines"]):
+        if any(limit["min"] is None and limit["max"] is None for limit in manifest["criteria"]["lines"]):
             raise BenchError(f"{self._manifest_file} is damaged (a limit has neither a min nor a max)")
         manifest["expected"] = sorted(
             {*manifest["expected"], *(host for each in manifest["planned"] for host in each["drives"])}
@@ -204,7 +210,7 @@ class RunFolder:
         return self._file("hosts", host).exists()
 
     def save_record(self, record: Record) -> bool:
-        """True if the folder did not have exactly this record."""
+        """Save a host's record. True if the folder did not have exactly this record."""
         path = self._file("hosts", record["host"])
         before = path.read_bytes() if path.is_file() else None
         write_json(path, record, indent=None)

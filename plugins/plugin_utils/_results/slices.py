@@ -23,12 +23,15 @@ FILE = re.compile(r"run\.json|(hosts|lost)/[^/]+\.json")
 
 
 def folder_name(run_id: str, hosts: Iterable[str]) -> str:
-    """A job cannot see its slice's number, so its hosts tell it from the others."""
+    """The name of a slice's folder. A job cannot see its slice's number, so its hosts tell it from the others."""
     return f"{run_id}.slice-{hashlib.sha256(json.dumps(sorted(hosts)).encode()).hexdigest()[:12]}"
 
 
 def publish(folder: RunFolder) -> dict[str, dict[str, Any]]:
-    """Under a key of its own, because AWX merges artifacts by key. Without records, if they are too large."""
+    """A slice's artifact.
+
+    It has a key of its own, because AWX merges artifacts by key, and no records if they are too large.
+    """
     manifest = folder.manifest()
     files: dict[str, object] = {"run.json": manifest}
     for host in manifest["expected"]:
@@ -43,7 +46,7 @@ def publish(folder: RunFolder) -> dict[str, dict[str, Any]]:
 
 
 def _without_series(record: Record) -> Record:
-    """They are most of a record, and no percentile or verdict depends on them."""
+    """Drop a record's series. They are most of its size, and no percentile or verdict depends on them."""
     for step in (step for drive in record["drives"] for step in drive["steps"]):
         for side in step["measurement"]["directions"].values() if step["measurement"] else ():
             side["series"] = {}
@@ -62,7 +65,7 @@ def published(variables: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def _is_named_as_a_slice(given: Mapping[str, Any]) -> bool:
-    """Both names become folders, so neither may lead elsewhere."""
+    """Whether an artifact's run id and folder are plain names. Both become folders, so neither may lead elsewhere."""
     run_id, _slice, key = str(given.get("folder")).partition(".slice-")
     return all(RUN_ID.fullmatch(name) for name in (str(given.get("run_id")), run_id, key))
 
@@ -78,13 +81,13 @@ def unpack_into(path: Path, packed: str) -> None:
 
 
 def joined_criteria(manifests: Iterable[Manifest]) -> Criteria:
-    """As an unsliced run would have had them."""
-    criteria, lines = no_criteria(), dict[str, Limit]()
+    """Join the slices' criteria into those that an unsliced run would have had."""
+    criteria, limits = no_criteria(), dict[str, Limit]()
     for own in (manifest["criteria"] for manifest in manifests):
-        for line in own["lines"]:
-            joined = lines.setdefault(json.dumps({**line, "hosts": []}, sort_keys=True), {**line, "hosts": []})
-            joined["hosts"] = sorted({*joined["hosts"], *line["hosts"]})
+        for limit in own["lines"]:
+            joined = limits.setdefault(json.dumps({**limit, "hosts": []}, sort_keys=True), {**limit, "hosts": []})
+            joined["hosts"] = sorted({*joined["hosts"], *limit["hosts"]})
         for variable, values in own["groups"].items():
             criteria["groups"].setdefault(variable, {}).update(values)
         criteria["baseline"] = criteria["baseline"] or own["baseline"]
-    return {**criteria, "lines": list(lines.values())}
+    return {**criteria, "lines": list(limits.values())}

@@ -30,7 +30,7 @@ class WindowsRequest(PlanRequest):
 
 
 def fit_to_diskspd(plan: Plan) -> None:
-    """Refuses what DiskSpd would not run as it is named."""
+    """Adapt a plan to DiskSpd, and refuse any point that DiskSpd would not run as it is named."""
     if plan["ladder"] or plan["searches"]:
         raise BenchError("Windows hosts take no ladder, and no suite that stops early.")
     plan["steps"] = [step for step in plan["steps"] if kind_of(step) is not DISCARD]
@@ -45,7 +45,7 @@ def fit_to_diskspd(plan: Plan) -> None:
 
 
 def arguments_of(step: Step) -> str:
-    """Without the target. With plain -s, every thread would go over the same blocks."""
+    """DiskSpd's arguments for a step, without the target. With plain -s, every thread would go over the same blocks."""
     workload = step["workload"]
     size, depths = workload["bs_bytes"], workload["depths"]
     pattern = "-r" if is_random(workload) else "-si" if len(depths) > 1 else "-s"
@@ -58,12 +58,14 @@ def arguments_of(step: Step) -> str:
 
 
 def job_key(drive: Drive, step: Step) -> str:
-    """Names its result's file."""
+    """The name of the file for a step's result on one drive."""
     return hashlib.sha256(f"{drive['id']} {step['name']}".encode()).hexdigest()[:16]
 
 
 def jobs_of(plan: Plan) -> list[dict[str, Any]]:
-    """For each target in turn, so that no pause comes between a drive's preconditioning and its points."""
+    """The runner's jobs, one target after another, so that no pause comes between a drive's preconditioning and its
+    points.
+    """
     return [
         {
             "drive": {name: target["drive"].get(name) for name in ("kind", "path", "serial", "wwid", "size_bytes")},

@@ -31,7 +31,7 @@ PACE = Pace(write_bytes_per_s=1.5e9, fio_start_s=3)
 
 
 def wanted_settings(inputs: Inputs, profile: str) -> list[dict[str, Any]]:
-    """Every setting, since one that is not wanted is put back."""
+    """Every Windows setting, each marked as wanted or not. One that is not wanted is put back."""
     known = yaml.load((ROLES / "windows_tuning/files/settings.yml").read_bytes(), SPEC_LOADER)
     names = inputs["windows_tuning_settings"]
     for name in names or ():
@@ -110,7 +110,7 @@ class WindowsHost:
     def start_run(
         self, found: Mapping[str, Any], plan: str, keep_runs: int, deadline_s: float | None
     ) -> dict[str, Any]:
-        """`found` is what find_drives() returned."""
+        """Start the runner. `found` is what find_drives() returned."""
         whole = continued(_plan_of(found["earlier_plan"]) if found["earlier_plan"] else None, unpack_json(plan))
         work = {
             "diskspd": found["diskspd"],

@@ -26,7 +26,7 @@ argument_specs:
         default: production
       nvmefleet_settle:
         description: >-
-          Seconds that a host is left alone after a visit from Ansible, before it measures.
+          Seconds that a host is left alone after Ansible's last task there, before it measures.
         type: raw
         default: 15
       nvmefleet_fio:

@@ -195,7 +195,7 @@ def test_a_point_that_a_visit_overlaps_starts_again(store, tmp_path, fio_wrapper
     until(starts.exists)
     with pytest.raises(BenchError, match="Run r1 is using this host, with about"):
         launch(System(), store, plan([scratch_target(tmp_path / "g")], points({"rw": "read"}), run_id="r2"), KEEP)
-    store.announce_visit()
+    store.notify_runner()
     assert set(statuses(collect(store, "r1", "a")).values()) == {"done"}
     assert starts.read_text() == "\n\n"
 

@@ -23,13 +23,13 @@ def _digest(path: Path) -> str:
 
 
 def replace(path: Path, source: Path, mode: int | None = None) -> None:
-    """Atomically, through a link if it is one, and with the mode that it had."""
+    """Replace a file atomically, through a link if it is one, and with the mode that it had."""
     files.copy(source, path.resolve(), stat.S_IMODE(path.stat().st_mode) if mode is None else mode)
 
 
 @contextmanager
 def rewriting(editor: Editor, setting: str, names: Iterable[str], copy_stays_good: bool) -> Iterator[None]:
-    """Around a rewrite. A file's first copy is kept in any case, for a rescue by hand."""
+    """Keep a copy of a file while a tool rewrites it. A file's first copy is kept in any case, for a rescue by hand."""
     paths = {name: editor.system.path(name) for name in names}
     for name, path in paths.items():
         if name not in editor.originals.get(setting, {}):
@@ -52,7 +52,7 @@ def rewriting(editor: Editor, setting: str, names: Iterable[str], copy_stays_goo
 
 
 def put_back(editor: Editor, setting: str, name: str) -> bool:
-    """False if the copy is no longer good."""
+    """Restore a file from its copy. False if the copy is no longer good."""
     saved, path = editor.originals.get(setting, {}).get(name), editor.system.path(name)
     if not saved or saved["as_we_left_it"] != _digest(path):
         return False

@@ -20,7 +20,7 @@ def split(line: str) -> list[str]:
 
 
 def key_of(argument: str) -> str:
-    """The kernel takes - and _ in a key for the same letter."""
+    """An argument's key. The kernel takes - and _ in a key for the same letter."""
     return argument.partition("=")[0].replace("-", "_")
 
 

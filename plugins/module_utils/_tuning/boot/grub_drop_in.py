@@ -55,7 +55,10 @@ class GrubDropIn(BootLoader):
         self._check_present(entry.images, _root_of(entry))
 
     def _check_nothing_is_lost(self, old: Entry, new: Entry, ours: list[str]) -> None:
-        """grub.cfg may have been edited by hand, or be older than a mistake in /etc/default/grub."""
+        """Refuse a new grub.cfg that lacks something of the old one.
+
+        That may have been edited by hand, or be older than a mistake in /etc/default/grub.
+        """
         keys = {"root", *map(cmdline.key_of, ours)}
         dropped = [word for word in old.arguments if word not in new.arguments and cmdline.key_of(word) not in keys]
         lost = [word for word in dropped if cmdline.VITAL_KEY.fullmatch(cmdline.key_of(word))]

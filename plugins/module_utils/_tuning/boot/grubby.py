@@ -10,7 +10,10 @@ from .boot_loader import SETTING, BootLoader
 
 
 class Grubby(BootLoader):
-    """--update-kernel=ALL changes every entry, and also the templates from which a new kernel gets its own."""
+    """Sets arguments with --update-kernel=ALL.
+
+    That changes every entry, and also the templates from which a new kernel gets its own.
+    """
 
     FILES = "boot_entries"
     TEMPLATES = ("/etc/default/grub", "/etc/kernel/cmdline")

@@ -35,7 +35,9 @@ def kernels_that_may_boot(system: System, default: str | None) -> list[str]:
 
 
 def options_would_be_ignored(system: System, kernels: list[str]) -> bool:
-    """Where nvme is built in, or a file that sorts after ours sets poll_queues too."""
+    """Whether our modprobe option would have no effect: nvme is built in, or a file that sorts after ours sets
+    poll_queues too.
+    """
     built_in = any("/nvme.ko" in system.read(f"/lib/modules/{name}/modules.builtin") for name in kernels)
     folders = ("/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib")
     others = [path for folder in folders for path in system.glob(f"{folder}/modprobe.d/*.conf")]
@@ -46,7 +48,7 @@ def options_would_be_ignored(system: System, kernels: list[str]) -> bool:
 
 
 def configure_options(editor: Editor, poll_queues: int | None, kernels: list[str]) -> None:
-    """With None, our option goes."""
+    """Set our modprobe option, and rebuild each initramfs that lacks it. With None, remove the option."""
     system = editor.system
     built: dict[str, int | None] = editor.notes.get(SETTING, {})  # What each image holds.
     if poll_queues is None and not built and not system.exists(OPTIONS_FILE):
@@ -80,7 +82,10 @@ def configure_options(editor: Editor, poll_queues: int | None, kernels: list[str
 
 
 def _rebuild(editor: Editor, kernel: str, name: str, with_options: bool, first: bool) -> None:
-    """Build aside, check, then swap: whatever fails, and a full /boot too, leaves the old image as it was."""
+    """Build an image beside the old one, check it, and then swap them.
+
+    Any failure, such as a full /boot, leaves the old image as it was.
+    """
     system = editor.system
     image, draft = system.path(name), editor.state_dir / "initramfs.draft"
     tools = [tool for tool in TOOLS if system.which(tool[0])]
@@ -106,7 +111,7 @@ def _rebuild(editor: Editor, kernel: str, name: str, with_options: bool, first: 
 
 
 def drop_fallbacks(editor: Editor) -> None:
-    """Once the host has booted since the last rebuild."""
+    """Remove the old images, once the host has booted since the last rebuild."""
     if not editor.check and editor.notes.get(REBUILT_IN_BOOT, editor.system.boot_id) != editor.system.boot_id:
         for name in editor.system.glob(f"{FALLBACK}*"):
             editor.system.path(name).unlink()

@@ -21,7 +21,7 @@ POLL_KEY = "nvme.poll_queues"
 NO_LOADER = "neither grubby nor GRUB with /etc/default/grub.d is installed"
 
 
-class Wish(NamedTuple):
+class BootSetting(NamedTuple):
     """A setting as boot arguments, and what the running kernel shows of it."""
 
     arguments: list[str]
@@ -30,7 +30,7 @@ class Wish(NamedTuple):
 
 
 def offloaded_cpus(system: System) -> set[int]:
-    """Neither sign is enough alone.
+    """The CPUs whose RCU callbacks are offloaded. That takes both a thread and the mask, since neither proves it alone.
 
     A kernel without the feature still shows rcu_nocbs in /proc/cmdline, and a newer one starts a thread for every CPU
     as soon as any is offloaded.
@@ -50,7 +50,7 @@ def _running_arguments(system: System) -> list[str]:
     return cmdline.split(system.read("/proc/cmdline"))
 
 
-def _rcu_nocbs(system: System, loader: BootLoader | None) -> Wish:
+def _rcu_nocbs(system: System, loader: BootLoader | None) -> BootSetting:
     config = system.read(f"/boot/config-{system.kernel}")
     if not config and system.exists("/proc/config.gz"):
         config = gzip.decompress(system.path("/proc/config.gz").read_bytes()).decode()
@@ -60,20 +60,23 @@ def _rcu_nocbs(system: System, loader: BootLoader | None) -> Wish:
         raise UnsupportedError(NO_LOADER)
     online, offloaded = set(online_cpus(system)), offloaded_cpus(system)
     last = parse_cpu_list(system.read(f"{CPUS}/possible"))[-1]
-    return Wish(
+    return BootSetting(
         [f"rcu_nocbs=0-{last}"], online <= offloaded, f"{len(online & offloaded)} of {len(online)} CPUs are offloaded"
     )
 
 
 def _most_poll_queues(system: System, next_arguments: list[str]) -> int:
-    """Above the number of possible CPUs nvme does not load. Physical cores remain if hyper-threading goes."""
+    """The most poll queues that are safe.
+
+    Above the number of possible CPUs nvme does not load, and only the physical cores remain if hyper-threading goes.
+    """
     limits = (
         argument.partition("=")[2] for argument in cmdline.with_keys(next_arguments, {"nr_cpus", "possible_cpus"})
     )
     return min([len(physical_cores(system)), *(int(limit) for limit in limits if limit.isdigit() and int(limit))])
 
 
-def _poll_queues(system: System, asked: int, most: int) -> Wish:
+def _poll_queues(system: System, asked: int, most: int) -> BootSetting:
     present = system.read_int(POLL_QUEUES)
     if present is None:
         loaded = system.exists("/sys/module/nvme")
@@ -87,14 +90,14 @@ def _poll_queues(system: System, asked: int, most: int) -> Wish:
     elif without:
         remarks.append(f"no poll queue on {', '.join(without)}")
     in_effect = present == count and (not drives or len(without) < len(drives))
-    return Wish([f"{POLL_KEY}={count}"], in_effect, "; ".join(remarks))
+    return BootSetting([f"{POLL_KEY}={count}"], in_effect, "; ".join(remarks))
 
 
-def _boot_args(system: System, loader: BootLoader | None, arguments: list[str]) -> Wish:
+def _boot_args(system: System, loader: BootLoader | None, arguments: list[str]) -> BootSetting:
     if not loader:
         raise UnsupportedError(NO_LOADER)
     in_effect = cmdline.holds(_running_arguments(system), arguments)
-    return Wish(arguments, in_effect, "" if in_effect else "not on the running kernel's command line")
+    return BootSetting(arguments, in_effect, "" if in_effect else "not on the running kernel's command line")
 
 
 def tune_kernel(editor: Editor, rcu_nocbs: bool, poll_queues: int, boot_args: list[str]) -> list[Outcome]:
@@ -106,58 +109,63 @@ def tune_kernel(editor: Editor, rcu_nocbs: bool, poll_queues: int, boot_args: li
     # The command line beats modprobe.d, so a value that is there already has to be replaced there.
     by_argument = options_would_be_ignored(system, kernels) or bool(cmdline.with_keys(configured, {POLL_KEY}))
 
-    def poll_wish() -> Wish:
-        wish = _poll_queues(system, poll_queues, _most_poll_queues(system, [*configured, *boot_args]))
+    def poll_setting() -> BootSetting:
+        setting = _poll_queues(system, poll_queues, _most_poll_queues(system, [*configured, *boot_args]))
         if by_argument and not loader:
             raise UnsupportedError(f"it needs a boot argument here, and {NO_LOADER}")
-        return wish
+        return setting
 
-    makers: dict[str, tuple[object, Callable[[], Wish]]] = {
+    makers: dict[str, tuple[object, Callable[[], BootSetting]]] = {
         "rcu_nocbs": (rcu_nocbs, lambda: _rcu_nocbs(system, loader)),
-        "poll_queues": (poll_queues, poll_wish),
+        "poll_queues": (poll_queues, poll_setting),
         "boot_args": (" ".join(boot_args), lambda: _boot_args(system, loader, boot_args)),
     }
-    outcomes, wishes = [], {}
+    outcomes, settings = [], {}
     for name, (asked, make) in makers.items():
         try:
-            wishes[name] = make() if asked else Wish([])
+            settings[name] = make() if asked else BootSetting([])
         except UnsupportedError as error:
             outcomes.append(outcome(name, asked, UNSUPPORTED, str(error)))
-            wishes[name] = Wish([])
+            settings[name] = BootSetting([])
     try:
-        polling = wishes["poll_queues"].arguments
+        polling = settings["poll_queues"].arguments
         configure_options(editor, int(polling[0].partition("=")[2]) if polling and not by_argument else None, kernels)
         if loader:
-            by_loader = [wish for name, wish in wishes.items() if name != "poll_queues" or by_argument]
-            loader.configure([argument for wish in by_loader for argument in wish.arguments])
+            by_loader = [setting for name, setting in settings.items() if name != "poll_queues" or by_argument]
+            loader.configure([argument for setting in by_loader for argument in setting.arguments])
     except (BenchError, OSError) as error:
         return [*outcomes, outcome("boot_configuration", "written", FAILED, describe(error))]
-    outcomes += [result for name, wish in wishes.items() for result in _judge(editor, name, wish)]
+    outcomes += [result for name, setting in settings.items() for result in _judge(editor, name, setting)]
     drop_fallbacks(editor)
     return outcomes
 
 
-def _judge(editor: Editor, name: str, wish: Wish) -> list[Outcome]:
-    """One reboot is asked for each wanted value. If that did not help, another will not."""
+def _judge(editor: Editor, name: str, setting: BootSetting) -> list[Outcome]:
+    """Give a boot setting its state.
+
+    One reboot is asked for each wanted value; if that did not help, the setting has failed.
+    """
     system = editor.system
     note = editor.notes.get(name, {"arguments": [], "asked_in_boot": None, "lingering": []})
     showing = [*_running_arguments(system), f"{POLL_KEY}={system.read(POLL_QUEUES)}"]
     this_boot = note["asked_in_boot"] == system.boot_id
     earlier = [*note["arguments"], *(note["lingering"] if this_boot else [])]
     lingering = [
-        argument for argument in dict.fromkeys(earlier) if argument in showing and argument not in wish.arguments
+        argument for argument in dict.fromkeys(earlier) if argument in showing and argument not in setting.arguments
     ]
-    if wish.in_effect and not lingering:
+    if setting.in_effect and not lingering:
         state, asked_in_boot = ACTIVE, None
-    elif this_boot or note["asked_in_boot"] is None or note["arguments"] != wish.arguments:
+    elif this_boot or note["asked_in_boot"] is None or note["arguments"] != setting.arguments:
         state, asked_in_boot = PENDING_REBOOT, system.boot_id
     else:
         state, asked_in_boot = FAILED, note["asked_in_boot"]
-    if state == ACTIVE and not wish.arguments:
+    if state == ACTIVE and not setting.arguments:
         editor.notes.pop(name, None)
         return []
-    editor.notes[name] = {"arguments": wish.arguments, "asked_in_boot": asked_in_boot, "lingering": lingering}
-    detail = f"the running kernel still has {' '.join(lingering)}" if wish.in_effect and lingering else wish.detail
+    editor.notes[name] = {"arguments": setting.arguments, "asked_in_boot": asked_in_boot, "lingering": lingering}
+    detail = (
+        f"the running kernel still has {' '.join(lingering)}" if setting.in_effect and lingering else setting.detail
+    )
     if state == FAILED:
         detail = f"not in effect after a reboot ({detail}). Does the host boot the configuration that we changed?"
-    return [outcome(name, " ".join(wish.arguments) or "as it was", state, detail)]
+    return [outcome(name, " ".join(setting.arguments) or "as it was", state, detail)]

@@ -35,7 +35,7 @@ def local_drives(system: System) -> list[str]:
     ]
 
 
-class Proof:
+class RebootProof:
     """A note that a reboot of ours is not yet proven. It outlasts the playbook, so trying again takes no new canary."""
 
     def __init__(self, system: System, state_dir: Path) -> None:
@@ -43,17 +43,17 @@ class Proof:
         self._path = state_dir / "unproven-reboot.json"
 
     @property
-    def is_owed(self) -> bool:
+    def is_outstanding(self) -> bool:
         note = read_json(self._path, PROOF_FORMAT)
         return bool(note) and note["boot_id"] != self._system.boot_id
 
     def expect(self) -> None:
-        if not self.is_owed:  # Else the drives from before the earlier reboot are still the ones to expect.
+        if not self.is_outstanding:  # Else the drives from before the earlier reboot are still the ones to expect.
             note = {"format": PROOF_FORMAT, "boot_id": self._system.boot_id, "drives": local_drives(self._system)}
             write_json(self._path, {**note, "powered_s": powered_s(self._system, self._path.parent)})
 
     def check_drives_are_back(self, wait_s: float = PROBE_WAIT_S) -> None:
-        if not self.is_owed:
+        if not self.is_outstanding:
             return
         deadline, before = time.monotonic() + wait_s, Counter(read_json(self._path)["drives"])
         while lost := before - Counter(local_drives(self._system)):
@@ -65,6 +65,6 @@ class Proof:
             time.sleep(2)
 
     def settle(self, after_reboot: bool = False) -> None:
-        if after_reboot and self.is_owed:  # Any later, someone may have cut the power in between.
+        if after_reboot and self.is_outstanding:  # Any later, someone may have cut the power in between.
             carry_power_over(self._system, self._path.parent, read_json(self._path)["powered_s"])
         self._path.unlink(missing_ok=True)

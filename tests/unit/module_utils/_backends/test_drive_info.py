@@ -94,7 +94,7 @@ def test_no_drive_is_an_empty_list_but_no_sysfs_is_an_error(tree, store):
 def test_a_runner_at_work_is_told_of_the_visit(host, store):
     lock = store.lock()
     store.publish("r1", 60)
-    pipe = store.listen_for_visits()
+    pipe = store.open_control_pipe()
     try:
         nvme_info(host, store)
         assert os.read(pipe, 10) == b"."

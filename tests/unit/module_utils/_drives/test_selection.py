@@ -1,10 +1,7 @@
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
 from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.selection import is_named, select
-from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import (
-    find_again,
-    list_disks,
-)
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import find_again, list_disks
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.drive_inputs import resolve_queries
 
 from support.builders import inputs

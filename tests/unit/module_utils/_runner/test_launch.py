@@ -1,8 +1,6 @@
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import (
-    list_disks,
-)
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import list_disks
 from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.launch import check_same_consent
 
 from support.builders import plan, target

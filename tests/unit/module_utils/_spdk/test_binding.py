@@ -51,11 +51,11 @@ def kernel(tmp_path):
     return made
 
 
-def borrow(kernel, state):
+def take_for_spdk(kernel, state):
     with editing(kernel, state, check=False) as editor:
         spdk_resources.clear_cores(editor, {3})
         spdk_resources.reserve_huge_pages(editor)
-        spdk_resources.lend(editor, OURS, list_disks(kernel)[:1])
+        spdk_resources.bind(editor, OURS, list_disks(kernel)[:1])
 
 
 def give_back(kernel, state):
@@ -69,7 +69,7 @@ def test_only_that_controller_is_bound_and_another_process_can_return_it_all(ker
     if driver == "vfio-pci":
         kernel.put(f"/sys/bus/pci/devices/{OURS}/iommu_group/devices/{OURS}", "")
     before = kernel.snapshot()
-    borrow(kernel, tmp_path)
+    take_for_spdk(kernel, tmp_path)
     assert (driver_of(kernel, OURS), driver_of(kernel, NEIGHBOUR), kernel.read(POOL)) == (driver, "nvme", "74")
     assert [kernel.read(path) for path in kernel.glob("/proc/irq/*/*")] == ["0-2", "0-2", "1"]
     assert (give_back(kernel, tmp_path), kernel.snapshot()) == (({}, {}), before)
@@ -77,7 +77,7 @@ def test_only_that_controller_is_bound_and_another_process_can_return_it_all(ker
 
 def test_udev_is_waited_for_once_the_drive_is_back_and_may_fail(kernel, tmp_path):
     kernel.program("udevadm", f'echo "$1" $(readlink "$ROOT/sys/bus/pci/devices/{OURS}/driver") >"$ROOT/asked"; exit 1')
-    borrow(kernel, tmp_path)
+    take_for_spdk(kernel, tmp_path)
     assert give_back(kernel, tmp_path) == ({}, {})
     verb, driver = kernel.read("/asked").split()
     assert (verb, driver.rpartition("/")[2]) == ("settle", "nvme")
@@ -85,7 +85,7 @@ def test_udev_is_waited_for_once_the_drive_is_back_and_may_fail(kernel, tmp_path
 
 def test_a_drive_that_does_not_return_stays_on_record_with_its_huge_pages(kernel, tmp_path):
     before = kernel.snapshot()
-    borrow(kernel, tmp_path)
+    take_for_spdk(kernel, tmp_path)
     kernel.broken = ("nvme",)
     with pytest.raises(BenchError, match="S0 did not return to the kernel"):
         give_back(kernel, tmp_path)
@@ -97,12 +97,12 @@ def test_a_drive_that_does_not_return_stays_on_record_with_its_huge_pages(kernel
 def test_a_binding_that_fails_half_way_is_undone(kernel, tmp_path):
     before, kernel.broken = kernel.snapshot(), ("uio_pci_generic",)
     with pytest.raises(BenchError, match="did not take"):
-        borrow(kernel, tmp_path)
+        take_for_spdk(kernel, tmp_path)
     assert (give_back(kernel, tmp_path), kernel.snapshot()) == (({}, {}), before)
 
 
 def test_after_a_reboot_nothing_is_touched(kernel, tmp_path):
-    borrow(kernel, tmp_path)
+    take_for_spdk(kernel, tmp_path)
     kernel.put("/proc/sys/kernel/random/boot_id", "boot-2")
     rebooted = kernel.snapshot()
     assert (give_back(kernel, tmp_path), kernel.snapshot()) == (({}, {}), rebooted)

@@ -11,7 +11,7 @@ from support.fleets import OPTANE, READ_1
     [
         ({"fleet_report_spec": "p4800"}, "Did you mean p4800x?"),
         ({"fleet_report_spec": __file__}, "cannot be read"),
-        ({"fleet_report_limits": ["fast"]}, "is not a line"),
+        ({"fleet_report_limits": ["fast"]}, "is not a limit"),
         ({"fleet_report_limits": [{"point": "*", "metric": "p99", "max": 1}]}, "'p99' is unknown"),
         ({"fleet_report_limits": [{"point": "*", "metric": "iops"}]}, "needs a min, a max"),
         ({"fleet_report_limits": [{"point": "*", "metric": "iops", "min": 2, "max": 1}]}, "min below max"),

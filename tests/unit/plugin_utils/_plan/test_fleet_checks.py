@@ -1,8 +1,6 @@
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors import BenchError
-from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import (
-    list_disks,
-)
+from ansible_collections.nvmefleet.bench.plugins.module_utils._drives.sysfs import list_disks
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.fleet_checks import (
     check_point_names,
     refuse_shared,

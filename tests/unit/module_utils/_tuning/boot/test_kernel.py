@@ -13,7 +13,7 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils._common.errors imp
 from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot import cmdline
 from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot.initramfs import DRACUT_FILE, OPTIONS_FILE
 from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot.kernel import tune_kernel
-from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot.reboot import Proof, check_bootable
+from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.boot.reboot import RebootProof, check_bootable
 from ansible_collections.nvmefleet.bench.plugins.module_utils._tuning.editor import Editor, editing
 
 from support.paths import STAND_INS
@@ -269,9 +269,9 @@ def test_a_host_whose_default_entry_has_no_kernel_is_not_rebooted(request, famil
 
 
 def test_a_drive_that_is_gone_after_the_reboot_is_named_also_after_another_reboot(debian):
-    proof = Proof(debian, debian.path("/state"))
+    proof = RebootProof(debian, debian.path("/state"))
     proof.expect()
-    assert not proof.is_owed
+    assert not proof.is_outstanding
     reboot(debian, obey=False)
     proof.check_drives_are_back(wait_s=0)
     debian.path("/sys/block/nvme0n1").unlink()
@@ -281,7 +281,7 @@ def test_a_drive_that_is_gone_after_the_reboot_is_named_also_after_another_reboo
         proof.expect()
         reboot(debian, obey=False)
     proof.settle()
-    assert not proof.is_owed
+    assert not proof.is_outstanding
 
 
 @pytest.mark.parametrize(
