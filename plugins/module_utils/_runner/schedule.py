@@ -1,4 +1,4 @@
-"""Which drives run a step side by side, on which cores, and how long that takes."""
+"""Decide which drives run a step side by side, and on which cores."""
 
 from __future__ import annotations
 

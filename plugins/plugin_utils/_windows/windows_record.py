@@ -53,7 +53,7 @@ def _drive_record(plan: Plan, target: Target, system: Mapping[str, Any], results
     fills = [result for step, result in steps if kind_of(step).preconditions]
     filled = bool(fills) and all(result and result["status"] == "done" for result in fills)
     filled_at = max(result["finished"] for result in fills if result) if filled else None
-    if fills and drive["kind"] == "file":  # It is made and filled anew before any point, each time.
+    if fills and drive["kind"] == "file":  # It is made and filled again before any point, each time.
         filled_at = ""
     return {
         "drive": drive,

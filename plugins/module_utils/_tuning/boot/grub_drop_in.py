@@ -69,7 +69,7 @@ class GrubDropIn(BootLoader):
             lost.append("its initramfs")
         if lost:
             raise BenchError(
-                f"generating {self.CONFIG} anew would take {', '.join(lost)} from the default entry, so it was left as "
+                f"regenerating {self.CONFIG} would take {', '.join(lost)} from the default entry, so it was left as "
                 "it is. Put that into /etc/default/grub, or run update-grub yourself if it should go"
             )
         if dropped:
