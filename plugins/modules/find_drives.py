@@ -32,24 +32,11 @@ options:
   fio:
     description: The fio program. By default, C(nvmefleet_fio).
     type: str
-  format_to:
-    description: Fail unless each consented drive can be given sectors of this size.
-    type: int
-  for_swap:
-    description: Whether the drives are to become swap, so that swap of ours is no obstacle.
-    type: bool
-    default: false
-  paging:
-    description: How paging is measured, if it is. The host's memory then becomes a target.
-    type: dict
-  spdk:
-    description: The build, if SPDK is used. Fails unless each consented drive can be bound.
-    type: dict
   memory_only:
     description: Whether every point measures paging, so that no drive is selected.
     type: bool
     default: false
-extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.state_dir]
+extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.state_dir, nvmefleet.bench.drive_needs]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 

@@ -7,7 +7,7 @@ DOCUMENTATION = """
 module: host_audit
 short_description: Read a host's settings and drives (internal)
 description:
-  - The part of M(nvmefleet.bench.audit_host) that runs on a Linux host.
+  - The part of M(nvmefleet.bench.audit_host) that runs on a Linux host. See there for what it returns.
 options:
   select:
     description: Selectors.
@@ -29,13 +29,6 @@ author: nvmefleet.bench maintainers (!UNKNOWN)
 EXAMPLES = """
 - name: Use this step through its playbook
   ansible.builtin.import_playbook: nvmefleet.bench.audit
-"""
-
-RETURN = """
-audit:
-  description: The host's state, settings, findings and drives.
-  type: dict
-  returned: success
 """
 
 from typing import Any

@@ -7,9 +7,7 @@ DOCUMENTATION = """
 module: host_drives
 short_description: Find and guard a host's drives (internal)
 description:
-  - The part of M(nvmefleet.bench.find_drives) that runs on a Linux host.
-  - Fails if a drive has consent and the guard refuses it. For a run id that the host knows, returns that run's drives.
-  - Changes nothing, except that it gives back to the kernel any drive that a dead SPDK run still holds.
+  - The part of M(nvmefleet.bench.find_drives) that runs on a Linux host. See there for what it returns.
 options:
   select:
     description: Selectors. Without this option, the module only lists the disks.
@@ -36,20 +34,7 @@ options:
     description: The fio program.
     type: str
     default: fio
-  format_to:
-    description: Fail unless each consented drive can be given sectors of this size.
-    type: int
-  for_swap:
-    description: Whether the drives are to become swap, so that swap of ours is no obstacle.
-    type: bool
-    default: false
-  paging:
-    description: How paging is measured, if it is. The host's memory then becomes a target.
-    type: dict
-  spdk:
-    description: The build, if SPDK is used. Fails unless each consented drive can be bound.
-    type: dict
-extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.host]
+extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.host, nvmefleet.bench.drive_needs]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
@@ -57,29 +42,6 @@ EXAMPLES = """
 - name: Use this step through its role
   ansible.builtin.import_role:
     name: nvmefleet.bench.drives
-"""
-
-RETURN = """
-targets:
-  description: Each drive to measure, with what may be done to it.
-  type: list
-  returned: success
-left_out:
-  description: Selected drives that are not measured, with the reason.
-  type: list
-  returned: success
-smart:
-  description: Each NVMe target's health log.
-  type: dict
-  returned: success
-attached:
-  description: Whether the host knows the run id.
-  type: bool
-  returned: success
-has_fio:
-  description: Whether fio is installed.
-  type: bool
-  returned: success
 """
 
 from typing import Any

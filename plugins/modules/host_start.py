@@ -7,8 +7,7 @@ DOCUMENTATION = """
 module: host_start
 short_description: Start the runner for a plan (internal)
 description:
-  - The part of M(nvmefleet.bench.start_run) that runs on a Linux host.
-  - Returns once every drive is guarded and tried. Attaches if the host knows the run id.
+  - The part of M(nvmefleet.bench.start_run) that runs on a Linux host. See there for what it returns.
 options:
   plan:
     description: The plan, packed.
@@ -29,17 +28,6 @@ EXAMPLES = """
 - name: Use this step through its role
   ansible.builtin.import_role:
     name: nvmefleet.bench.fio_matrix
-"""
-
-RETURN = """
-remaining_s:
-  description: Seconds until the run should end; null if nothing was left to do.
-  type: float
-  returned: success
-errors:
-  description: Drives that failed their trial, with the cause.
-  type: list
-  returned: success
 """
 
 from typing import Any

@@ -7,8 +7,7 @@ DOCUMENTATION = """
 module: host_stop
 short_description: End the runner (internal)
 description:
-  - The part of M(nvmefleet.bench.stop_run) that runs on a Linux host.
-  - Returns once fio is gone and the drives are released. Finished steps are kept.
+  - The part of M(nvmefleet.bench.stop_run) that runs on a Linux host. See there for what it returns.
 options:
   run_id:
     description: Stop only this run. By default, whichever is running.
@@ -20,17 +19,6 @@ author: nvmefleet.bench maintainers (!UNKNOWN)
 EXAMPLES = """
 - name: Use this step through its playbook
   ansible.builtin.import_playbook: nvmefleet.bench.stop
-"""
-
-RETURN = """
-run_id:
-  description: The run that was stopped, if any.
-  type: str
-  returned: success
-known:
-  description: The ids of the runs that the host has.
-  type: list
-  returned: success
 """
 
 from typing import Any

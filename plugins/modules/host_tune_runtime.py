@@ -7,9 +7,7 @@ DOCUMENTATION = """
 module: host_tune_runtime
 short_description: Apply and prove the settings of the running system (internal)
 description:
-  - The part of M(nvmefleet.bench.tune) that runs on a Linux host.
-  - Saves each original first. Idempotent; supports check mode and diff.
-  - A setting that the host lacks is C(unsupported), which is neither a failure nor a change.
+  - The part of M(nvmefleet.bench.tune) that runs on a Linux host. See there for what it returns.
 options:
   runtime:
     description: The wanted value of each setting; null puts back its original.
@@ -29,17 +27,6 @@ EXAMPLES = """
 - name: Use this step through its role
   ansible.builtin.import_role:
     name: nvmefleet.bench.cpu_tuning
-"""
-
-RETURN = """
-settings:
-  description: Each setting's name, wanted value, state and detail.
-  type: list
-  returned: always
-reboot_required:
-  description: Whether a setting waits for a reboot.
-  type: bool
-  returned: always
 """
 
 from typing import Any

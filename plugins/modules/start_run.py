@@ -25,19 +25,6 @@ options:
     description: The name of the ladder's rung to run.
     type: str
     default: ""
-  tuning_from:
-    description: >-
-      The names under which each host registered M(nvmefleet.bench.tune). The first two are the kernel's results
-      from before and after its reboot.
-    type: list
-    elements: str
-    default:
-      - __kernel_tuning_applied
-      - __kernel_tuning_proven
-      - __cpu_tuning_applied
-      - __irq_tuning_applied
-      - __swap_tuning_applied
-      - __windows_tuning_applied
   keep_runs:
     description: How many earlier runs stay on the host. By default, C(nvmefleet_keep_runs).
     type: int
@@ -46,7 +33,7 @@ options:
       The deadline that M(nvmefleet.bench.check_inputs) returned. By default, C(nvmefleet_deadline) counted from
       now.
     type: float
-extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.state_dir]
+extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.state_dir, nvmefleet.bench.tuning_results]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
 
