@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import functools
 import hashlib
 import json
 import re
@@ -33,9 +34,8 @@ def _typeset(value: object) -> object:
     return re.sub(r"(?<=\d) us\b", "\u00a0\u00b5s", printable(str(value))) if is_text else value
 
 
-def render(report: Report) -> Iterator[str]:
-    summary, comparison, ladder = report.summary, report.summary["baseline"], report.summary["ladder"]
-    script = "\n".join((PAGE / name).read_text(encoding="utf-8") for name in SCRIPTS)
+@functools.cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(PAGE),
         autoescape=True,
@@ -44,11 +44,17 @@ def render(report: Report) -> Iterator[str]:
         lstrip_blocks=True,
         finalize=_typeset,
     )
+    return environment.get_template("report.html.j2")
+
+
+def render(report: Report) -> Iterator[str]:
+    summary, comparison, ladder = report.summary, report.summary["baseline"], report.summary["ladder"]
+    script = "\n".join((PAGE / name).read_text(encoding="utf-8") for name in SCRIPTS)
     missing = by_text((each["host"], each["reason"]) for each in summary["hosts"]["missing"])
     tables: dict[str, list[tuple[str, RowEntry]]] = {}
     for heading, mode, row in row_text.headed_rows(summary):
         tables.setdefault(heading, []).append((mode, row))
-    yield from environment.get_template("report.html.j2").generate(
+    yield from _template().generate(
         report=summary,
         tables=tables,
         columns=IN_THE_TABLE,
