@@ -23,7 +23,7 @@ verifier:
   name: testinfra
   options:
     v: true
-    durations: 10
+    durations: "10"
     ansible-inventory: ${MOLECULE_PROJECT_DIRECTORY}/.lab/inventory
 scenario:
   test_sequence: [destroy, create, prepare, verify, destroy]
