@@ -10,7 +10,8 @@
   tasks:
     - name: Measure
       vars:
-        __nvmefleet_plan_roles: "{{ __nvmefleet_tagged_plan_roles }}"
+        __nvmefleet_plan_roles: [precondition, fio_matrix]
+        __nvmefleet_follows_tags: true
       block:
         - name: List the drives
           ansible.builtin.import_role:

@@ -2,6 +2,23 @@
 - name: Require hosts
   ansible.builtin.import_playbook: parts/require_hosts.yml
 
+# The rungs would tune all the same, and the host would not get its own tuning back. Without the report, no failure shows.
+- name: Refuse tags that would run only a part of the ladder
+  hosts: "{{ '!all' if not __ladder_refused_tags else 'all' if ansible_limit is defined else 'optane_hosts' }}"
+  gather_facts: false
+  vars:
+    __ladder_tuning_tags: [kernel_tuning, windows_tuning, cpu_tuning, irq_tuning, swap_tuning]
+    __ladder_refused_tags: >-
+      {{ ansible_run_tags | intersect(__ladder_tuning_tags)
+         + ansible_skip_tags | intersect(__ladder_tuning_tags + ['fio_matrix', 'fleet_report']) }}
+  tasks:
+    - name: Say which tags a ladder takes
+      ansible.builtin.fail:
+        msg: >-
+          A ladder cannot be split by the tag {{ __ladder_refused_tags | first }}. Choose its settings with ladder_steps.
+          It takes --skip-tags precondition, and --tags fleet_report.
+      tags: [ladder, "{{ ansible_run_tags | intersect(__ladder_tuning_tags) | difference(ansible_skip_tags) }}"]
+
 - name: Add one setting at a time, and measure
   hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
   become: true

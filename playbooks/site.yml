@@ -10,7 +10,8 @@
   tasks:
     - name: Plan and configure
       vars:
-        __nvmefleet_plan_roles: "{{ __nvmefleet_tagged_plan_roles }}"
+        __nvmefleet_plan_roles: [precondition, fio_matrix]
+        __nvmefleet_follows_tags: true
       block:
         - name: Check the variables
           ansible.builtin.import_role:
@@ -31,7 +32,7 @@
         - name: Plan
           ansible.builtin.import_role:
             name: nvmefleet.bench.nvmefleet
-            tasks_from: plan
+            tasks_from: plan_after_check
           tags: ["{{ ['precondition', 'fio_matrix'] | difference(ansible_skip_tags) or ansible_skip_tags }}"]
 
         - name: Configure the next boot

@@ -7,6 +7,7 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._ansible.tags import unselected_roles
 from ..plugin_utils._config import tuning_inputs
 from ..plugin_utils._config.drive_inputs import read_consent, read_selectors
 from ..plugin_utils._config.inputs import VARIABLES, as_amount, as_seconds
@@ -38,9 +39,11 @@ class ActionModule(BenchAction, ActionBase):
         tuning_inputs.reboot_options(self.inputs)
         tuning_inputs.swap_wanted(self.inputs)
         self.state_dir()
+        unselected = unselected_roles(self._task.tags, self.variables)
+        roles = [role for role in self.arguments["roles"] if not (self.arguments["follow_tags"] and role in unselected)]
         options: dict[str, object] = {}
-        if "precondition" in self.arguments["roles"]:
+        if "precondition" in roles:
             options["format_to"] = preconditioning.sector_bytes
-        if "fio_matrix" in self.arguments["roles"]:
+        if "fio_matrix" in roles:
             options.update(memory_only=not needs["drives"], paging=needs["paging"], spdk=needs["spdk"])
-        return {"deadline": self.deadline, "needs": options}
+        return {"deadline": self.deadline, "needs": options, "roles": roles, "unselected": unselected}

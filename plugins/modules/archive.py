@@ -19,7 +19,7 @@ options:
     type: str
   folder:
     description: The folder to store. By default, the one that this playbook reports on.
-    type: path
+    type: str
   run_from:
     description: The name under which each host registered M(nvmefleet.bench.begin_run).
     type: str

@@ -16,6 +16,10 @@ options:
     elements: str
     choices: [precondition, fio_matrix, ladder]
     default: [fio_matrix]
+  follow_tags:
+    description: Whether to drop from O(roles) those that C(--tags) or C(--skip-tags) leave out.
+    type: bool
+    default: false
   variables:
     description: Values that replace the roles' variables of those names, such as another role's parameters.
     type: dict
@@ -34,6 +38,14 @@ RETURN = """
 deadline:
   description: When C(nvmefleet_deadline) comes, in seconds since 1970. Null without one.
   type: float
+  returned: success
+roles:
+  description: The roles that are to contribute to the plan.
+  type: list
+  returned: success
+unselected:
+  description: The roles that C(--tags) or C(--skip-tags) leave out.
+  type: list
   returned: success
 needs:
   description: What the plan will need of the host, as options for M(nvmefleet.bench.find_drives).

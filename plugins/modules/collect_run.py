@@ -15,7 +15,7 @@ options:
     type: str
   folder:
     description: The run's folder on the controller. By default, the one in C(nvmefleet_results_dir).
-    type: path
+    type: str
 extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.state_dir]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """

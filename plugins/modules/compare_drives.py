@@ -16,7 +16,7 @@ options:
     default: __drives_found
   folder:
     description: The folder of the run that the drives are for. Without one, the task lists the drives.
-    type: path
+    type: str
 extends_documentation_fragment: [nvmefleet.bench.internal]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """

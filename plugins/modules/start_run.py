@@ -15,7 +15,7 @@ options:
     required: true
   folder:
     description: The run's folder on the controller, for the record of a host whose every drive fails its trial.
-    type: path
+    type: str
     required: true
   drives:
     description: The host's result of M(nvmefleet.bench.find_drives).

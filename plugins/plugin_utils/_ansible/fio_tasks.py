@@ -14,6 +14,7 @@ from .registered_outputs import task_failure
 
 LONGEST_LABEL = 80
 ERROR_OF_FIO = re.compile(r"^fio: ", re.MULTILINE)
+RUNS_FIO = re.compile(r"""^(\[?['"])?(\S*/)?fio['" ]""")  # The command, as text or as a list.
 
 
 class TaskResult(NamedTuple):
@@ -72,9 +73,13 @@ class FioTasks:
         stdout = fields.get("stdout")
         if isinstance(stdout, str) and looks_like_fio(stdout):
             self._add(result, stdout, failure)
-        elif gap := failure or _gap_of(result):
+            return
+        fio_complained = ERROR_OF_FIO.search(str(fields.get("stderr")))
+        if fio_complained and not failure and stdout == "":  # A pipe has hidden fio's exit code.
+            failure = Gap(result.title, task_failure({**fields, "rc": 1}))
+        if gap := failure or _gap_of(result):
             self._gaps.setdefault(result.task_id, {}).setdefault(gap, []).append(result.subject)
-            if failure and ERROR_OF_FIO.search(str(fields.get("stderr"))):
+            if failure and (fio_complained or RUNS_FIO.search(str(fields.get("cmd")))):
                 self._fio_tasks.setdefault(result.task_id, set())
 
     def finish(self, dropped: Mapping[str, bool]) -> str | None:

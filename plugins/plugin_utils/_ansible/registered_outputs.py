@@ -92,7 +92,11 @@ def _texts_of_result(result: Mapping[str, Any], depth_left: int) -> Iterator[str
     """Yield the output of a registered result, or that of each item of its loop."""
     if result.get("results"):
         yield from _texts(result["results"], depth_left - 1)
-    elif result.get("failed") or result.get("unreachable"):
+        if result.get("failed"):
+            raise BenchError(task_failure(result))
+    elif (
+        result.get("failed") or result.get("unreachable") or result.get("rc")
+    ):  # failed_when may overrule the exit code.
         if isinstance(stdout := result.get("stdout"), str) and looks_like_fio(stdout):
             yield stdout  # It may have fio's own cause.
         raise BenchError(task_failure(result))

@@ -45,7 +45,7 @@ class RungVariables(TypedDict):
 def read_rungs(inputs: Inputs) -> list[RungVariables]:
     """The rungs of a ladder, from stock to stock again. Each has the settings of the one before, and one step more."""
     if inputs["fleet_report_slices"] > 1:
-        raise BenchError("A ladder cannot be sliced: its hosts climb together.")
+        raise BenchError("A ladder cannot be sliced: all its hosts must measure each rung together.")
     if not inputs["ladder_steps"]:
         raise BenchError("ladder_steps is empty.")
     rungs: list[RungVariables] = [{"name": OPENING, "variables": STOCK}]

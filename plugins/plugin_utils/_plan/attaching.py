@@ -40,6 +40,13 @@ def inputs_to_store(
     rungs = [rung["name"] for rung in request.rungs()]
     if earlier and request.measures_points and "ladder" in then and earlier["rungs"] != rungs:
         _refuse(run_id, ["ladder"], {"rungs": earlier["rungs"]})
+    wanted = request.preconditioning()
+    adds_preconditioning = wanted and wanted.method != "none" and "precondition" not in then
+    if adds_preconditioning and request.measures_points and "fio_matrix" in then:
+        raise BenchError(
+            f"Run {run_id} was started without preconditioning, which cannot come after its points. "
+            "Attach to it as it was started, such as with --skip-tags precondition, or choose a new nvmefleet_run_id."
+        )
     differing = [
         role
         for role, meaning in meanings.items()

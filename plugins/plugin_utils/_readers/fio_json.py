@@ -206,7 +206,7 @@ def _latency(block: dict[str, Any], ios: int, unit_ns: int) -> Latency | None:
         raise ValueError("a minimum is above its maximum")
     if block.get("bins"):
         histogram = Histogram.of(_bins(block["bins"], unit_ns), int(min_ns), mean_ns, int(max_ns))
-        if histogram.count:
+        if histogram.count and histogram.count == block.get("N", histogram.count):  # Else bins were lost.
             return Latency(mean_ns, histogram, None)
     listed = {float(key): _number(value) for key, value in (block.get("percentile") or {}).items()}
     # 0.00 fills the list up, and 100.000000 may be 99.9999999. Zeros stand for percentiles that were not taken.

@@ -1,17 +1,10 @@
 ---
-- name: Check the variables, and plan
+- name: Plan
+  ansible.builtin.import_role:
+    name: nvmefleet.bench.nvmefleet
+    tasks_from: plan
   vars:
     __nvmefleet_plan_roles: "{{ __ladder_plan_roles + ['fio_matrix', 'ladder'] }}"
-  block:
-    - name: Check the variables
-      ansible.builtin.import_role:
-        name: nvmefleet.bench.nvmefleet
-        rolespec_validate: false
-
-    - name: Plan
-      ansible.builtin.import_role:
-        name: nvmefleet.bench.nvmefleet
-        tasks_from: plan
 
 - name: Run the rungs
   when: not ansible_check_mode

@@ -18,7 +18,7 @@
     configured_from: __kernel_tuning_applied
     proven_from: __kernel_tuning_proven
     rebooting_from: __ladder_rebooting
-    rung: "{{ __ladder_rung }}"
+    rung: "{{ __ladder_rung | string }}"
   run_once: true
   register: __ladder_reboots
 

@@ -7,7 +7,7 @@
         plan: "{{ __nvmefleet_planned.plan }}"
         folder: "{{ __nvmefleet_run.folder }}"
         drives: "{{ __drives_found }}"
-        rung: "{{ __nvmefleet_rung.name | default(omit) }}"
+        rung: "{{ __nvmefleet_rung.name | default('') | string }}"
         tuning_from: "{{ __nvmefleet_tuning_results }}"
         deadline: "{{ __nvmefleet_checked.deadline | default(omit, true) }}"
       register: __nvmefleet_started

@@ -1,7 +1,4 @@
 ---
-- name: Check the variables
-  ansible.builtin.import_tasks: main.yml
-
 - name: Plan
   ansible.builtin.import_tasks: plan.yml
 

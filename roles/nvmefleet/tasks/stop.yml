@@ -14,7 +14,8 @@
   block:
     - name: Open the run's folder  # noqa: run-once[task]
       nvmefleet.bench.begin_run:
-        run_id: "{{ __nvmefleet_ended.run_id }}"
+        run_id: "{{ __nvmefleet_ended.run_id | string }}"
+        run_from: __nvmefleet_run
         stopped_from: __nvmefleet_stopped
       run_once: true
       register: __nvmefleet_run

@@ -5,7 +5,7 @@
     tasks_from: configure
   vars:
     # Windows is tuned in the same task, so that a Linux host has no task to skip.
-    __kernel_tuning_roles: "{{ __nvmefleet_tagged_boot_roles }}"
+    __kernel_tuning_roles: "{{ ['kernel_tuning', 'windows_tuning'] | difference(__nvmefleet_checked.unselected) }}"
   when: not __nvmefleet_attaching
 
 - name: Decide whether hosts may reboot  # noqa: run-once[task]

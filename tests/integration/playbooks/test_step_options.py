@@ -37,6 +37,12 @@ def test_stop_run_stops_only_the_run_that_it_names_and_only_real_changes_are_rep
     assert [(each["cut_short"], each["changed"]) for each in results[3:]] == [(True, True), (True, False)]
 
 
+def test_a_run_id_and_a_folder_stay_as_they_were_typed(play, tmp_path):
+    environment = {"ANSIBLE_JINJA2_NATIVE": "1", "ANSIBLE_DEPRECATION_WARNINGS": "0"}
+    played = play("-e", "nvmefleet_run_id=2026.10", environment=environment, nvmefleet_results_dir="$HOME")
+    assert (played.code, (tmp_path / "$HOME/2026.10/report.json").is_file()) == (0, True)
+
+
 def test_find_drives_takes_its_selectors_and_consent_from_its_options(play, tmp_path, loop):
     select = {"select": [{"path": loop.path}]}
     default, selected, consented, number, misspelt = results_of(

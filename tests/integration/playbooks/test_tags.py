@@ -39,6 +39,12 @@ def test_a_tag_selects_its_roles_tasks_and_those_that_the_role_shares(play, play
     assert (played.code, steps_in(played.output)) == (0, expected)
 
 
+@pytest.mark.parametrize("option", ["--skip-tags=kernel_tuning", "--tags=cpu_tuning", "--skip-tags=fleet_report"])
+def test_a_ladder_refuses_to_run_in_part(play, option):
+    played = play(option, playbook=REPOSITORY / "playbooks/ladder.yml", ladder_steps="turbo")
+    assert (played.code, "cannot be split by the tag" in played.words, steps_in(played.output)) == (2, True, set())
+
+
 def test_tuning_the_cpus_and_listing_the_drives_begins_no_run(play, tmp_path):
     played = play("--tags", "cpu_tuning,drives")
     assert (played.code, steps_in(played.output)) == (0, {CHECK, CPUS, SHOW})
@@ -54,12 +60,15 @@ def test_preconditioning_and_measuring_share_a_plan_and_each_can_run_without_the
     measured = play("--skip-tags", "precondition", **drive, fleet_report_limits=limits)
     assert (measured.code, measured.report["verdict"]) == (2, "fail")
     assert (kinds(measured), loop.checksum()) == ({"point"}, before)
+    attached = play(**drive)
+    assert (attached.code, "was started without preconditioning" in attached.words) == (2, True)
+    assert loop.checksum() == before
     filled = play("--tags", "precondition", **drive, nvmefleet_run_id="r2")
     assert (filled.code, kinds(filled), "FLEET LATENCY" in filled.output) == (0, {"discard", "fill"}, False)
 
 
 def test_a_tag_of_the_users_own_on_the_import_selects_all_of_the_playbook(play, tmp_path):
     (tmp_path / "own.yml").write_text(json.dumps([{"import_playbook": "nvmefleet.bench.site", "tags": ["bench"]}]))
-    played = play("--check", "--tags", "bench", playbook=tmp_path / "own.yml")
+    played = play("--check", "--tags", "bench,fio_matrix,windows_tuning", playbook=tmp_path / "own.yml")
     assert (played.code, steps_in(played.output) >= {CHECK, PLAN, BOOT, CPUS, INTERRUPTS}) == (0, True)
     assert re.search("1 point on 1 drive.* Preconditioning: sequential", played.words)

@@ -48,6 +48,11 @@ def test_each_result_that_is_passed_by_name_is_one_that_a_task_sets():
     assert (len(passed) > 10, passed - registered) == (True, set())
 
 
+def test_the_roles_list_the_tuning_results_in_the_documented_order():
+    passed = yaml.safe_load((REPOSITORY / "roles/nvmefleet/vars/main.yml").read_text())["__nvmefleet_tuning_results"]
+    assert passed == documented_options("start_run")["tuning_from"]["default"]
+
+
 def test_every_module_but_the_public_ones_says_that_it_is_internal():
     modules = (
         importlib.import_module(f"{PLUGINS}.modules.{path.stem}") for path in REPOSITORY.glob("plugins/modules/*.py")

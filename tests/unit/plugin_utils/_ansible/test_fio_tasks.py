@@ -115,6 +115,18 @@ def test_a_task_in_which_fio_refused_to_start_everywhere_is_named():
     assert table(result("a", stdout=FAST), refused).endswith("failed: fio: unrecognized option '--nope'")
 
 
+@pytest.mark.parametrize(
+    ("lost", "cause"),
+    [
+        (result("a", stdout="", rc=0, stderr="fio: bad option"), "fio: bad option"),
+        (result("a", "Second", failed=True, stdout="", rc=137, stderr="Killed", cmd=["fio", "b.fio"]), "Killed"),
+        (result("a", "Second", failed=True, stdout="", rc=137, stderr="Killed", cmd="/usr/bin/fio b.fio"), "Killed"),
+    ],
+)
+def test_a_run_of_fio_that_gave_nothing_is_named_beside_the_hosts_other_figures(lost, cause):
+    assert cause in table(result("a", stdout=FAST), lost).partition("Problems")[2]
+
+
 def test_fio_that_writes_to_a_file_is_a_problem_only_where_it_fails():
     quiet, failed = result("a", "Run", rc=0, stdout=""), result("b", "Run", True, rc=1, stdout="", stderr="fio: no job")
     text = table(quiet, failed, result("a", "Read the file", stdout=FAST), dropped=["b"])

@@ -54,6 +54,8 @@ def test_each_form_of_an_output_gives_the_same_rows(form):
 
 
 BAD = [
+    ({"stdout": GOOD, "rc": 1, "stderr": "fio: failed parsing", "failed": False}, "fio: failed parsing"),
+    ({"results": [{"stdout": GOOD}], "failed": True, "msg": "the loop broke"}, "the loop broke"),
     ("", "it is empty"),
     (None, "it has no value"),
     (StrictUndefined(name="result"), "'result' is undefined"),
@@ -104,6 +106,17 @@ def test_output_that_names_its_hosts_counts_once_when_run_once_gave_it_to_all():
     shared = of_clients(n1=FAST, n2=SLOW)
     (row,) = points(a=shared, b=shared)
     assert (row["drives"], row["ios"], row["worst"]["host"]) == (2, 1010, "n2")
+
+
+def test_a_histogram_that_lacks_some_of_its_samples_is_not_called_exact():
+    whole = json.loads(stdout([10_000] * 990 + [900_000] * 10))
+    blocks = [block for block in whole["jobs"][0]["read"].values() if isinstance(block, dict) and "bins" in block]
+    for block in blocks:
+        block["N"] = 1000
+    assert points(a=whole)[0]["exact"]
+    for block in blocks:
+        del block["bins"][max(block["bins"], key=int)]
+    assert not points(a=whole)[0]["exact"]
 
 
 def test_the_readers_notes_come_with_the_rows():
