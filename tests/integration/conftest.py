@@ -15,6 +15,15 @@ from support.commands import sh
 from support.paths import REPOSITORY
 from support.playing import LOCAL, Played
 
+# No telemetry, and none of the work that pays off only in a long process.
+LEAN_POWERSHELL = {
+    "POWERSHELL_TELEMETRY_OPTOUT": "1",
+    "DOTNET_TieredPGO": "0",
+    "DOTNET_TC_CallCounting": "0",
+    "DOTNET_EnableDiagnostics": "0",
+    "DOTNET_EnableWriteXorExecute": "0",
+}
+
 
 @dataclass
 class Loop:
@@ -93,13 +102,24 @@ def caches(tmp_path_factory, worker_id):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _fio_times_its_clock_once(tmp_path_factory):
-    """fio spins for 65 ms to time the CPU's clock, and once more if it chooses that clock. So name another."""
+def _programs_spend_less_cpu(tmp_path_factory):
+    """Spare fio and PowerShell the work that no test looks at.
+
+    fio spins for 65 ms to time the CPU's clock, and once more if it chooses that clock, so it is given another. The
+    reads of a trial only have to work, so they are held to a rate.
+    """
     path = tmp_path_factory.mktemp("bin") / "fio"
-    ours = 'case "$*" in *" job.fio" | *--name=probe*) set -- --clocksource=clock_gettime "$@";; esac'
-    path.write_text(f'#!/bin/sh\n{ours}\nexec {shutil.which("fio")} "$@"\n')
+    path.write_text(
+        f"""#!/bin/sh
+[ ! -e job.fio ] || set -- --clocksource=clock_gettime "$@"
+case "$PWD $*" in */trial\\ *--readonly*) set -- --rate_iops=1000 "$@";; esac
+exec {shutil.which("fio")} "$@"
+"""
+    )
     path.chmod(0o755)
     with pytest.MonkeyPatch.context() as patch:
+        for name, value in LEAN_POWERSHELL.items():
+            patch.setenv(name, value)
         patch.setenv("PATH", str(path.parent), prepend=os.pathsep)
         yield
 

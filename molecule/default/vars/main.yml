@@ -4,4 +4,4 @@ scenario_folder: "{{ lookup('env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/work"
 nvmefleet_run_id: local
 nvmefleet_results_dir: "{{ scenario_folder }}/results"
 nvmefleet_state_dir: "{{ scenario_folder }}/{{ inventory_hostname }}"
-fio_matrix_runtime: 2
+fio_matrix_runtime: 1
