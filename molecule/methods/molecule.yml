@@ -1,5 +1,5 @@
 ---
-# Swap and paging, and drives that are bound for SPDK.
+# A format, a state that is kept, and each engine's completion modes.
 ansible:
   env:
-    LAB_GUESTS: uio vfio
+    LAB_GUESTS: bullseye cloud
