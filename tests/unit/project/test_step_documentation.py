@@ -3,9 +3,12 @@
 import ast
 import importlib
 import re
+from contextlib import suppress
+from unittest import mock
 
 import pytest
 import yaml
+from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._ansible.task_options import PLUGINS, documented_options
 
 from support.paths import REPOSITORY
@@ -51,6 +54,14 @@ def test_each_result_that_is_passed_by_name_is_one_that_a_task_sets():
 def test_the_roles_list_the_tuning_results_in_the_documented_order():
     passed = yaml.safe_load((REPOSITORY / "roles/nvmefleet/vars/main.yml").read_text())["__nvmefleet_tuning_results"]
     assert passed == documented_options("start_run")["tuning_from"]["default"]
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in REPOSITORY.glob("plugins/modules/host_*.py")))
+def test_a_host_module_takes_just_the_options_that_it_documents(name):
+    with mock.patch.object(AnsibleModule, "__init__", side_effect=StopIteration) as made, suppress(StopIteration):
+        importlib.import_module(f"{PLUGINS}.modules.{name}").main()
+    documented = {option: dict(fields, description=None) for option, fields in documented_options(name).items()}
+    assert {option: dict(fields, description=None) for option, fields in made.call_args.args[0].items()} == documented
 
 
 def test_every_module_but_the_public_ones_says_that_it_is_internal():
