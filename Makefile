@@ -41,7 +41,7 @@ unit: .venv/.synced  ## The unit tests: no playbook, no fio and no waiting.
 	pytest --quiet --numprocesses auto --dist worksteal tests/unit
 
 test-tools: setup
-	@scripts/need.sh git:git ssh:openssh-client mkfs.ext4:e2fsprogs sfdisk:fdisk chromium:chromium
+	@scripts/need.sh git:git ssh:openssh-client mkfs.ext4:e2fsprogs sfdisk:fdisk chromium:chromium fusermount3:fuse3
 	@scripts/promtool.sh
 	@scripts/powershell.sh
 

@@ -1,4 +1,5 @@
 import hashlib
+import itertools
 import json
 import os
 import shutil
@@ -6,12 +7,14 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 from support.commands import sh
+from support.modelled_drive.model import Model, serving
 from support.paths import REPOSITORY
 from support.playing import LOCAL, Played
 
@@ -55,6 +58,16 @@ def make_loop(tmp_path):
 @pytest.fixture
 def loop(make_loop):
     return make_loop()
+
+
+@pytest.fixture
+def modelled_drive(tmp_path):
+    """Serves a drive whose truth is known. Takes the fields of Model."""
+    if os.geteuid() or not all(map(os.path.exists, ["/dev/fuse", "/dev/loop-control"])):
+        pytest.skip("a modelled drive needs root, FUSE and loop devices")
+    with ExitStack() as drives:
+        names = (tmp_path / f"model{number}" for number in itertools.count())
+        yield lambda **fields: drives.enter_context(serving(Model(**fields), next(names)))
 
 
 @pytest.fixture
