@@ -14,9 +14,9 @@ def test_a_format_and_a_state_that_is_kept_until_someone_else_writes(play, repor
     slow = {"drives_select": [{"serial": "CLOUD-SPARE"}], "drives_erase": ["CLOUD-SPARE"]}  # Throttled, and so steady.
     assert play("benchmark", "-l", "cloud", nvmefleet_run_id="first", **auto, **slow)[0] == 0
     (drive,) = report("first")["drives"]
-    assert (kinds("first")[:5], drive["sector_bytes"]) == (["format", "discard", "fill", "fill", "round"], 4096)
+    assert (kinds("first")[:15], drive["sector_bytes"]) == (["format", "discard", *["fill"] * 12, "round"], 4096)
     assert on("cloud", f"blockdev --getss {drive['path']}") == "4096"
-    assert (drive["steady"]["reached"], drive["written_bytes"] > 2 * drive["size_bytes"]) == (True, True)
+    assert (drive["steady"]["reached"], drive["written_bytes"] > 3 * drive["size_bytes"]) == (True, True)
 
     sizes = {"fio_matrix_points": [{"rw": "randread", "bs": [512, 4096], "strict": True}]}
     assert play("benchmark", "-l", "cloud", nvmefleet_run_id="kept", **auto | sizes, **slow)[0] == 0

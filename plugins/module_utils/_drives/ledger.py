@@ -26,8 +26,8 @@ class Ledger:
     def entry(self, drive: Drive) -> dict[str, Any]:
         """What is noted for the drive.
 
-        `stage` and `run_id` are of its last preconditioning; `method` and `bytes_written` say what a later run may
-        reuse.
+        `stage` and `run_id` are of its last preconditioning; `method`, `random_drive_writes` and `bytes_written` say
+        what a later run may reuse.
         """
         return self._entries().get(_key(drive), {})
 

@@ -7,23 +7,21 @@ from pathlib import Path
 from .._common.files import read_json, write_json
 from .._host.system import System
 from .._model.drive import Drive
+from .._model.steady_state import LEAST_DRIVE_WRITES
 from .ledger import ZEROED, Ledger
 from .smart import read_smart
 from .usage import holds_noise
 
-OPTANE = ("8086:2701", "8086:4041", "8086:4140", "8086:2700", "8086:2522")
 REFRESH_S = 3 * 3600  # After a long time without power, Optane refreshes its media for this long.
 SMART_SLACK_BYTES = 4_000_000
 POWER_FORMAT = 1
 
 
-def is_optane(drive: Drive) -> bool:
-    return drive["pci_id"] in OPTANE
-
-
 def kept_method(system: System, ledger: Ledger, drive: Drive) -> str:
     """The method whose state the drive is still in, or nothing. A discard does not show in SMART, so it is sampled."""
     entry = ledger.entry(drive)
+    if entry.get("method") == "steady" and entry.get("random_drive_writes", 0) < LEAST_DRIVE_WRITES:
+        return ""  # 0.1.0 noted this state after flat rounds alone.
     smart = read_smart(system, drive) if entry.get("method") and entry.get("ends") == ZEROED else None
     if not smart or not entry.get("bytes_written"):
         return ""

@@ -10,11 +10,12 @@ from .._model.drive import Drive
 from .._model.histogram import PERCENTILES
 from .._model.metrics import DirectionName
 from .._model.record import Direction, ExtraFigures
-from .._model.step import Step, pages, span_bytes
+from .._model.step import Step, pages, pass_bytes, span_bytes
 from .._model.workload import burst_blocks, fio_options, has_bursts, has_writers, is_mixed, is_random
 from .fio_output import DIRECTIONS, SERIES_PREFIX, bytes_per_s, read_bursts, read_direction, read_series
 
 UNTIL_STOPPED = "30d"
+UNIFORM_OFFSETS = {"randrepeat": 0, "norandommap": 1, "random_generator": "tausworthe64"}
 LEAST_RUNTIME_FRACTION = 0.9
 
 Options = Dict[str, object]  # Of one section of a job file.
@@ -28,6 +29,7 @@ class JobLayout:
         self._step = step
         self._workload = step["workload"]
         self._span_bytes = span_bytes(step, drive)
+        self._pass_bytes = pass_bytes(step, drive)
 
     def global_options(self) -> Options:
         return self._timed_options()
@@ -55,9 +57,7 @@ class JobLayout:
             "time_based": 1,
             "runtime": f"{round(self._step['runtime_s'] * 1000)}ms",
             "ramp_time": f"{round(self._step['ramp_s'] * 1000)}ms",
-            "randrepeat": 0,
-            "norandommap": 1,
-            "random_generator": "tausworthe64",
+            **UNIFORM_OFFSETS,
             "lat_percentiles": 1,
             "percentile_list": ":".join(map(str, PERCENTILES)),
             "write_iops_log": SERIES_PREFIX,
@@ -96,7 +96,17 @@ class SinglePass(JobLayout):
         return [job for job in (body, tail) if job["size"]]
 
     def check(self, job: FioJob) -> None:
-        _check_covered(job["write"]["io_bytes"] + job["trim"]["io_bytes"], self._span_bytes)
+        _check_covered(job["write"]["io_bytes"] + job["trim"]["io_bytes"], self._pass_bytes)
+
+
+class RandomWrites(SinglePass):
+    """Writes a given amount at uniformly random offsets, as a point does. Some blocks come twice, and some never."""
+
+    def global_options(self) -> Options:
+        return {**UNIFORM_OFFSETS, "io_size": self._pass_bytes // len(self._workload["depths"])}
+
+    def jobs(self) -> list[Options]:
+        return self._jobs_over_the_span(self._workload["depths"])
 
 
 class PagedMemory(JobLayout):
@@ -166,7 +176,7 @@ def layout_of(step: Step, drive: Drive) -> JobLayout:
     if pages(step):
         return PagedMemory(step, drive)
     if not step["runtime_s"]:
-        return SinglePass(step, drive)
+        return (RandomWrites if "random_percent" in step else SinglePass)(step, drive)
     if has_bursts(step["workload"]):
         return Bursts(step, drive)
     return (ReadsUnderWrites if has_writers(step["workload"]) else JobLayout)(step, drive)

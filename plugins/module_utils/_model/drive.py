@@ -53,3 +53,10 @@ class Target(TypedDict):
 def is_device(drive: Drive) -> bool:
     """Whether it is a real disk, and not a scratch file or memory, which the runner makes and removes."""
     return drive["kind"] not in ("file", "memory")
+
+
+OPTANE = ("8086:2701", "8086:4041", "8086:4140", "8086:2700", "8086:2522")
+
+
+def is_optane(drive: Drive) -> bool:
+    return drive["pci_id"] in OPTANE

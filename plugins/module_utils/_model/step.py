@@ -28,6 +28,8 @@ class _Step(TypedDict):
 
 class Step(_Step, total=False):
     names_hipri: bool  # The user gave hipri. A plain point at depth 1 only prefers to poll.
+    random_percent: int  # It writes this much of its span, at uniformly random offsets, and not every block once.
+    scales: bool  # Its runtime is for each TB of a drive that has more than one.
 
 
 def new_step(name: str, kind: StepKind, workload: Workload, runtime_s: float = 0) -> Step:
@@ -84,6 +86,21 @@ def job_count(step: Step) -> int:
 def span_bytes(step: Step, drive: Drive) -> int:
     percent = step["span_percent"]
     return drive["size_bytes"] if percent == 100 else drive["size_bytes"] * percent // 100 // 4096 * 4096
+
+
+def pass_bytes(step: Step, drive: Drive) -> int:
+    """What a step without a runtime moves. Each of its jobs moves a whole number of blocks."""
+    if "random_percent" not in step:
+        return span_bytes(step, drive)
+    unit_bytes = step["workload"]["bs_bytes"] * job_count(step)
+    return -(-span_bytes(step, drive) * step["random_percent"] // (100 * unit_bytes)) * unit_bytes
+
+
+def sized_for(step: Step, drive: Drive) -> Step:
+    """The step with the runtime that it has on this drive."""
+    if not step.get("scales"):
+        return step
+    return {**step, "runtime_s": step["runtime_s"] * max(drive["size_bytes"] / 1e12, 1), "scales": False}
 
 
 def with_ramp(step: Step) -> float:

@@ -16,13 +16,20 @@ _FORMAT_1_CODES: dict[str, StepCode] = {
     "the drive had taken the writes that nvmefleet_max_drive_writes allows": "wear_limit",
     "the ladder did not get this far": "rung_not_reached",
 }
+_FORMAT_1_KEPT = "preconditioning was left out, because nothing had changed the state that an earlier run's had made"
+KEPT_UNPROVEN = (
+    "release 0.1.0 may have taken that state for steady after too few random writes, "
+    "so the write figures may be several times too good. Measure the drive again"
+)
 
 
 def upgraded_plan(plan: Any) -> Plan:
-    """Give each step its point and repeat, which format 1 had only in the step's name."""
+    """Give each step its point and repeat, which format 1 had only in the step's name. Mark its kept flash."""
     for step in (step for step in plan["steps"] if "repeat" not in step):
         name, _mark, repeat = step["name"].partition("#")
         step.update(point=name.partition("@")[0], repeat=int(repeat or 1))
+    if plan["format"] == 1:
+        plan["kept_unproven"] = [drive for drive in plan["kept"] if plan["methods"].get(drive) == "steady"]
     upgraded: Plan = plan
     return upgraded
 
@@ -45,3 +52,9 @@ def add_code(result: Any) -> None:
         result["code"] = _FORMAT_1_CODES.get(
             result["note"], "after_failure" if result["note"].endswith(" had failed") else "skipped"
         )
+
+
+def warn_of_kept_state(result: Any) -> None:
+    """Add a warning to a point that relied on a steady state which 0.1.0 had noted on the host."""
+    if _FORMAT_1_KEPT in result["note"]:
+        result["note"] += f"\n{KEPT_UNPROVEN}"

@@ -14,6 +14,7 @@ from .._model.plan import Plan
 from .._model.record import RECORD_FORMAT, DriveRecord, Record, StepResult, new_result, runner_died, skipped_result
 from .._model.searches import unneeded
 from .._model.step import Step, may_run
+from .._model.upgrades import warn_of_kept_state
 from .._spdk.recovery import recover
 from .host_state import machine_id
 from .housekeeping import check_room
@@ -58,6 +59,8 @@ def _why_the_runner_died(store: Store, run: RunFiles) -> str:
 def _drive_record(run: RunFiles, plan: Plan, target: Target, death: str) -> DriveRecord:
     state = read_json(run.drive_folder(plan, target) / "state.json") or {}
     results = run.results(plan, target)
+    for result in results.values() if target["drive"]["id"] in plan.get("kept_unproven", ()) else ():
+        warn_of_kept_state(result)
     dropped = unneeded(plan, results) - results.keys()
     steps = [step for step in plan["steps"] if target["drive"]["id"] in step["drives"] and step["name"] not in dropped]
     return {

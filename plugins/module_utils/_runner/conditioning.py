@@ -10,6 +10,7 @@ from .._drives.usage import holds_noise
 from .._host.system import System
 from .._model.drive import Drive
 from .._model.plan import Plan
+from .._model.steady_state import SteadyState
 from .._model.step import Step, writes
 from .._model.step_kinds import is_point, kind_of
 from .._model.workload import is_random
@@ -54,14 +55,18 @@ class Conditioning:
         if tidies_flash and self._ledger.entry(self._drive).get("method") == "steady":
             self._ledger.note(self._drive, method="")
 
-    def after(self, step: Step, pending: Iterable[Step], reached: bool) -> None:
-        """Note that a step is done, and with it perhaps all the preconditioning of its stage."""
+    def after(self, step: Step, pending: Iterable[Step], steady: SteadyState | None) -> None:
+        """Note that a step is done, and with it perhaps its stage's preconditioning. The last round has `steady`."""
         unfinished_stages = (each["stage"] for each in pending if kind_of(each).preconditions)
         if kind_of(step).preconditions and step["stage"] not in unfinished_stages:
             self._stage, self._made_now = step["stage"], True
-            reusable = reached and not step["stage"]
+            reusable = not step["stage"] and (steady is None or steady["reached"])
             self._ledger.note(
-                self._drive, stage=step["stage"], run_id=self._run_id, method=self._method if reusable else ""
+                self._drive,
+                stage=step["stage"],
+                run_id=self._run_id,
+                method=self._method if reusable else "",
+                random_drive_writes=steady["drive_writes"] if steady else 0,
             )
 
     def holds_for(self, point: Step, done: set[str]) -> bool:

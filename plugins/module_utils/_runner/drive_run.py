@@ -6,22 +6,26 @@ from functools import partial
 from pathlib import Path
 from typing import Callable
 
+from .._common import units
 from .._common.errors import BenchError
 from .._common.files import read_json, write_json
 from .._drives import guard
 from .._drives.formatting import format_drive
 from .._drives.ledger import Ledger
 from .._drives.smart import read_smart
-from .._drives.state import REFRESH_S, is_optane, powered_s
+from .._drives.state import REFRESH_S, powered_s
 from .._drives.sysfs import block_folder, find_again
 from .._fio.fio_process import DriveFio, Fio
 from .._fio.jobfile import Engine
 from .._fio.trial import Trial, names_its_mode
-from .._model.record import Measurement
-from .._model.searches import RULES, unneeded
+from .._model.drive import is_optane
+from .._model.record import Measurement, StepResult, new_result
+from .._model.searches import unneeded
 from .._model.setting_state import UnsupportedError
+from .._model.steady_state import SteadyState, steady_state_of
 from .._model.step import Step, uses_spdk, writes
 from .._model.step_kinds import DISCARD, FORMAT, ROUND, is_point, kind_of
+from .._model.tool_result import ToolResult
 from .._spdk.spdk_tools import Perf
 from .._tuning.hybrid import HybridSwitch
 from .conditioning import Conditioning
@@ -76,30 +80,36 @@ class DriveRun(TargetRun):
 
     def _finish(self, step: Step, tool: Fio | Perf) -> None:
         with self.containing_errors(step):
-            written_bytes, measured, notes = tool.written_bytes(), None, []
+            result = new_result(step, "done", "", units.now())
+            result["written_bytes"] = tool.written_bytes()
             if step["runtime_s"]:
-                done = {name for name, result in self._results.items() if result["status"] == "done"}
-                holds = self._conditioning.holds_for(step, done | unneeded(self._plan, self._results))
-                found = tool.result()
-                measured = self._measurement(step, found, holds)
-                if is_point(step):
-                    notes = [*self._notes, found.reset, self._conditioning.remark if holds else ""]
-            if measured and step["strict"] and names_its_mode(step) and not self._ran_as(step, measured):
-                reason = found.reset or f"its completion mode came out as {measured['completion']}"
-                self._save(step, "failed" if found.reset else "unsupported", reason, None, written_bytes)
-                return
-            unsteady = bool(measured) and kind_of(step) is ROUND and self._ends_unsteady(step, measured)
-            self._save(
-                step,
-                "done",
-                "\n".join(filter(None, [*notes, NOT_STEADY if unsteady else ""])),
-                measured,
-                written_bytes,
-                "controller_reset" if measured and found.reset else None,
-            )
-            for name in unneeded(self._plan, self._results):
-                self.pending.pop(name, None)
-            self._conditioning.after(step, self.pending.values(), reached=not unsteady)
+                self._add_measurement(result, step, tool.result())
+            elif "random_percent" in step and isinstance(tool, Fio):
+                result["random_iops"] = tool.job()["write"]["iops"]
+            steady = self._steady_state_after(step, result)
+            if steady and not steady["reached"]:
+                result["note"] = NOT_STEADY
+            self._store(step, result)
+            if result["status"] == "done":
+                for name in unneeded(self._plan, self._results):
+                    self.pending.pop(name, None)
+                self._conditioning.after(step, self.pending.values(), steady)
+
+    def _add_measurement(self, result: StepResult, step: Step, found: ToolResult) -> None:
+        """A strict point whose completion mode came out wrong gets no measurement, and says why."""
+        done = {name for name, each in self._results.items() if each["status"] == "done"}
+        holds = self._conditioning.holds_for(step, done | unneeded(self._plan, self._results))
+        measured = self._measurement(step, found, holds)
+        if step["strict"] and names_its_mode(step) and not self._ran_as(step, measured):
+            result["status"] = result["code"] = "failed" if found.reset else "unsupported"
+            result["note"] = found.reset or f"its completion mode came out as {measured['completion']}"
+            return
+        result["measurement"] = measured
+        if found.reset:
+            result["code"] = "controller_reset"
+        if is_point(step):
+            remark = self._conditioning.remark if holds else ""
+            result["note"] = "\n".join(filter(None, [*self._notes, found.reset, remark]))
 
     def prepare_format(self, step: Step) -> Callable[[], None] | None:
         """Return the format command, which may run beside other drives'."""
@@ -159,11 +169,16 @@ class DriveRun(TargetRun):
         heeded = is_optane(self.drive) and self._plan["power_on"] != "ignore"
         return heeded and powered_s(self._system, self._state_dir) < REFRESH_S
 
-    def _ends_unsteady(self, step: Step, measured: Measurement | None) -> bool:
-        if any(kind_of(each) is ROUND and each is not step for each in self.pending.values()):
-            return False
-        rounds = [result["measurement"] for result in self._results.values() if kind_of(result) is ROUND]
-        return not RULES["steady"](list(filter(None, [*rounds, measured])))
+    def _steady_state_after(self, step: Step, result: StepResult) -> SteadyState | None:
+        """The verdict on the steady state, if this step is the last round that will run."""
+        if kind_of(step) is not ROUND:
+            return None
+        results = {**self._results, step["name"]: result}
+        left = self.pending.keys() - results.keys() - unneeded(self._plan, results)
+        if any(kind_of(self.pending[name]) is ROUND for name in left):
+            return None
+        in_order = (results[each["name"]] for each in self._plan["steps"] if each["name"] in results)
+        return steady_state_of(in_order, self.drive)
 
     def _ran_as(self, step: Step, measured: Measurement) -> bool:
         engine = self._engines[step["name"]][0]

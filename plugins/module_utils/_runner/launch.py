@@ -19,7 +19,7 @@ from .._host.system import System
 from .._model.drive import Target
 from .._model.found_drives import EarlierRequest
 from .._model.plan import Plan
-from .._model.step_kinds import is_point
+from .._model.step_kinds import is_point, kind_of
 from . import runner
 from .housekeeping import check_room, prune
 from .pending import pending_steps
@@ -31,6 +31,7 @@ def what_was_asked(plan: Plan) -> EarlierRequest:
     return {
         "inputs": {role: own["given"] for role, own in plan["inputs"].items()},
         "rungs": [rung["name"] for rung in plan["ladder"]],
+        "preconditioning_steps": [step["name"] for step in plan["steps"] if kind_of(step).preconditions],
         "judged_by": plan.get("judged_by", {}),
     }
 
@@ -55,6 +56,7 @@ def continued(earlier: Plan | None, plan: Plan) -> Plan:
         raise BenchError(f"Another controller has just started a run {plan['run_id']} with other variables here.")
     steps = {step["name"]: step for step in [*earlier["steps"], *plan["steps"]]}
     return {
+        **earlier,  # For the fields that only an older plan has.
         **plan,
         "inputs": {**earlier["inputs"], **plan["inputs"]},
         "steps": sorted(steps.values(), key=lambda step: (step["stage"], is_point(step))),

@@ -14,11 +14,12 @@ from typing import Callable, Iterator, TypedDict
 from .._common.errors import BenchError
 from .._common.files import read_json, write_json
 from .._common.process import Process, run_together
-from .._drives.state import REFRESH_S, is_optane, powered_s
+from .._drives.state import REFRESH_S, powered_s
 from .._fio.fio_program import cpus_that_fio_accepts
 from .._host.store import Store
 from .._host.system import System
 from .._host.topology import housekeeping_cpus, permitted_cpus, physical_cores
+from .._model.drive import is_optane
 from .._model.durations import watchdog_limit_s
 from .._model.step import Step, job_count, uses_spdk
 from .._model.step_kinds import FORMAT, is_point, kind_of

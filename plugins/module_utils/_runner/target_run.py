@@ -17,8 +17,8 @@ from .._model.drive import Target
 from .._model.durations import Pace
 from .._model.plan import Plan
 from .._model.record import Measurement, Status, StepResult, new_result, skipped_result
-from .._model.step import Step
-from .._model.step_codes import SkipCode, StepCode
+from .._model.step import Step, sized_for
+from .._model.step_codes import SkipCode
 from .._model.tool_result import ToolResult
 from .._tuning.cpu import Governor
 from .measurement import measurement_of
@@ -35,7 +35,7 @@ class TargetRun(ABC):
     def __init__(self, system: System, store: Store, plan: Plan, target: Target, host_note: str = "") -> None:
         self._run = store.run(plan["run_id"])
         self.drive = target["drive"]
-        self.pending = {step["name"]: step for step in pending_steps(self._run, plan, target)}
+        self.pending = {step["name"]: sized_for(step, self.drive) for step in pending_steps(self._run, plan, target)}
         self.pace = Pace()
         self.error = ""
         self._system = system
@@ -57,7 +57,8 @@ class TargetRun(ABC):
     def prepare(self, step: Step, placement: Placement) -> PreparedStep | None:
         with self.containing_errors(step):
             self._placement, self._governor_before = placement, Governor().observe(self._system)
-            return self._prepare(step, placement.cpus, self._run.result_file(self._plan, self._target, step).parent)
+            folder = self._run.result_file(self._plan, self._target, step).parent
+            return self._prepare(self.pending[step["name"]], placement.cpus, folder)
         return None
 
     @abstractmethod
@@ -91,17 +92,9 @@ class TargetRun(ABC):
         governors = [self._governor_before, Governor().observe(self._system)]
         return measurement_of(step, found, self._placement, governors, preconditioned)
 
-    def _save(
-        self,
-        step: Step,
-        status: Status,
-        note: str,
-        measured: Measurement | None = None,
-        written_bytes: int = 0,
-        code: StepCode | None = None,
-    ) -> None:
-        result = new_result(step, status, note, units.now(), code)
-        result["measurement"], result["written_bytes"] = measured, written_bytes
+    def _save(self, step: Step, status: Status, note: str, measured: Measurement | None = None) -> None:
+        result = new_result(step, status, note, units.now())
+        result["measurement"], result["written_bytes"] = measured, 0
         self._store(step, result)
 
     def _store(self, step: Step, result: StepResult) -> None:

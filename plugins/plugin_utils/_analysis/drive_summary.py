@@ -7,9 +7,9 @@ import sys
 from typing import get_args
 
 from ...module_utils._model.record import DriveRecord, Status
-from ...module_utils._model.searches import iops_of, is_steady
+from ...module_utils._model.steady_state import steady_state_of
 from ...module_utils._model.step_codes import StepCode
-from ...module_utils._model.step_kinds import ROUND, KindName, is_point, kind_of
+from ...module_utils._model.step_kinds import KindName, is_point
 from .report_format import DriveSummary, StepEntry
 
 # One string object for each value, as sys.intern would give, but with its type.
@@ -20,16 +20,13 @@ CODES: dict[StepCode, StepCode] = {code: code for code in get_args(StepCode)}
 
 def summarise_drive(host: str, record: DriveRecord) -> DriveSummary:
     points = [step["measurement"] for step in record["steps"] if step["measurement"]]
-    rounds = [
-        iops_of(step["measurement"]) for step in record["steps"] if kind_of(step) is ROUND and step["measurement"]
-    ]
     before, after = record["smart_before"], record["smart_after"]
     counted = after.get("bytes_written", 0) - before.get("bytes_written", 0) if before and after else 0
     return {
         "host": host,
         **record["drive"],
         "written_bytes": max(counted, sum(step.get("written_bytes", 0) for step in record["steps"])),
-        "steady": {"rounds_iops": rounds, "reached": is_steady(rounds)} if rounds else None,
+        "steady": steady_state_of(record["steps"], record["drive"]),
         "in_use": record["in_use"],
         "smart_before": before,
         "smart_after": after,

@@ -79,6 +79,7 @@ class Code(Enum):
     FEW_CORES = "warning"
     SCRATCH_FILE = "warning"
     NOT_PRECONDITIONED = "warning"
+    STEADY_STATE_UNPROVEN = "warning"
     GOVERNOR_CHANGED = "warning"
     SLICE = "warning"
     SOURCE_NOTE = "warning"

@@ -11,6 +11,7 @@ from ...module_utils._model.drive import Drive
 from ...module_utils._model.metrics import Charted, DirectionName, Metric
 from ...module_utils._model.record import Completion, LatencyKind, Status
 from ...module_utils._model.setting_state import Outcome
+from ...module_utils._model.steady_state import SteadyState
 from ...module_utils._model.step_codes import StepCode
 from ...module_utils._model.step_kinds import KindName
 from .._config.criteria import Scope
@@ -92,11 +93,6 @@ class StepEntry(TypedDict):
     code: StepCode
     note: str
     finished: str | None
-
-
-class SteadyState(TypedDict):
-    rounds_iops: list[float]
-    reached: bool
 
 
 class DriveSummary(Drive):

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from ...module_utils._drives.scratch import MEMORY_MODEL
 from ...module_utils._model.drive import FOREIGN_MODEL
 from ...module_utils._model.setting_state import ACTIVE
+from ...module_utils._model.steady_state import LEAST_DRIVE_WRITES
 from .._results.run_folder import Manifest
 from .._stats.figures import label
+from .drive_summary import has_finished_point
 from .findings import Code, Finding
 from .fleet import Fleet, Pool
 from .report_format import NO_EFFECT, DriveSummary, LadderEntry
@@ -24,6 +26,7 @@ def warnings_of(
     yield from _alone_in_a_row([row.pool for row in rows if not row.pool.in_use])
     yield from _from_the_steps(drives)
     yield from _on_what_was_measured(drives, rows)
+    yield from _on_the_steady_state(drives)
     if ladder:
         yield from _on_the_ladder(ladder, hosts_reported)
     else:
@@ -100,6 +103,16 @@ def _on_what_was_measured(drives: list[DriveSummary], rows: list[Row]) -> Iterat
     if any(not model.startswith(("scratch", FOREIGN_MODEL)) for model in unprepared):
         text = "Some drives were not preconditioned. Flash that was never written reads unrealistically fast."
         yield Finding(Code.NOT_PRECONDITIONED, text)
+
+
+def _on_the_steady_state(drives: list[DriveSummary]) -> Iterator[Finding]:
+    """Warn of flash that 0.1.0 measured after flat rounds alone."""
+    text = "had too few random writes for a steady state, so its write figures may be several times too good"
+    for drive in drives:
+        steady = drive["steady"]
+        if steady and steady["drive_writes"] < LEAST_DRIVE_WRITES and has_finished_point(drive):
+            detail = f"{steady['drive_writes']:.2f} drive writes, and it takes {LEAST_DRIVE_WRITES}. Measure it again"
+            yield Finding(Code.STEADY_STATE_UNPROVEN, text, drive["host"], drive["id"], detail=detail)
 
 
 def _on_host_settings(fleet: Fleet) -> Iterator[Finding]:

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
 from ...module_utils._common.errors import BenchError
-from ...module_utils._drives.state import REFRESH_S, is_optane
-from ...module_utils._model.drive import Core, Drive, is_device
+from ...module_utils._drives.state import REFRESH_S
+from ...module_utils._model.drive import Core, Drive, is_device, is_optane
 from ...module_utils._model.durations import Pace, step_length_s
 from ...module_utils._model.plan import Plan
-from ...module_utils._model.step import Step, job_count, may_run, pages, span_bytes, writes
+from ...module_utils._model.step import Step, job_count, may_run, pages, pass_bytes, sized_for, writes
 from ...module_utils._model.step_kinds import kind_of
 from ...module_utils._model.workload import has_writers, is_random, writers_rate
 from ...module_utils._runner.schedule import wave_length_s, waves
@@ -74,7 +74,7 @@ def _written_bytes(step: Step, drive: Drive) -> float:
     if not writes(step) or pages(step) or not kind_of(step).moves_data:
         return 0
     if not step["runtime_s"]:
-        return span_bytes(step, drive)
+        return pass_bytes(step, drive)
     workload = step["workload"]
     link: dict[str, Any] = drive["link"]
     link_bytes_per_s = (link.get("speed_gt_per_s") or 0) * (link.get("width") or 0) * LANE_BYTES_PER_GT
@@ -82,11 +82,11 @@ def _written_bytes(step: Step, drive: Drive) -> float:
     fastest = (link_bytes_per_s or USUAL_LINK_BYTES_PER_S) * (RANDOM_FLASH_SHARE if slow else FAST_SHARE)
     if has_writers(workload):
         return min(writers_rate(workload), fastest) * step_length_s(step, drive, Pace(fio_start_s=0))
-    jobs = len(workload["depths"])
+    jobs, runtime_s = len(workload["depths"]), sized_for(step, drive)["runtime_s"]
     limits = [
         sum(workload["depths"]) * workload["bs_bytes"] / FASTEST_IO_S,
         fastest,
         jobs * (workload["rate_bytes_per_s"] or 0),
         jobs * (workload["rate_iops"] or 0) * workload["bs_bytes"],
     ]
-    return min(filter(None, limits)) * (1 - workload["read_percent"] / 100) * (step["ramp_s"] + step["runtime_s"])
+    return min(filter(None, limits)) * (1 - workload["read_percent"] / 100) * (step["ramp_s"] + runtime_s)

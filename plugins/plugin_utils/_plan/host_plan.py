@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ...module_utils._common.errors import BenchError
-from ...module_utils._model.found_drives import FoundDrives
+from ...module_utils._model.found_drives import EarlierRequest, FoundDrives
 from ...module_utils._model.plan import PLAN_FORMAT, Plan
-from ...module_utils._model.step import may_run
+from ...module_utils._model.step import Step, may_run
+from ...module_utils._model.step_kinds import kind_of
 from .._config.inputs import as_amount, as_seconds
 from .._config.needs import read_needs
 from .._config.suites import Matrix
@@ -38,24 +39,36 @@ def build_plan(
         raise BenchError("Nothing to measure: fio_matrix_suites and fio_matrix_points are both empty.")
     inputs, rungs = request.inputs, [rung["name"] for rung in request.rungs()]
     needs = read_needs(inputs, matrix.points)
+    work = plan_work(found["targets"], request.preconditioning(), matrix, request.repeats(), rungs)
     return {
         "format": PLAN_FORMAT,
         "run_id": run_id,
         "inputs": stored_inputs,
-        "judged_by": {},
         "fio": inputs["nvmefleet_fio"],
         "paging": needs["paging"],
         "spdk": needs["spdk"],
         "settle_s": as_seconds(inputs["nvmefleet_settle"], "nvmefleet_settle"),
         "targets": found["targets"],
         "left_out": found["left_out"],
-        **plan_work(found["targets"], request.preconditioning(), matrix, request.repeats(), rungs),
+        "steps": _as_begun(work["steps"], found["asked_earlier"]),
+        "searches": work["searches"],
+        "suites": work["suites"],
+        "methods": work["methods"],
+        "kept": work["kept"],
         "most_drive_writes": as_amount(inputs["nvmefleet_max_drive_writes"], "nvmefleet_max_drive_writes"),
         "power_on": inputs["precondition_power_on"],
         "settings": [],
         "ladder": [{"name": name, "settings": []} for name in rungs],
         "rung": "",
     }
+
+
+def _as_begun(steps: list[Step], earlier: EarlierRequest | None) -> list[Step]:
+    """Keep to the preconditioning that a run was begun with. An earlier release may have had fewer steps."""
+    if not earlier or "precondition" not in earlier["inputs"]:
+        return steps
+    begun = earlier["preconditioning_steps"]
+    return [step for step in steps if step["stage"] or not kind_of(step).preconditions or step["name"] in begun]
 
 
 def rungs_left(plan: Plan, found: FoundDrives) -> list[str]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...module_utils._common.errors import BenchError
-from ...module_utils._drives.state import is_optane
-from ...module_utils._model.drive import Drive, Target
+from ...module_utils._model.drive import Drive, Target, is_optane
 from ...module_utils._model.plan import Search
+from ...module_utils._model.steady_state import LEAST_DRIVE_WRITES
 from ...module_utils._model.step import Step, new_step
 from ...module_utils._model.step_kinds import DISCARD, FILL, FORMAT, LAYOUT, ROUND
 from ...module_utils._model.workload import plain_workload
@@ -15,6 +15,7 @@ from .._config.inputs import Inputs, as_int, as_seconds
 from .._config.points import SHORTEST_S
 
 FILL_BYTES = 128 * 1024
+PART_PERCENT = 10  # The random writes before the rounds come in parts, and each is one point of the curve.
 MOST_ROUNDS, USUAL_ROUNDS = 25, 10
 ROUNDS = [f"precondition:round-{number}" for number in range(1, MOST_ROUNDS + 1)]
 STEADY_SEARCH: Search = {"rule": "steady", "steps": ROUNDS}
@@ -46,9 +47,15 @@ class Preconditioning(NamedTuple):
     def steps(self, method: str) -> list[Step]:
         sequential = [_discard("precondition"), _fill("precondition:fill-1"), _fill("precondition:fill-2")]
         random = [_fill(f"precondition:random-{number}", "randwrite", 4096, 32) for number in (1, 2)]
+        small_writes = plain_workload("randwrite", 4096, [8] * 4)
+        drive_write: list[Step] = [
+            {**new_step(f"precondition:random-writes-{number}", FILL, small_writes), "random_percent": PART_PERCENT}
+            for number in range(1, 100 * LEAST_DRIVE_WRITES // PART_PERCENT + 1)
+        ]
         rounds: list[Step] = [
             {
-                **new_step(name, ROUND, plain_workload("randwrite", 4096, [8] * 4), self.round_s),
+                **new_step(name, ROUND, small_writes, self.round_s),
+                "scales": True,
                 "optional": True,
                 "unlikely": index >= USUAL_ROUNDS,
             }
@@ -56,7 +63,7 @@ class Preconditioning(NamedTuple):
         ]
         return {
             "sequential": sequential,
-            "steady": sequential + rounds,
+            "steady": sequential + drive_write + rounds,
             "random": random,
             "fill": fill_level("precondition", self.fill_percent, stage=0),
             "none": [],

@@ -64,13 +64,13 @@ def chart_data(report: Report) -> dict[str, object]:
 
 
 def _rounds(drives: Sequence[DriveEntry]) -> list[dict[str, object]]:
-    """Return the IOPS in each round, for the drives that took longest to become steady."""
+    """Return the IOPS over the random writes, for the drives that took longest to become steady."""
     searches = [(f"{drive['host']} {drive['id']}", drive["steady"]) for drive in drives if drive["steady"]]
     searches.sort(key=lambda each: (each[1]["reached"], -len(each[1]["rounds_iops"])))
     return [
         {
             "name": name + ("" if steady["reached"] else " (not reached)"),
-            "iops": list(map(_short, steady["rounds_iops"])),
+            "spots": [list(map(_short, spot)) for spot in steady["curve"]],
         }
         for name, steady in searches[:MOST_ROUNDS_DRAWN]
     ]

@@ -14,9 +14,13 @@ def state_lines(report: ReportSummary) -> Iterator[str]:
     for row in (row for row in report["points"] if row["swap_ins"]):
         yield f"{row['title']} with {row['model']}: {row['swap_ins']:,} swap-ins for {row['ios']:,} accesses"
     searches = [(drive, drive["steady"]) for drive in report["drives"] if drive["steady"]]
-    rounds = [len(steady["rounds_iops"]) for _drive, steady in searches if steady["reached"]]
-    if rounds:
-        yield f"Steady state: reached by {units.counted(len(rounds), 'drive')}, in at most {max(rounds)} rounds"
+    if reached := [steady for _drive, steady in searches if steady["reached"]]:
+        rounds = max(len(steady["rounds_iops"]) for steady in reached)
+        least = min(steady["drive_writes"] for steady in reached)
+        yield (
+            f"Steady state: reached by {units.counted(len(reached), 'drive')}, in at most {rounds} rounds, "
+            f"after at least {least:,.1f} drive writes at random"
+        )
     if unsteady := [name_of(drive["host"], drive["id"]) for drive, steady in searches if not steady["reached"]]:
         yield f"Steady state: not reached by {join_names(unsteady)}"
     worn = [

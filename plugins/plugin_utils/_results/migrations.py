@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...module_utils._model.upgrades import add_code, add_rung
+from ...module_utils._model.drive import is_optane
+from ...module_utils._model.upgrades import add_code, add_rung, warn_of_kept_state
 
 
 def upgrade_record(record: Any) -> None:
     for drive in record["drives"]:
+        # Only `auto` keeps a state, and for flash that state was `steady`.
+        kept_is_unproven = record["format"] == 1 and not is_optane(drive["drive"])
         for step in drive["steps"]:
             add_code(step)
+            if kept_is_unproven:
+                warn_of_kept_state(step)
             if record.get("ladder"):
                 add_rung(step)
 

@@ -16,7 +16,7 @@ argument_specs:
         default: 90
       precondition_round:
         description: >-
-          Seconds for each round of `steady`.
+          Seconds for each round of `steady`. On a drive of more than 1 TB, seconds for each TB.
         type: raw
         default: 60
       precondition_format_bytes:

@@ -1,6 +1,7 @@
 """Methods, state and wear, with real fio on loop devices."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,24 @@ def test_rounds_go_on_until_they_are_steady_or_their_limit(store, loop, fio_wrap
     assert (report["verdict"], report["points"][0]["preconditioned"]) == ("pass", True)
     assert ("Steady state: not reached" in folder.table_file.read_text()) == (not reached)
     assert Ledger(store.folder).entry(loop_target(loop)["drive"])["method"] == "steady" * reached
+
+
+def test_a_round_lasts_its_time_for_each_terabyte(store, make_loop):
+    the_plan = plan([loop_target(make_loop(3 * 10**12))], [], Preconditioning("steady", round_s=0.1))
+    the_plan["steps"] = [step for step in the_plan["steps"] if step["name"] == "precondition:round-1"]
+    the_plan["steps"][0]["workload"]["rate_iops"] = 100  # The backing file is sparse, and should stay so.
+    (step,) = run(store, the_plan)["drives"][0]["steps"]
+    job_file = (store.run("r1").folder / "drive0/steps/precondition:round-1/job.fio").read_text()
+    assert (step["measurement"]["runtime_s"], "runtime=300ms" in job_file) == (pytest.approx(0.3), True)
+
+
+@pytest.mark.parametrize(("evidence", "kept"), [({}, ""), ({"random_drive_writes": 1.2}, "steady")])
+def test_a_steady_state_that_0_1_0_noted_is_not_reused(tmp_path, loop, monkeypatch, evidence, kept):
+    Path(loop.path).write_bytes(os.urandom(loop.backing.stat().st_size))
+    ledger, drive = Ledger(tmp_path), loop_target(loop)["drive"]
+    ledger.note(drive, ends="zeroed", stage=0, method="steady", bytes_written=10**9, **evidence)
+    monkeypatch.setattr(state, "read_smart", lambda *_arguments: {"bytes_written": 10**9})
+    assert state.kept_method(System(), ledger, drive) == kept
 
 
 def test_going_on_after_a_later_fill_level_makes_the_earlier_state_again(store, loop, fio_wrapper):

@@ -75,6 +75,7 @@ for (const suite of data.suites) {
 }
 
 if (data.rounds.length) {
-  const lines = data.rounds.map(({ name, iops }) => ({ name, spots: numbered(iops) }));
-  document.getElementById("state").append(html("div", { class: "pair" }, lineChart("IOPS in each round, of the drives that took longest", lines, counting, rate), html("div")));
+  const driveWrites = (xs) => linearAxis(xs, (value) => String(Number(value.toPrecision(6))), 1);
+  const title = "IOPS by random drive writes, of the drives that took longest";
+  document.getElementById("state").append(html("div", { class: "pair" }, lineChart(title, data.rounds, driveWrites, rate), html("div")));
 }

@@ -16,7 +16,7 @@ def test_auto_chooses_by_the_drive_and_leaves_out_a_state_that_still_holds():
         [target(OPTANE), target(FLASH_DRIVE), target({**FLASH_DRIVE, "id": "C"}, state="steady")], points(READ), "auto"
     )
     assert (the_plan["methods"], the_plan["kept"]) == ({"A": "sequential", "B": "steady", "C": "steady"}, ["C"])
-    assert [step["drives"] for step in the_plan["steps"]] == [["A", "B"]] * 3 + [["B"]] * 25 + [["A", "B", "C"]]
+    assert [step["drives"] for step in the_plan["steps"]] == [["A", "B"]] * 3 + [["B"]] * (10 + 25) + [["A", "B", "C"]]
     assert plan([target(FLASH_DRIVE, state="steady")], points(READ), "steady")["kept"] == []
 
 
