@@ -5,7 +5,7 @@ unexport PYTHONDONTWRITEBYTECODE
 WORKERS ?= $(shell expr 3 \* $$(nproc))
 SIDE_BY_SIDE = --numprocesses $(WORKERS) --maxschedchunk 1
 
-.PHONY: help setup demo quick test pytest lint lint-python unit test-tools integration simulate scenario lab-tools lab lab-all cores sanity bench docs lock
+.PHONY: help setup demo quick test lint lint-python unit test-tools integration simulate scenario lab-tools lab lab-all cores sanity bench docs lock
 
 help:  ## List the targets.
 	@sed -n 's/^\([a-z%-]*\):.*## /make \1\t/p' Makefile | expand -t 16
@@ -19,9 +19,7 @@ demo: setup  ## Run site.yml on scratch files on this machine.
 quick: lint-python unit  ## ruff, mypy and the unit tests, in about a minute.
 
 test: test-tools  ## Everything that needs no virtual machine, with the simulations in their small form.
-	@$(MAKE) --no-print-directory --jobs 2 --output-sync pytest lint scenario
-
-pytest: test-tools
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint scenario
 	pytest $(SIDE_BY_SIDE)
 
 lint-python: .venv/.synced

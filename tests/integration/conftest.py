@@ -118,14 +118,12 @@ def caches(tmp_path_factory, worker_id):
 def _programs_spend_less_cpu(tmp_path_factory):
     """Spare fio and PowerShell the work that no test looks at.
 
-    fio spins for 65 ms to time the CPU's clock, and once more if it chooses that clock, so it is given another. The
-    reads of a trial only have to work, so they are held to a rate.
+    fio spins for 65 ms to time the CPU's clock, and once more if it chooses that clock, so it is given another.
     """
     path = tmp_path_factory.mktemp("bin") / "fio"
     path.write_text(
         f"""#!/bin/sh
 [ ! -e job.fio ] || set -- --clocksource=clock_gettime "$@"
-case "$PWD $*" in */trial\\ *--readonly*) set -- --rate_iops=1000 "$@";; esac
 exec {shutil.which("fio")} "$@"
 """
     )
