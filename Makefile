@@ -60,7 +60,7 @@ lab-tools: setup
 lab: lab-tools  ## Tune, reboot and measure two QEMU guests.
 	molecule test --scenario-name lab
 
-lab-%: lab-tools  ## One more scenario from molecule/, as in `make lab-ladder`. Each takes at most 25 minutes.
+lab-%: lab-tools  ## One more scenario from molecule/, as in `make lab-ladder`.
 	molecule test --scenario-name $*
 
 lab-all: lab $(addprefix lab-,kernels boot_setups faults boot_faults guard methods ladder swap_spdk)  ## Every scenario on guests.
