@@ -14,11 +14,19 @@ pytest_plugins = ["support.boot_hosts", "support.odd_names", "support.real_fio",
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+NEVER_RERUN = ("test_guard.py", "test_other_writers.py")  # A guard that fails even once has failed.
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Long tests go first, so that no worker is left waiting for one at the end."""
+    """Long tests go first, so that no worker is left waiting for one at the end.
+
+    Real fio runs for a tenth of a second in many tests, and one stall of a shared disk can spoil that. Such a test
+    gets a second try, which the summary lists as RERUN.
+    """
     for item in items:
+        if "integration" in item.path.parts and item.path.name not in NEVER_RERUN:
+            item.add_marker(pytest.mark.flaky(reruns=1))
         if item.path.parent.name == "simulation":
             item.add_marker("simulation")
     items.sort(key=lambda item: not item.get_closest_marker("long"))

@@ -74,7 +74,15 @@ def measure(tmp_path, folder, fio_wrapper):
             common, *jobs = (dict(re.findall(r"--(\w+)=(\S+)", part)) for part in command.split("--name="))
             text = (place / "fio.json").read_text()
             ran[name] = json.loads(text[text.index("{") :])["jobs"][0], [common | job for job in jobs]
-        assert report["verdict"] == "pass"
+        # If the disk stalls, a short mix ends with no I/O on one of its sides. The report must then say so.
+        one_sided = {
+            name
+            for name, (result, jobs) in ran.items()
+            if "rwmixread" in jobs[0] and not (result["read"]["total_ios"] and result["write"]["total_ios"])
+        }
+        problems = {(each["code"], each["point"]) for each in report["findings"] if each["severity"] != "warning"}
+        assert problems == {("figure_missing", name) for name in one_sided}
+        assert report["verdict"] == ("incomplete" if one_sided else "pass")
         return report, ran
 
     return run
@@ -109,6 +117,13 @@ def test_fio_runs_what_the_method_says(measure, suite):
     small = len(lacking) * (suite == "block_sizes")  # Where the filesystem is on 4k sectors.
     assert sorted(shapes) == sorted(each for each in METHOD[suite] if not small or each[1] >= 4096)
     assert sum(len(curve["points"]) for curve in report["suites"][0]["curves"]) == len(shapes)
+
+
+def test_a_mix_that_got_only_one_io_done_lacks_a_figure(measure):
+    suite = {"points": [{"rw": "randrw", "name": "stalled"}]}
+    script = """case "$PWD" in */stalled) sed -i "1a thinktime=500ms" job.fio;; esac"""
+    report, _ran = measure("mine", script=script, fio_matrix_own_suites={"mine": suite})
+    assert (report["verdict"], report["findings"][0]["code"]) == ("incomplete", "figure_missing")
 
 
 def test_each_fill_level_is_made_after_the_other_points_and_before_its_own(measure):
