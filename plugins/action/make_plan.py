@@ -45,6 +45,7 @@ class ActionModule(BenchAction, ActionBase):
             "plan": pack_json(plan),
             "estimate": costs,
             "own_points": sorted(matrix.own),
+            "remarks": matrix.remarks,
             "no_trial_boot": found["no_trial_boot"] if self._may_have_a_trial_boot() and not found["attached"] else "",
             "rungs": request.rungs(),
             "rungs_left": rungs_left(plan, found),

@@ -10,6 +10,7 @@ from ansible.plugins.action import ActionBase
 from ..module_utils._common.packing import unpack_json
 from ..plugin_utils._ansible.action import BenchAction
 from ..plugin_utils._ansible.judging import read_judging_from_hosts
+from ..plugin_utils._common.text import section
 from ..plugin_utils._config.criteria import check_matches, limits_of
 from ..plugin_utils._plan.costs import check_wear
 from ..plugin_utils._plan.fleet_checks import check_point_names
@@ -30,7 +31,9 @@ class ActionModule(BenchAction, ActionBase):
         for limit in limits_of({host: self.hosts.inputs_of(host) for host in plans}):
             check_matches(limit, [plans[host] for host in limit["hosts"]], is_whole_fleet)
         no_trial = {host: result["no_trial_boot"] for host, result in planned.items() if result["no_trial_boot"]}
-        self.show("\n".join([plan_text(plans, estimates, found, self.check_mode), *no_trial_lines(no_trial)]))
+        remarks = list(dict.fromkeys(remark for result in planned.values() for remark in result["remarks"]))
+        text = plan_text(plans, estimates, found, self.check_mode)
+        self.show("\n".join([text, *section("Job files", remarks, most=60), *no_trial_lines(no_trial)]))
         if self.check_mode:  # Otherwise make_plan has refused each such host already.
             for host, plan in plans.items():
                 check_wear(plan, estimates[host])

@@ -11,6 +11,10 @@ class AbsentError(BenchError):
     """The host has no drive to measure, or took no part: it is missing from the report, not broken."""
 
 
+class WrongDataError(BenchError):
+    """A drive read back other data than was written to it."""
+
+
 def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror

@@ -193,3 +193,7 @@ def _behind(system: System, device: str) -> str:
     if INTEL_CHIPSET_PORT.fullmatch(bridges[0]) and system.read(f"{root_port}/vendor") == "0x8086":
         return "chipset"
     return "switch" if len(bridges) > 1 else "root port"
+
+
+def can_discard(system: System, drive: Drive) -> bool:
+    return drive["kind"] != "file" and bool(system.read_int(f"{block_folder(drive)}/queue/discard_max_bytes"))

@@ -6,7 +6,7 @@ from typing import Any
 
 from .._drives.interrupt_counter import WRAPS_AT, Raised
 from .._model.record import Completion
-from .fio_output import DIRECTIONS
+from .._model.workload import DIRECTIONS
 from .jobfile import Engine
 
 POLLED_BELOW = 0.05  # Interrupts for each I/O.

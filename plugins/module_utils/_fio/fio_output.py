@@ -8,20 +8,20 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable, NamedTuple, Sequence
 
-from .._common.errors import BenchError
+from .._common.errors import BenchError, WrongDataError
 from .._common.packing import pack
 from .._common.strings import last_lines
 from .._model.histogram import Histogram, bin_of
 from .._model.metrics import DirectionName
 from .._model.record import Direction
-from .._model.workload import Workload, burst_blocks
+from .._model.workload import DIRECTIONS, Workload, burst_blocks
 
-DIRECTIONS: tuple[DirectionName, ...] = ("read", "write", "trim")  # In the order of the numbers in fio's logs.
 SERIES_PREFIX = "series"
 JOB_FILE, OUTPUT = "job.fio", "fio.json"
 TAIL_BYTES = 2**19  # More than two reports.
+WRONG_DATA = re.compile(r"verify.* at file \S+ offset (\d+), length (\d+)")
 
 
 class Writes(NamedTuple):
@@ -35,16 +35,19 @@ class Writes(NamedTuple):
         return self.written_bytes / self.wall_s
 
 
-def read_job(text: str, check: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
-    """The one group in fio's last report, if it has no error and passes the check."""
+def read_groups(text: str, checks: Sequence[Callable[[dict[str, Any]], None]]) -> list[dict[str, Any]]:
+    """The groups in fio's last report, if each has no error and passes its check."""
     try:
-        (job,) = last_report(text)["jobs"]
-        if job["error"]:
-            raise BenchError(f"fio reported error {job['error']}")
-        check(job)
+        groups: list[dict[str, Any]] = last_report(text)["jobs"]
+        if len(groups) != len(checks):
+            raise ValueError("it has other groups than the job file")
+        for group, check in zip(groups, checks):
+            if group["error"]:
+                raise BenchError(f"fio reported error {group['error']}")
+            check(group)
     except (ValueError, KeyError, TypeError) as error:
         raise BenchError(f"fio left no usable result: {last_lines(text[:300]) or 'its output is empty'}") from error
-    return dict(job)
+    return groups
 
 
 def last_report(text: str) -> dict[str, Any]:
@@ -61,11 +64,26 @@ def latest_writes(folder: Path) -> Writes:
         with (folder / OUTPUT).open("rb") as output:
             saved = os.fstat(output.fileno())
             output.seek(max(saved.st_size - TAIL_BYTES, 0))
-            (job,) = last_report(output.read().decode(errors="replace"))["jobs"]
-        runtime_s, wall_s = max(job["write"]["runtime"], 1) / 1000, saved.st_mtime - (folder / JOB_FILE).stat().st_mtime
-        return Writes(job["write"]["io_bytes"], runtime_s, max(wall_s, runtime_s), bool(job["error"]))
+            groups = last_report(output.read().decode(errors="replace"))["jobs"]
+        runtime_s = max(1, *(group["write"]["runtime"] for group in groups)) / 1000
+        wall_s, written_bytes = saved.st_mtime - (folder / JOB_FILE).stat().st_mtime, written_by(groups)
+        return Writes(written_bytes, runtime_s, max(wall_s, runtime_s), any(group["error"] for group in groups))
     except (FileNotFoundError, ValueError, KeyError):
         return Writes()
+
+
+def written_by(groups: Sequence[dict[str, Any]]) -> int:
+    return sum(group["write"]["io_bytes"] for group in groups)
+
+
+def runtime_s_of(group: dict[str, Any]) -> float:
+    return float(max(group[direction]["runtime"] for direction in DIRECTIONS) / 1000)
+
+
+def check_data(printed: str) -> None:
+    """Raise if fio says that verification failed."""
+    if found := WRONG_DATA.search(printed):
+        raise WrongDataError(f"it read back wrong data in the {int(found[2])} bytes at offset {int(found[1])}")
 
 
 def histogram_of(latency: dict[str, Any]) -> Histogram:
@@ -82,6 +100,13 @@ def read_direction(side: dict[str, Any], series: dict[str, str]) -> Direction:
     return {"iops": side["iops"], "bytes_per_s": bytes_per_s(side), "latency": latency, "series": series}
 
 
+def read_syncs(group: dict[str, Any]) -> Direction:
+    """The calls of fsync() and fdatasync(). fio gives no rate for them, and its total_ios leaves some out."""
+    latency = histogram_of(group["sync"]["lat_ns"])
+    iops = latency.count / max(runtime_s_of(group), 0.001)
+    return {"iops": iops, "bytes_per_s": 0, "latency": latency.packed(), "series": {}}
+
+
 def read_bursts(folder: Path, workload: Workload) -> list[int]:
     """Each burst's length in ns, from the reader's log of every I/O, whose clock has only milliseconds."""
     lines = (folder / f"{SERIES_PREFIX}_lat.1.log").read_text().splitlines()
@@ -92,12 +117,12 @@ def read_bursts(folder: Path, workload: Workload) -> list[int]:
     return [max((each[-1][0] - each[0][0]) * 10**6 + each[0][1], sum(io[1] for io in each)) for each in bursts]
 
 
-def read_series(folder: Path, name: DirectionName) -> dict[str, str]:
+def read_series(folder: Path, prefix: str, name: DirectionName) -> dict[str, str]:
     """IOPS and mean latency in each second, over all jobs. A second in which nothing completed is 0."""
     direction = DIRECTIONS.index(name)
     iops: dict[int, int] = defaultdict(int)
     weighted_ns: dict[int, int] = defaultdict(int)
-    for log in folder.glob(f"{SERIES_PREFIX}_iops.*.log"):
+    for log in folder.glob(f"{prefix}_iops.*.log"):
         means_ns = _log(log.with_name(log.name.replace("_iops.", "_lat.")), direction)
         for second, count in _log(log, direction).items():
             if second in means_ns:

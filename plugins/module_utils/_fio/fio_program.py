@@ -8,7 +8,7 @@ from typing import Mapping
 from .._common.errors import BenchError
 from .._host.system import System
 from .._host.topology import online_cpus
-from .fio_output import read_job
+from .fio_output import read_groups
 from .pass_layouts import EACH_BLOCK_ONCE, strided_job
 
 ENGINES = ("libaio", "io_uring")
@@ -44,7 +44,7 @@ def can_stride(system: System, fio: str) -> bool:
     job = _as_arguments(strided_job(0, 4, 1024, 4096))
     with suppress(BenchError):
         output = system.run(fio, "--output-format=json", *NULL_JOB, *job, timeout_s=120)
-        return bool(read_job(output, lambda _job: None)["write"]["total_ios"] == 256)
+        return bool(read_groups(output, [lambda _group: None])[0]["write"]["total_ios"] == 256)
     return False
 
 

@@ -10,72 +10,117 @@ from .._model.drive import Drive
 from .._model.histogram import PERCENTILES
 from .._model.metrics import DirectionName
 from .._model.record import Direction, ExtraFigures
+from .._model.regions import REGION_OPTIONS, covered_bytes, io_bytes_of, regions_of
 from .._model.step import Step, pages, span_bytes
-from .._model.workload import burst_blocks, fio_options, has_bursts, has_writers, is_mixed, is_random
-from .fio_output import DIRECTIONS, SERIES_PREFIX, bytes_per_s, read_bursts, read_direction, read_series
+from .._model.workload import (
+    DIRECTIONS,
+    burst_blocks,
+    directions_of,
+    fio_options,
+    has_bursts,
+    has_writers,
+    is_mixed,
+    plain_workload,
+    syncs,
+    verifies,
+)
+from .fio_output import SERIES_PREFIX, bytes_per_s, read_bursts, read_direction, read_series, read_syncs, runtime_s_of
 
 UNTIL_STOPPED = "30d"
 UNIFORM_OFFSETS = {"randrepeat": 0, "norandommap": 1, "random_generator": "tausworthe64"}
 LEAST_RUNTIME_FRACTION = 0.9
+TIMES = ("thinktime", "thinktime_spin", "startdelay", "steadystate_duration", "steadystate_ramp_time")  # In us.
+# Fresh data, or last night's would pass for a write that was lost. No two I/Os in flight may share a block.
+VERIFYING = {"randrepeat": 0, "serialize_overlap": 1, "verify_fatal": 1, "verify_state_save": 0}
+VERIFY_BACKLOG = 64
 
 Options = Dict[str, object]  # Of one section of a job file.
 FioJob = Dict[str, Any]  # One job's part of fio's JSON.
 
 
 class JobLayout:
-    """Jobs that run for the step's time. The other kinds of workload override what differs."""
+    """Jobs that run for the step's time, or to their size. The other kinds of workload override what differs."""
 
-    def __init__(self, step: Step, drive: Drive) -> None:
+    def __init__(self, step: Step, drive: Drive, member: int = 0) -> None:
+        """`member` is its place among the steps that run in one fio."""
         self._step = step
         self._workload = step["workload"]
         self._span_bytes = span_bytes(step, drive)
+        self._series_prefix = f"{SERIES_PREFIX}{member or ''}"
+        self.may_end_early = bool(self._workload.get("to_size")) or "steadystate" in fio_options(self._workload)
 
     def global_options(self) -> Options:
         return self._timed_options()
 
     def jobs(self) -> list[Options]:
-        return self._jobs_over_the_span(self._workload["depths"])
+        jobs: list[Options] = []
+        for depth, region in zip(self._workload["depths"], regions_of(self._workload, self._span_bytes)):
+            jobs.append({"iodepth": depth, "offset": region.offset_bytes, "size": region.size_bytes})
+            if "io_size" in fio_options(self._workload):
+                jobs[-1]["io_size"] = io_bytes_of(self._workload, region)
+        return jobs
 
     def check(self, job: FioJob) -> None:
         """Raise unless fio did all of the step. It can exit with 0 having done nothing."""
         if not any(job[direction]["lat_ns"].get("bins") for direction in DIRECTIONS):
-            raise BenchError("fio completed no I/O")
-        runtime_s = max(job[direction]["runtime"] for direction in DIRECTIONS) / 1000
-        if runtime_s < LEAST_RUNTIME_FRACTION * self._step["runtime_s"]:
+            within_ramp = self._step["ramp_s"] and self.may_end_early
+            raise BenchError("the job ended within its ramp" if within_ramp else "fio completed no I/O")
+        runtime_s = runtime_s_of(job)
+        if not self.may_end_early and runtime_s < LEAST_RUNTIME_FRACTION * self._step["runtime_s"]:
             raise BenchError(f"fio stopped after {runtime_s:g} of {self._step['runtime_s']:g} s")
 
     def directions(self, job: FioJob, folder: Path) -> dict[DirectionName, Direction]:
-        measured = (name for name in DIRECTIONS if job[name]["lat_ns"].get("bins"))
-        return {name: read_direction(job[name], read_series(folder, name)) for name in measured}
+        """The figures of what the workload asks for. The reads with which a writer verifies are left out."""
+        found = {
+            name: read_direction(job[name], read_series(folder, self._series_prefix, name))
+            for name in directions_of(self._workload)
+            if job[name]["lat_ns"].get("bins")
+        }
+        if syncs(self._workload) and job["sync"]["lat_ns"].get("bins"):
+            found["sync"] = read_syncs(job)
+        return found
 
     def extra_figures(self, job: FioJob, folder: Path) -> ExtraFigures:
-        return {}
+        figures: ExtraFigures = {}
+        if fio_options(self._workload).keys() & {"size", "offset"}:
+            figures["covered_bytes"] = covered_bytes(regions_of(self._workload, self._span_bytes))
+        if verifies(self._workload):
+            figures["verified_bytes"] = job["read"]["io_bytes"]
+        return figures
 
     def _timed_options(self) -> Options:
+        workload, runtime_s = self._workload, self._step["runtime_s"] + self._step.get("overtime_s", 0)
         return {
-            "time_based": 1,
-            "runtime": f"{round((self._step['runtime_s'] + self._step.get('overtime_s', 0)) * 1000)}ms",
+            "time_based": int(not workload.get("to_size")),
+            "runtime": f"{round(runtime_s * 1000)}ms",
             "ramp_time": f"{round(self._step['ramp_s'] * 1000)}ms",
-            **UNIFORM_OFFSETS,
+            **({} if workload.get("as_written") or verifies(workload) else UNIFORM_OFFSETS),
             "lat_percentiles": 1,
             "percentile_list": ":".join(map(str, PERCENTILES)),
-            "write_iops_log": SERIES_PREFIX,
-            "write_lat_log": SERIES_PREFIX,
+            "write_iops_log": self._series_prefix,
+            "write_lat_log": self._series_prefix,
             "log_avg_msec": 1000,
-            **({"rwmixread": self._workload["read_percent"]} if is_mixed(self._workload) else {}),
-            **fio_options(self._workload),
+            **({"rwmixread": workload["read_percent"]} if is_mixed(workload) else {}),
+            **{
+                name: f"{value}us" if name in TIMES else value
+                for name, value in fio_options(workload).items()
+                if name not in REGION_OPTIONS
+            },
+            **(self._verifying_options() if verifies(workload) else {}),
+            **({"exit_what": "all"} if "exitall" in fio_options(workload) else {}),  # Each member is a group.
         }
 
-    def _jobs_over_the_span(self, depths: list[int]) -> list[Options]:
-        """Random jobs share the span. Sequential ones each get a region, or they would read each other's cache."""
-        return self._jobs_in_regions(depths, 1 if is_random(self._workload) else max(len(depths), 1))
+    def _verifying_options(self) -> Options:
+        """fio reads back only after its last write, and not at all once the time is over. A backlog changes that."""
+        needs_backlog = self._step["runtime_s"] and "verify_backlog" not in fio_options(self._workload)
+        return {**VERIFYING, **({"verify_backlog": VERIFY_BACKLOG} if needs_backlog else {})}
 
-    def _jobs_in_regions(self, depths: list[int], regions: int) -> list[Options]:
-        block_bytes = self._workload["bs_bytes"]
-        region_bytes = self._span_bytes // regions // block_bytes * block_bytes
+    def _plain_jobs(self, rw: str, bs_bytes: int, depths: list[int]) -> list[Options]:
+        """Further jobs over the whole span, which do not share the workload's pattern."""
+        regions = regions_of(plain_workload(rw, bs_bytes, depths), self._span_bytes) if depths else []
         return [
-            {"iodepth": depth, "offset": index % regions * region_bytes, "size": region_bytes}
-            for index, depth in enumerate(depths)
+            {"rw": rw, "bs": bs_bytes, "iodepth": depth, "offset": offset, "size": size}
+            for depth, (offset, size) in zip(depths, regions)
         ]
 
 
@@ -86,9 +131,10 @@ class PagedMemory(JobLayout):
         return {"direct": 0, "invalidate": 0, "fallocate": "none"}
 
     def jobs(self) -> list[Options]:
-        depths = self._workload["depths"]
-        fill = {"ioengine": "psync", "rw": "write", "bs": 4096, "stats": 0}
-        fills = [{**job, **fill} for job in self._jobs_in_regions(depths, len(depths))]
+        fills = [
+            {**job, "ioengine": "psync", "stats": 0}
+            for job in self._plain_jobs("write", 4096, self._workload["depths"])
+        ]
         # The accesses cannot keep to regions: fio's mmap engine maps the file's start, whatever the offset.
         accesses = [{**job, **self._timed_options()} for job in super().jobs()]
         accesses[0]["stonewall"] = 1
@@ -99,16 +145,18 @@ class ReadsUnderWrites(JobLayout):
     """Readers whose latency is recorded, beside writers that are held to a rate."""
 
     def jobs(self) -> list[Options]:
-        readers, writers = super().jobs(), self._jobs_over_the_span([1] * self._workload.get("writers", 0))
+        workload, readers = self._workload, super().jobs()
+        writers = self._plain_jobs(
+            workload["rw"].replace("read", "write"),
+            workload.get("writer_bs_bytes", workload["bs_bytes"]),
+            [workload.get("writer_depth", 1)] * workload.get("writers", 0),
+        )
         for writer in writers:
-            writer.update(rw=self._workload["rw"].replace("read", "write"), rate=self._workload["writer_bytes_per_s"])
+            writer.update(rate=workload["writer_bytes_per_s"], rate_iops=0)
             writer["runtime"] = UNTIL_STOPPED  # fio ends a job with a rate once its runtime is over, even in its ramp.
         for reader in readers if writers else ():
             reader["exitall"] = 1
         return readers + writers
-
-    def directions(self, job: FioJob, folder: Path) -> dict[DirectionName, Direction]:
-        return {name: side for name, side in super().directions(job, folder).items() if name == "read"}
 
     def extra_figures(self, job: FioJob, folder: Path) -> ExtraFigures:
         return {"writers_bytes_per_s": bytes_per_s(job["write"])} if has_writers(self._workload) else {}
@@ -142,12 +190,12 @@ class Bursts(ReadsUnderWrites):
         return self._workload["bursts"] * burst_blocks(self._workload) * self._workload["bs_bytes"]
 
 
-def timed_layout_of(step: Step, drive: Drive) -> JobLayout:
+def timed_layout_of(step: Step, drive: Drive, member: int = 0) -> JobLayout:
     if pages(step):
         return PagedMemory(step, drive)
     if has_bursts(step["workload"]):
         return Bursts(step, drive)
-    return (ReadsUnderWrites if has_writers(step["workload"]) else JobLayout)(step, drive)
+    return (ReadsUnderWrites if has_writers(step["workload"]) else JobLayout)(step, drive, member)
 
 
 def check_covered(done_bytes: int, wanted_bytes: int) -> None:

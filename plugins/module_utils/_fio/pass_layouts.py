@@ -7,8 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from .._model.drive import Drive
-from .._model.step import Step, pass_bytes
-from .._model.workload import is_random
+from .._model.step import Step, is_pass, members_of, pass_bytes
+from .._model.workload import fio_options, is_random
 from .job_layouts import UNIFORM_OFFSETS, FioJob, JobLayout, Options, check_covered, timed_layout_of
 
 EACH_BLOCK_ONCE = {"random_generator": "lfsr", "randrepeat": 0, "norandommap": 1}  # It needs no map of the blocks.
@@ -65,7 +65,7 @@ class RandomWrites(Pass):
         return {**UNIFORM_OFFSETS, "io_size": (self._pass_bytes - self._done_bytes) // len(self._workload["depths"])}
 
     def jobs(self) -> list[Options]:
-        return self._jobs_over_the_span(self._workload["depths"])
+        return JobLayout.jobs(self)
 
     def done_after(self, written_bytes: int) -> int:
         return self._rounded_down(written_bytes, self._block_bytes * len(self._workload["depths"]), self._pass_bytes)
@@ -176,5 +176,12 @@ def pass_layout_of(step: Step, drive: Drive) -> Pass:
     return (RandomOrder if is_random(step["workload"]) else Pass)(step, drive)
 
 
-def layout_of(step: Step, drive: Drive) -> JobLayout:
-    return (timed_layout_of if step["runtime_s"] else pass_layout_of)(step, drive)
+def layouts_of(step: Step, drive: Drive) -> list[JobLayout]:
+    """A layout for each member of the step."""
+    if is_pass(step):
+        return [pass_layout_of(step, drive)]
+    members = members_of(step)
+    layouts = [timed_layout_of(member, drive, index) for index, member in enumerate(members)]
+    for layout in layouts if any("exitall" in fio_options(member["workload"]) for member in members) else ():
+        layout.may_end_early = True
+    return layouts

@@ -9,12 +9,12 @@ from typing import Any, Iterable
 from .._common.errors import BenchError, describe
 from .._common.process import run_together
 from .._drives.guard import Claim
-from .._drives.sysfs import has_poll_queues
+from .._drives.sysfs import can_discard, has_poll_queues
 from .._model.durations import Pace
 from .._model.setting_state import UnsupportedError
 from .._model.step import Step, new_step, uses_spdk
 from .._model.step_kinds import FILL, LAYOUT, POINT, is_point, kind_of
-from .._model.workload import SPDK, Workload, is_hybrid, plain_workload
+from .._model.workload import SPDK, Workload, is_hybrid, plain_workload, trims
 from .._tuning.hybrid import HybridSwitch
 from .completion import HYBRID_FROM, INTERRUPT_FROM, POLLED_BELOW, UNCOUNTABLE, UNPROVEN, sleeps_per_io
 from .fio_process import DriveFio
@@ -22,7 +22,7 @@ from .fio_program import ENGINES
 from .jobfile import Engine
 
 POLLING_ENGINES = ("io_uring", "pvsync2")
-SYNCHRONOUS_ENGINES = ("psync", "pvsync2")
+SYNCHRONOUS_ENGINES = ("sync", "psync", "pvsync", "pvsync2")
 TRIAL_S = 0.2
 HYBRID_TRIAL_S = 1  # The kernel sleeps only once it has timed some I/Os.
 
@@ -44,6 +44,8 @@ class Trial:
         workload = step["workload"]
         if uses_spdk(step):  # SpdkSession tries it, once the drive is bound.
             return Engine(SPDK, hipri=True), ""
+        if is_point(step) and trims(workload) and not can_discard(self._claim.system, self._claim.drive):
+            raise UnsupportedError("only a drive that can discard takes trims, and a scratch file does not")
         if not step["strict"]:
             try:
                 engine = self._as_asked(workload)
@@ -129,7 +131,7 @@ class Trial:
             return describe(error)
         finally:
             self._hybrid.set(False)
-        per_io = self._per_io[engine] = fio.result().interrupts_per_io
+        per_io = self._per_io[engine] = fio.results()[0].interrupts_per_io
         if engine.hipri and (per_io or 0) >= POLLED_BELOW:
             return "the kernel still raises interrupts"
         if engine.hybrid and sleeps_per_io(job) < HYBRID_FROM:
@@ -138,7 +140,7 @@ class Trial:
 
     def _run(self, engine: Engine, workload: Workload) -> tuple[DriveFio, dict[str, Any]]:
         step = new_step("", POINT, workload, HYBRID_TRIAL_S if engine.hybrid else TRIAL_S)
-        fio = DriveFio(self._program, self._claim, step, engine, [self._cpu], self._folder)
+        fio = DriveFio(self._program, self._claim, step, [engine], [self._cpu], self._folder)
         run_together([fio])
         job = fio.job()
         self._fio_start_s = max(self._fio_start_s, fio.wall_s - step["runtime_s"])

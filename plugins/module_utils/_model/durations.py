@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from .._common.process import GRACE_S
 from .drive import Drive, is_optane
-from .step import Step, pages, pass_bytes, sized_for, uses_spdk
+from .metrics import DirectionName
+from .regions import bytes_to_size
+from .step import Step, is_pass, members_of, pages, pass_bytes, sized_for, span_bytes, uses_spdk
 from .step_kinds import FORMAT, kind_of
-from .workload import Workload, is_random
+from .workload import Workload, directions_of, is_random, number_of, verifies
 
 FORMAT_S = 420  # A P4800X's.
 PAGING_BYTES_PER_S = 0.5e9
@@ -20,6 +23,8 @@ FAST_SHARE, RANDOM_FLASH_SHARE = 0.75, 0.25
 SLOW_FILL_BYTES_PER_S, SLOW_RANDOM_FLASH_BYTES_PER_S = 0.7e9, 80e6
 # A drive that is slower than this is broken.
 LEAST_FILL_BYTES_PER_S, LEAST_RANDOM_BYTES_PER_S = 20e6, 2e6
+# One I/O, with its sync: the quickest figure published for Optane, that of slow flash, and that of a broken drive.
+FASTEST_IO_S, SLOW_IO_S, LONGEST_IO_S = 6e-6, 200e-6, 0.1
 
 
 class Pace(NamedTuple):
@@ -29,6 +34,7 @@ class Pace(NamedTuple):
     random_bytes_per_s: float
     fio_start_s: float = 0.5
     spdk_start_s: float = 5
+    io_s: float = FASTEST_IO_S
 
     def bytes_per_s(self, workload: Workload) -> float:
         return self.random_bytes_per_s if is_random(workload) else self.write_bytes_per_s
@@ -56,17 +62,31 @@ def slow_pace(drive: Drive, known: Pace) -> Pace:
     return known._replace(
         write_bytes_per_s=min(known.write_bytes_per_s, SLOW_FILL_BYTES_PER_S),
         random_bytes_per_s=min(known.random_bytes_per_s, random_bytes_per_s),
+        io_s=SLOW_IO_S,
     )
 
 
 def untimed_bytes(step: Step, drive: Drive) -> int:
-    """What a step must still get through, however long that takes."""
+    """What a step must still get through besides its timed part, however long that takes."""
     workload = step["workload"]
     if pages(step):  # It fills the memory first.
         return drive["size_bytes"]
-    if step["runtime_s"]:
+    if not is_pass(step):
         return workload.get("bursts", 0) * workload.get("burst_bytes", 0)
     return max(pass_bytes(step, drive) - step.get("done_bytes", 0), 0)
+
+
+def most_bytes_per_s(workload: Workload, direction: DirectionName, io_s: float) -> float:
+    """How fast a workload's own depth, rates and pauses let it go in one direction, if each I/O takes `io_s`."""
+    bs_bytes, jobs = workload["bs_bytes"], len(workload["depths"])
+    pause_s = number_of(workload, "thinktime") / 1e6 / (number_of(workload, "thinktime_blocks") or 1)
+    limits = [
+        sum(workload["depths"]) * bs_bytes / io_s,
+        jobs * number_of(workload, "rate", direction),
+        jobs * number_of(workload, "rate_iops", direction) * bs_bytes,
+        pause_s and jobs * bs_bytes / pause_s,
+    ]
+    return min(filter(None, limits))
 
 
 def step_length_s(step: Step, drive: Drive, pace: Pace) -> float:
@@ -74,14 +94,26 @@ def step_length_s(step: Step, drive: Drive, pace: Pace) -> float:
         return FORMAT_S
     bytes_per_s = PAGING_BYTES_PER_S if pages(step) else pace.bytes_per_s(step["workload"])
     moving_s = untimed_bytes(step, drive) / bytes_per_s if kind_of(step).moves_data else 0
-    return (pace.spdk_start_s if uses_spdk(step) else pace.fio_start_s) + _timed_s(step, drive) + moving_s
+    own_s = max(_own_length_s(each, drive, pace.bytes_per_s(each["workload"]), pace.io_s) for each in members_of(step))
+    return (pace.spdk_start_s if uses_spdk(step) else pace.fio_start_s) + own_s + moving_s
 
 
 def watchdog_limit_s(step: Step, drive: Drive) -> float:
     least = LEAST_RANDOM_BYTES_PER_S if is_random(step["workload"]) and not pages(step) else LEAST_FILL_BYTES_PER_S
-    timed_s = _timed_s(step, drive) + step.get("overtime_s", 0)
-    return GRACE_S + 1.1 * timed_s + untimed_bytes(step, drive) / least
+    own_s = max(
+        _own_length_s(each, drive, LEAST_RANDOM_BYTES_PER_S, LONGEST_IO_S, worst=True) for each in members_of(step)
+    )
+    return GRACE_S + 1.1 * (own_s + step.get("overtime_s", 0)) + untimed_bytes(step, drive) / least
 
 
-def _timed_s(step: Step, drive: Drive) -> float:
-    return step["ramp_s"] + sized_for(step, drive)["runtime_s"]
+def _own_length_s(step: Step, drive: Drive, bytes_per_s: float, io_s: float, worst: bool = False) -> float:
+    """How long one member of a step runs: for its time, or to its size if that comes first."""
+    workload, length_s = step["workload"], sized_for(step, drive)["runtime_s"]
+    if workload.get("to_size"):
+        own = min(most_bytes_per_s(workload, direction, io_s) for direction in directions_of(workload))
+        moved_bytes = bytes_to_size(workload, span_bytes(step, drive)) * (2 if verifies(workload) else 1)
+        # The worst case has only the smallest of its block sizes.
+        smaller = workload["bs_bytes"] / workload.get("block_unit_bytes", workload["bs_bytes"]) if worst else 1
+        length_s = min(moved_bytes * smaller / min(own, bytes_per_s), length_s or math.inf)
+    last_pause_s = number_of(workload, "thinktime") / 1e6 if worst else 0  # fio may sleep it out.
+    return number_of(workload, "startdelay") / 1e6 + step["ramp_s"] + length_s + last_pause_s

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, TypedDict
 
 from .drive import Target
-from .metrics import Charted
+from .metrics import Charted, DirectionName
 from .setting_state import Outcome
 from .step import Step
 
@@ -27,12 +27,16 @@ class Curve(TypedDict):
     xs: list[int]
 
 
-class Suite(TypedDict):
+class _Suite(TypedDict):
     name: str
     x: str
     y: list[Charted]
     stop_early: bool
     curves: list[Curve]
+
+
+class Suite(_Suite, total=False):
+    direction: DirectionName  # Its curves show this row of each point that has one, and not all of its I/Os.
 
 
 class Rung(TypedDict):

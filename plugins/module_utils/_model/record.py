@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, cast
 
 from .drive import Drive
 from .metrics import DirectionName
@@ -14,8 +14,6 @@ from .step_kinds import KindName
 from .workload import Workload
 
 RECORD_FORMAT = 2
-
-FINISHED = ("done", "unsupported")  # A step with one of these statuses is not run again.
 
 Status = Literal["done", "failed", "skipped", "unsupported"]
 Completion = Literal["polled", "hybrid", "interrupt", "unknown"]
@@ -82,6 +80,8 @@ class ExtraFigures(TypedDict, total=False):
     bursts_ns: list[int]
     swap_ins: int
     write_amplification: float  # From the OCP log.
+    covered_bytes: int  # How much of the drive its jobs could reach, if its options set that.
+    verified_bytes: int  # Read back and found right.
 
 
 class Measurement(_Measurement, ExtraFigures):
@@ -106,6 +106,7 @@ class StepResult(_StepResult, total=False):
     rung: str
     plain_name: str  # A foreign point's, before options were added to tell it from another.
     options: str  # Those of its options that shape it.
+    beside: list[dict[str, Any]]  # Only on the host: the results of the steps that ran beside it.
 
 
 class _DriveRecord(TypedDict):
@@ -159,6 +160,21 @@ def new_result(
 
 def skipped_result(step: Step, code: SkipCode, finished: str | None = None) -> StepResult:
     return new_result(step, "skipped", SKIP_NOTES[code], finished, code)
+
+
+def is_finished(result: StepResult) -> bool:
+    """Whether the step is not to run again. A drive that once returned wrong data gets no second try."""
+    return result["status"] in ("done", "unsupported") or result["code"] == "wrong_data"
+
+
+def with_those_beside(step: Step, result: StepResult) -> list[StepResult]:
+    """A result for each member of the step. If it has no figures, they all ended as it did."""
+    own = cast(StepResult, {name: value for name, value in result.items() if name != "beside"})
+    others = cast("list[StepResult]", result.get("beside")) or [
+        new_result(other, result["status"], result["note"], result["finished"], result["code"])
+        for other in step.get("beside", ())
+    ]
+    return [own, *others]
 
 
 def point_of(result: StepResult) -> str:

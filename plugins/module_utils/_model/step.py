@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TypedDict
 
 from .drive import Drive, Target
-from .step_kinds import KindName, StepKind
+from .step_kinds import KindName, StepKind, is_point
 from .workload import SPDK, Workload, has_writers, is_paging
 
 
@@ -18,7 +18,7 @@ class _Step(TypedDict):
     drives: list[str]
     workload: Workload
     ramp_s: float
-    runtime_s: float  # 0 for a step that covers its span once.
+    runtime_s: float  # 0 for a pass, and for a point that only its size ends.
     stage: int  # The fill level that it needs or makes; 0 for the run's own preconditioning. They run in this order.
     span_percent: int  # How much of the drive it covers, from the start.
     strict: bool  # If the host cannot do exactly this, it is unsupported.
@@ -32,6 +32,8 @@ class Step(_Step, total=False):
     scales: bool  # Its runtime is for each TB of a drive that has more than one.
     parts: int  # A pass in random order is cut into this many, because fio cannot begin in the middle of one.
     spare_percent: int  # It is fio's sprandom, for flash with this much spare area.
+    job_file: str  # The name of the job file that it is from.
+    beside: list[Step]  # The unlike jobs of that file that run with it, in one fio. Each has a result of its own.
     # The runner adds these:
     done_bytes: int  # How much of the pass earlier attempts have done.
     report_every_s: float  # How often fio saves its figures so far.
@@ -61,7 +63,26 @@ def repeated(point: Step, rung: str, repeat: int) -> Step:
     """One run of a point, named as in `randread-4k-qd1@turbo#2`."""
     step: Step = {**point, "rung": rung, "repeat": repeat}
     step["name"] = result_name(step) + (f"#{repeat}" if repeat > 1 else "")
+    if "beside" in step:
+        step["beside"] = [repeated(other, rung, repeat) for other in step["beside"]]
     return step
+
+
+def members_of(step: Step) -> list[Step]:
+    """The step, and those that run beside it on the same drives and span."""
+    others: list[Step] = [
+        {**other, "drives": step["drives"], "span_percent": step["span_percent"]} for other in step.get("beside", ())
+    ]
+    return [step, *others]
+
+
+def workloads_of(step: Step) -> list[Workload]:
+    return [step["workload"], *(other["workload"] for other in step.get("beside", ()))]
+
+
+def is_pass(step: Step) -> bool:
+    """Whether it prepares a drive by going over it, and measures nothing."""
+    return not (step["runtime_s"] or is_point(step))
 
 
 def result_name(step: Step) -> str:
@@ -70,7 +91,8 @@ def result_name(step: Step) -> str:
 
 
 def writes(step: Step) -> bool:
-    return step["workload"]["read_percent"] < 100 or has_writers(step["workload"])
+    """Whether it changes the drive's contents. A trim does."""
+    return any(workload["read_percent"] < 100 or has_writers(workload) for workload in workloads_of(step))
 
 
 def pages(step: Step) -> bool:
@@ -86,7 +108,7 @@ def needs_consent(step: Step) -> bool:
 
 
 def job_count(step: Step) -> int:
-    return len(step["workload"]["depths"]) + step["workload"].get("writers", 0)
+    return sum(len(workload["depths"]) + workload.get("writers", 0) for workload in workloads_of(step))
 
 
 def span_bytes(step: Step, drive: Drive) -> int:
@@ -95,7 +117,7 @@ def span_bytes(step: Step, drive: Drive) -> int:
 
 
 def pass_bytes(step: Step, drive: Drive) -> int:
-    """What a step without a runtime moves. Each of its jobs moves a whole number of blocks."""
+    """What a pass moves. Each of its jobs moves a whole number of blocks."""
     if "random_percent" not in step:
         return span_bytes(step, drive) * (100 + step.get("spare_percent", 0)) // 100
     unit_bytes = step["workload"]["bs_bytes"] * job_count(step)
@@ -114,9 +136,9 @@ def sized_for(step: Step, drive: Drive) -> Step:
     return {**step, "runtime_s": step["runtime_s"] * max(drive["size_bytes"] / 1e12, 1), "scales": False}
 
 
-def with_ramp(step: Step) -> float:
-    """The factor from what fio counts, which leaves out the ramp, to what the drive saw."""
-    return 1 + step["ramp_s"] / (step["runtime_s"] or 1)
+def with_ramp(step: Step, runtime_s: float = 0) -> float:
+    """The factor from what a tool counts, which leaves out the ramp, to what the drive saw."""
+    return 1 + step["ramp_s"] / (runtime_s or step["runtime_s"] or 1)
 
 
 def may_run(step: Step, target: Target) -> bool:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Literal
 
 SkipCode = Literal["no_consent", "deadline", "disturbed", "stopped", "wear_limit", "rung_not_reached"]
-StepCode = Literal[SkipCode, "done", "failed", "unsupported", "after_failure", "skipped", "controller_reset"]
+StepCode = Literal[
+    SkipCode, "done", "failed", "unsupported", "after_failure", "skipped", "controller_reset", "wrong_data"
+]
 
 SKIP_NOTES: dict[str, str] = {
     "no_consent": "no consent to write",

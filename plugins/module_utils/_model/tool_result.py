@@ -15,6 +15,7 @@ class ToolResult:
     engine: str
     directions: dict[DirectionName, Direction]
     cpu_percent: float
+    runtime_s: float = 0  # If the step's own runtime does not say how long it measured.
     completion: Completion = "unknown"
     interrupts_per_io: float | None = None
     reset: str = ""  # A note, if the controller seems to have been reset meanwhile.

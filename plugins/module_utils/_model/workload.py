@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import TypedDict, Union
+
+from .metrics import DirectionName
 
 SPDK, DISKSPD, PMBENCH, MMAP = "spdk", "diskspd", "pmbench", "mmap"  # Engines. The last two measure paging.
+DIRECTIONS: tuple[DirectionName, ...] = ("read", "write", "trim")  # In the order of fio's lists and logs.
+
+OptionValue = Union[int, str]  # A text is always put together by _config/fio_options.py, from numbers and known words.
 
 
 class _Workload(TypedDict):
@@ -21,14 +26,16 @@ class _Workload(TypedDict):
 class Workload(_Workload, total=False):
     hybrid: bool  # Sleep for part of each I/O, and then poll.
     fill_percent: int  # The drive is filled this far for it.
-    writers: int  # Jobs at depth 1 that write meanwhile, in the same pattern. Their latency is not recorded.
+    writers: int  # Jobs that write meanwhile, in the same pattern. Their latency is not recorded.
     writer_bytes_per_s: int  # Each.
     bursts: int  # It reads in this many bursts, and its runtime is that of the pauses.
     burst_bytes: int
-
-
-# The fields that reach fio as they are, each with fio's name for it. _config/points.py reads them from a point.
-FIO_OPTIONS = {"rate_bytes_per_s": "rate", "rate_iops": "rate_iops"}
+    writer_bs_bytes: int  # By default, the readers'.
+    writer_depth: int
+    options: dict[str, OptionValue]  # Further options, under fio's names.
+    block_unit_bytes: int  # With several block sizes, bs_bytes is the largest, and this divides them all.
+    to_size: bool  # It ends once it has done its amount of I/O. A runtime only cuts it short.
+    as_written: bool  # It is from a job file, so fio's defaults hold and not ours.
 
 
 def plain_workload(rw: str, bs_bytes: int, depths: list[int], engine: str | None = None) -> Workload:
@@ -44,8 +51,53 @@ def plain_workload(rw: str, bs_bytes: int, depths: list[int], engine: str | None
     }
 
 
-def fio_options(workload: Workload) -> dict[str, int]:
-    return {option: value for field, option in FIO_OPTIONS.items() if isinstance(value := workload.get(field), int)}
+def fio_options(workload: Workload) -> dict[str, OptionValue]:
+    """The options beyond pattern, block size, depth and engine."""
+    rates = {"rate": workload["rate_bytes_per_s"], "rate_iops": workload["rate_iops"]}
+    return {**{name: rate for name, rate in rates.items() if rate}, **workload.get("options", {})}
+
+
+def for_direction(value: OptionValue | None, direction: DirectionName) -> str:
+    """One direction's part of a list such as `4k,8k`. As in fio, the last part also holds for those after it."""
+    parts = str(value or "").split(",")
+    return parts[min(DIRECTIONS.index(direction), len(parts) - 1)]
+
+
+def number_of(workload: Workload, option: str, direction: DirectionName = "read") -> int:
+    """A numeric option's value, or 0 if it is not set."""
+    return int(for_direction(fio_options(workload).get(option), direction) or 0)
+
+
+def directions_of(workload: Workload) -> list[DirectionName]:
+    """The kinds of I/O that its own jobs do."""
+    if trims(workload):
+        return ["write", "trim"] if workload["rw"].endswith("write") else ["trim"]
+    if is_mixed(workload):
+        return ["read", "write"]
+    return ["read"] if workload["read_percent"] else ["write"]
+
+
+def rows_of(workload: Workload) -> list[DirectionName]:
+    """The directions that its measurement must have."""
+    return [*directions_of(workload), "sync"] if syncs(workload) else directions_of(workload)
+
+
+def trims(workload: Workload) -> bool:
+    return "trim" in workload["rw"]
+
+
+def syncs(workload: Workload) -> bool:
+    """Whether it calls fsync() or fdatasync() between writes. fio times those calls apart."""
+    return bool(number_of(workload, "fsync") or number_of(workload, "fdatasync"))
+
+
+def verifies(workload: Workload) -> bool:
+    return "verify" in workload.get("options", {})
+
+
+def is_buffered(workload: Workload) -> bool:
+    """Whether its I/O goes through the page cache."""
+    return workload.get("options", {}).get("direct") == 0
 
 
 def is_random(workload: Workload) -> bool:
@@ -58,7 +110,7 @@ def is_mixed(workload: Workload) -> bool:
 
 
 def is_rate_limited(workload: Workload) -> bool:
-    return bool(workload["rate_bytes_per_s"] or workload["rate_iops"])
+    return bool(fio_options(workload).keys() & {"rate", "rate_iops"})
 
 
 def is_paging(workload: Workload) -> bool:

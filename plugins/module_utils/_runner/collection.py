@@ -11,7 +11,16 @@ from .._host.store import RunFiles, Store
 from .._host.system import System
 from .._model.drive import Target
 from .._model.plan import Plan
-from .._model.record import RECORD_FORMAT, DriveRecord, Record, StepResult, new_result, runner_died, skipped_result
+from .._model.record import (
+    RECORD_FORMAT,
+    DriveRecord,
+    Record,
+    StepResult,
+    new_result,
+    runner_died,
+    skipped_result,
+    with_those_beside,
+)
 from .._model.searches import unneeded
 from .._model.step import Step, may_run
 from .._model.upgrades import warn_of_kept_state
@@ -70,7 +79,11 @@ def _drive_record(run: RunFiles, plan: Plan, target: Target, death: str) -> Driv
         "in_use": target["in_use"],
         "smart_before": state.get("smart_before"),
         "smart_after": state.get("smart_after"),
-        "steps": [results.get(step["name"]) or _not_run(plan, target, step, death) for step in steps],
+        "steps": [
+            result
+            for step in steps
+            for result in with_those_beside(step, results.get(step["name"]) or _not_run(plan, target, step, death))
+        ],
     }
 
 

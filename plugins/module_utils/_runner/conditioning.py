@@ -11,18 +11,26 @@ from .._model.drive import Drive
 from .._model.plan import Plan
 from .._model.record import StepResult
 from .._model.steady_state import SteadyState
-from .._model.step import Step, writes
+from .._model.step import Step, workloads_of, writes
 from .._model.step_kinds import is_point, kind_of
-from .._model.workload import is_random
+from .._model.workload import has_writers, is_random, trims
 
 RESTED = "points were measured in a later call than the preconditioning, and idle flash recovers"
 KEPT = "preconditioning was left out, because nothing had changed the state that an earlier run's had made"
 TIDIED = "sequential writes had ended the steady state before some points, which so count as not preconditioned"
+TRIMMED = "trims had undone the preconditioning before some points, which so count as not preconditioned"
 UNDER_WAY = -1  # In the ledger, in place of a stage. What undoes a finished preconditioning so undoes this too.
 
 
 def _tidies_flash(step: Step) -> bool:
-    return writes(step) and not is_random(step["workload"])
+    return any(
+        (workload["read_percent"] < 100 or has_writers(workload)) and not is_random(workload)
+        for workload in workloads_of(step)
+    )
+
+
+def _trims(step: Step) -> bool:
+    return any(map(trims, workloads_of(step)))
 
 
 def run_under_way(ledger: Ledger, drive: Drive, stage: int) -> str | None:
@@ -41,7 +49,7 @@ class Conditioning:
         self._ladder = bool(plan["ladder"])
         self._steps = [step for step in plan["steps"] if kind_of(step).preconditions and drive["id"] in step["drives"]]
         self._run_id = plan["run_id"]
-        self._made_now = False
+        self._made_now = self._is_trimmed = False
         self._stage = self._stage_that_holds(system)
 
     def _stage_that_holds(self, system: System) -> int | None:
@@ -62,9 +70,9 @@ class Conditioning:
 
     def before(self, step: Step) -> None:
         if not is_point(step):
-            self._stage = None
+            self._stage, self._is_trimmed = None, False
             self._ledger.note(self._drive, stage=UNDER_WAY, preparing=step["stage"], run_id=self._run_id, method="")
-        elif writes(step) and self._ledger.entry(self._drive).get("stage") == UNDER_WAY:
+        elif _trims(step) or (writes(step) and self._ledger.entry(self._drive).get("stage") == UNDER_WAY):
             self._ledger.forget_preconditioning(self._drive)
         entry = self._ledger.entry(self._drive)
         was_steady = entry.get("method") == "steady" or entry.get("random_drive_writes")
@@ -73,6 +81,8 @@ class Conditioning:
 
     def after(self, step: Step, pending: Iterable[Step], steady: SteadyState | None) -> None:
         """Note that a step is done, and with it perhaps its stage's preconditioning. The last round has `steady`."""
+        if is_point(step) and _trims(step) and self._stage is not None:
+            self._stage, self._is_trimmed = None, True
         unfinished_stages = (each["stage"] for each in pending if kind_of(each).preconditions)
         if kind_of(step).preconditions and step["stage"] not in unfinished_stages:
             self._stage, self._made_now = step["stage"], True
@@ -92,11 +102,13 @@ class Conditioning:
         }
         done = all(name in results and results[name]["status"] == "done" for name in own - unneeded)
         made = done if own else self._kept and not point["stage"]
-        return made and self._stage == point["stage"] and not self.is_spoiled_for(point)
+        return made and self._stage == point["stage"] and not self.spoiled_note(point)
 
-    def is_spoiled_for(self, point: Step) -> bool:
-        """Whether sequential writes have ended the steady state. Points that write so themselves do not need it."""
-        return bool(self._ledger.entry(self._drive).get("tidied")) and not _tidies_flash(point)
+    def spoiled_note(self, point: Step) -> str:
+        """What has ended the preconditioning, if anything. Sequential writers do not need the steady state."""
+        if self._is_trimmed:
+            return TRIMMED
+        return TIDIED if self._ledger.entry(self._drive).get("tidied") and not _tidies_flash(point) else ""
 
     @property
     def remark(self) -> str:

@@ -14,7 +14,7 @@ from .._drives.formatting import format_drive
 from .._drives.ledger import Ledger
 from .._drives.ocp import note_ocp_log, read_health
 from .._drives.state import REFRESH_S, powered_s
-from .._drives.sysfs import block_folder, find_again
+from .._drives.sysfs import can_discard, find_again
 from .._fio.fio_process import DriveFio, Fio
 from .._fio.fio_program import can_stride
 from .._fio.jobfile import Engine
@@ -25,13 +25,13 @@ from .._model.record import Measurement, StepResult, new_result
 from .._model.searches import unneeded
 from .._model.setting_state import UnsupportedError
 from .._model.steady_state import SteadyState, steady_state_of
-from .._model.step import Step, ages_flash, uses_spdk, writes
+from .._model.step import Step, ages_flash, is_pass, members_of, uses_spdk, writes
 from .._model.step_kinds import DISCARD, FILL, FORMAT, ROUND, is_point, kind_of
 from .._model.tool_result import ToolResult
 from .._spdk.spdk_tools import Perf
 from .._tuning.hybrid import HybridSwitch
 from .attempts import Attempts
-from .conditioning import RESTED, TIDIED, Conditioning
+from .conditioning import RESTED, Conditioning
 from .preparing import Preparing, rate_of_pass
 from .rests import HAD_TO_WAIT, HARMLESS_REST_S, Rests
 from .resuming import resume_preparation
@@ -94,7 +94,7 @@ class DriveRun(TargetRun):
         self._hybrid = HybridSwitch(self._system, self._state_dir, self.drive)
 
     def _prepare(self, step: Step, cpus: list[int], folder: Path) -> PreparedStep | None:
-        if kind_of(step) is DISCARD and not self._can_discard():
+        if kind_of(step) is DISCARD and not can_discard(self._system, self.drive):
             self._save(step, "done", "the drive cannot discard, so it was only overwritten")
             return None
         if self._is_worn() and (writes(step) or step["stage"]):
@@ -103,13 +103,13 @@ class DriveRun(TargetRun):
         self._conditioning.before(step)
         if not is_point(step):
             step = self._begin_preparing(step, folder)
-        engine, note = self._engines[step["name"]]
-        self._hybrid.set(engine.hybrid)
-        self._notes = [note, self._host.note, REFRESHING if self._may_be_refreshing() else ""]
+        engines, notes = zip(*(self._engines[member["name"]] for member in members_of(step)))
+        self._hybrid.set(engines[0].hybrid)
+        self._notes = [*dict.fromkeys(notes), self._host.note, REFRESHING if self._may_be_refreshing() else ""]
         if uses_spdk(step):
             tool = self.start_spdk(step, cpus, folder)
         else:
-            tool = DriveFio(self._plan["fio"], self._claim, step, engine, cpus, folder)
+            tool = DriveFio(self._plan["fio"], self._claim, step, engines, cpus, folder)
             if writes(step) and not step["ramp_s"] and self._claim.fio_wakes_udev:
                 self._notes.append(PROBED)
         return PreparedStep([tool], partial(self._finish, step, tool))
@@ -138,13 +138,13 @@ class DriveRun(TargetRun):
         with self.containing_errors(step):
             result = new_result(step, "done", "", units.now())
             result["written_bytes"] = step.get("done_bytes", 0) + tool.written_bytes()
-            found = tool.result() if step["runtime_s"] else None
+            found = [] if is_pass(step) else tool.results()
             self._claim.check_no_other_writer()  # It reads the drive, so the step's interrupts are counted first.
             rest_s = self._rests.before(tool)
-            if step["runtime_s"] and is_flash(self.drive) and rest_s is not None:
+            if found and is_flash(self.drive) and rest_s is not None:
                 result["rest_s"] = rest_s
             if found:
-                self._add_measurement(result, step, found)
+                self._add_measurements(result, step, found)
             elif isinstance(tool, Fio) and kind_of(step).moves_data:
                 bytes_per_s = rate_of_pass(tool, self.pace)
                 self.pace = self.pace.corrected(step["workload"], bytes_per_s)
@@ -162,9 +162,17 @@ class DriveRun(TargetRun):
                         self.pending.pop(name, None)
                 self._conditioning.after(step, self.pending.values(), steady)
 
-    def _add_measurement(self, result: StepResult, step: Step, found: ToolResult) -> None:
-        """A strict point whose completion mode came out wrong gets no measurement, and says why."""
+    def _add_measurements(self, result: StepResult, step: Step, found: list[ToolResult]) -> None:
+        """Add the step's own measurement, and a result for each step that ran beside it."""
         holds = self._conditioning.holds_for(step, self._results, self._unneeded)
+        results = [result, *(new_result(other, "done", "", result["finished"]) for other in step.get("beside", ()))]
+        for own_result, member, own_found in zip(results, members_of(step), found):
+            self._add_measurement(own_result, member, own_found, holds)
+        if "beside" in step:
+            result["beside"] = list(map(dict, results[1:]))
+
+    def _add_measurement(self, result: StepResult, step: Step, found: ToolResult, holds: bool) -> None:
+        """A strict point whose completion mode came out wrong gets no measurement, and says why."""
         measured = self._measurement(step, found, holds)
         if step["strict"] and names_its_mode(step) and not (found.doubt or self._ran_as(step, measured)):
             result["status"] = result["code"] = "failed" if found.reset else "unsupported"
@@ -175,7 +183,7 @@ class DriveRun(TargetRun):
             result["code"] = "controller_reset"
         has_rested = result.get("rest_s", 0) > HARMLESS_REST_S
         if is_point(step):
-            remark = self._conditioning.remark if holds else TIDIED if self._conditioning.is_spoiled_for(step) else ""
+            remark = self._conditioning.remark if holds else self._conditioning.spoiled_note(step)
             rested = HAD_TO_WAIT if holds and remark != RESTED and has_rested else ""
             result["note"] = "\n".join(filter(None, [*self._notes, found.reset, found.doubt, remark, rested]))
         elif has_rested and any(
@@ -221,14 +229,11 @@ class DriveRun(TargetRun):
         self._engines: dict[str, tuple[Engine, str]] = {}
         for step in list(self.pending.values()):
             try:
-                self._engines[step["name"]] = trial.engine_for(step)
+                self._engines.update({member["name"]: trial.engine_for(member) for member in members_of(step)})
             except UnsupportedError as error:
                 if final:
                     self._save(step, "unsupported", str(error))
         self.pace = trial.pace(self.pace, () if self._resumes else self.pending.values())
-
-    def _can_discard(self) -> bool:
-        return bool(self._system.read_int(f"{block_folder(self.drive)}/queue/discard_max_bytes"))
 
     def _is_worn(self) -> bool:
         """Whether the drive has taken the writes that the user allows. The plan's estimate may have been too low."""

@@ -19,6 +19,7 @@ from .._host.system import System
 from .._model.drive import Target
 from .._model.found_drives import EarlierRequest
 from .._model.plan import Plan
+from .._model.step import members_of
 from .._model.step_kinds import is_point, kind_of
 from . import runner
 from .housekeeping import check_room, prune
@@ -54,6 +55,11 @@ def continued(earlier: Plan | None, plan: Plan) -> Plan:
     # The controller has compared what they mean, and repeats the earlier values. So these differ only after a race.
     if any(earlier["inputs"].get(role, now)["given"] != now["given"] for role, now in plan["inputs"].items()):
         raise BenchError(f"Another controller has just started a run {plan['run_id']} with other variables here.")
+    if _from_job_files(earlier) and _from_job_files(plan) and _from_job_files(earlier) != _from_job_files(plan):
+        raise BenchError(
+            f"A job file has changed since run {plan['run_id']} was started. Put it back to attach to that run, "
+            "or choose a new nvmefleet_run_id."
+        )
     steps = {step["name"]: step for step in [*earlier["steps"], *plan["steps"]]}
     return {
         **earlier,  # For the fields that only an older plan has.
@@ -72,6 +78,12 @@ def continued(earlier: Plan | None, plan: Plan) -> Plan:
         "paging": plan["paging"] or earlier["paging"],
         "spdk": plan["spdk"] or earlier["spdk"],
     }
+
+
+def _from_job_files(plan: Plan) -> list[object]:
+    """The variables have only the files' paths, so the controller cannot tell that their content has changed."""
+    members = (member for step in plan["steps"] if "job_file" in step for member in members_of(step))
+    return [(step["name"], step["workload"], step["ramp_s"], step["runtime_s"]) for step in members]
 
 
 def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s: float | None = None) -> Launched:

@@ -17,7 +17,7 @@ def measurement_of(
         "completion": found.completion,
         "latency_kind": "access" if pages(step) else "total",
         "preconditioned": preconditioned,
-        "runtime_s": step["runtime_s"],
+        "runtime_s": found.runtime_s or step["runtime_s"],
         "cpus": placement.cpus,
         "cpu_limited": placement.cpu_limited,
         "cpu_percent": found.cpu_percent,

@@ -56,9 +56,9 @@ class PagingRun(TargetRun):
             return PreparedStep(processes, partial(self._finish, step, processes, result, swap_ins(self._system)))
         self._memory = os.memfd_create("nvmefleet")
         os.ftruncate(self._memory, self.drive["size_bytes"])
-        jobs = job_file(step, self.drive, descriptor_name(self._memory), Engine(MMAP), cpus)
+        jobs = job_file(step, self.drive, descriptor_name(self._memory), [Engine(MMAP)], cpus)
         fio = Fio(self._limited(1, self._plan["fio"]), jobs, step, self.drive, folder, [self._memory])
-        return PreparedStep([fio], partial(self._finish, step, [fio], fio.result, swap_ins(self._system)))
+        return PreparedStep([fio], partial(self._finish, step, [fio], lambda: fio.results()[0], swap_ins(self._system)))
 
     def _limited(self, share: float, program: str) -> list[str]:
         limit = f"--property=MemoryMax={int(share * limit_bytes(self._paging, self.drive))}"

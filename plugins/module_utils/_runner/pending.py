@@ -6,7 +6,7 @@ from .._fio.fio_output import JOB_FILE
 from .._host.store import RunFiles
 from .._model.drive import Target
 from .._model.plan import Plan
-from .._model.record import FINISHED
+from .._model.record import is_finished
 from .._model.searches import unneeded
 from .._model.step import Step, may_run
 from .._model.step_kinds import kind_of
@@ -14,7 +14,7 @@ from .._model.step_kinds import kind_of
 
 def finished_steps(run: RunFiles, plan: Plan, target: Target) -> set[str]:
     results = run.results(plan, target)
-    return {name for name, result in results.items() if result["status"] in FINISHED} | unneeded(plan, results)
+    return {name for name, result in results.items() if is_finished(result)} | unneeded(plan, results)
 
 
 def pending_steps(run: RunFiles, plan: Plan, target: Target) -> list[Step]:

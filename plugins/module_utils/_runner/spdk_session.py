@@ -58,7 +58,7 @@ class SpdkSession:
                 workload = plain_workload("randread", max(4096, drive.drive["sector_bytes"]), [1], SPDK)
                 trial = drive.start_spdk(new_step("", POINT, workload, TRIAL_S), [max(cpus)], folder / "spdk-trial")
                 run_together([trial])
-                trial.result()
+                trial.results()
                 self._unbind()
                 drive.pace = drive.pace._replace(spdk_start_s=time.monotonic() - began - TRIAL_S)
             self._unbind()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 
 from .._common import units
-from .._common.errors import BenchError, describe
+from .._common.errors import BenchError, WrongDataError, describe
 from .._common.files import write_json
 from .._common.process import Process
 from .._host.store import Store
@@ -20,7 +20,7 @@ from .._model.plan import Plan
 from .._model.record import Measurement, Status, StepResult, new_result, skipped_result
 from .._model.searches import searched_steps
 from .._model.step import Step, sized_for
-from .._model.step_codes import SkipCode
+from .._model.step_codes import SkipCode, StepCode
 from .._model.tool_result import ToolResult
 from .host_state import HostView
 from .measurement import measurement_of
@@ -91,7 +91,8 @@ class TargetRun(ABC):
             self.error = describe(error)
             for later in list(self.pending.values()):
                 if step is None or later["name"] == step["name"]:
-                    self._save(later, "failed", self.error)
+                    code: StepCode = "wrong_data" if isinstance(error, WrongDataError) else "failed"
+                    self._store(later, new_result(later, "failed", self.error, units.now(), code))
                 else:
                     note = f"{step['name']} had failed"
                     self._store(later, new_result(later, "skipped", note, units.now(), "after_failure"))
@@ -118,7 +119,7 @@ class TargetRun(ABC):
 
     def _remember(self, name: str, result: StepResult) -> None:
         """Only searches look at measurements again. To keep the others would make each fork slower than the last."""
-        self._results[name] = result if name in self._searched else {**result, "measurement": None}
+        self._results[name] = result if name in self._searched else {**result, "measurement": None, "beside": []}
         self._written_bytes += result.get("written_bytes", 0)
 
     def _step_folder(self, step: Step) -> Path:

@@ -46,10 +46,10 @@ def _environment(spdk: Spdk) -> dict[str, str]:
 
 
 class SpdkFio(Fio):
-    def result(self) -> ToolResult:
-        found = super().result()
+    def results(self) -> list[ToolResult]:
+        (found,) = super().results()
         found.completion = "polled"  # The drive has no interrupt handler to do otherwise with.
-        return found
+        return [found]
 
 
 class Perf(Process):
@@ -75,7 +75,7 @@ class Perf(Process):
         share = 1 - self._step["workload"]["read_percent"] / 100
         return round(self._worker().bytes_per_s * share * self._step["runtime_s"] * with_ramp(self._step))
 
-    def result(self) -> ToolResult:
+    def results(self) -> list[ToolResult]:
         worker = self._worker()
         side: Direction = {
             "iops": worker.iops,
@@ -86,7 +86,7 @@ class Perf(Process):
         }
         unmixed: dict[int, DirectionName] = {100: "read", 0: "write"}
         direction = unmixed.get(self._step["workload"]["read_percent"], "all")
-        return ToolResult(PERF, {direction: side}, 100 * self.cpu_s / self.wall_s, "polled")
+        return [ToolResult(PERF, {direction: side}, 100 * self.cpu_s / self.wall_s, completion="polled")]
 
     def _worker(self) -> Worker:
         tables = read_perf(self.printed())
@@ -109,6 +109,6 @@ def spdk_process(
     if tool == "perf":
         return Perf(path, spdk, step, namespace, cpus[0], folder, lock)
     filename = f"trtype=PCIe traddr={namespace.drive['pci_address'].replace(':', '.')} ns={namespace.number}"
-    jobs = job_file(step, namespace.drive, filename, Engine(SPDK), cpus)
+    jobs = job_file(step, namespace.drive, filename, [Engine(SPDK)], cpus)
     environment = {**_environment(spdk), "LD_PRELOAD": path}
     return SpdkFio([system.which(fio) or fio], jobs, step, namespace.drive, folder, [lock], environment)

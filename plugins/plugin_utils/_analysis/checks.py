@@ -50,12 +50,14 @@ def checks_of(
             judged.add((result.host, result.drive))
             if limit["scope"] == "drive":
                 outcome = _judge_drive(limit, row, result, peers)
-                yield _check(limit, key.name, outcome, key.model, result.host, result.drive)
+                yield _check(as_applied(limit, row), key.name, outcome, key.model, result.host, result.drive)
             else:  # Rates add up over a point's rows. Latencies are pooled only within one.
                 apart = map(str, key) if limit["metric"].endswith("_ns") else ()
                 together.setdefault((key.name, key.model, *apart), []).append((row, result))
     for (point, model, *_rest), members in together.items():
-        yield _check(limit, point, _judge_together(limit, members, fleet_times_larger), model)
+        yield _check(
+            as_applied(limit, members[0][0]), point, _judge_together(limit, members, fleet_times_larger), model
+        )
     not_run = [
         (point, drive)
         for drive in drives
@@ -71,8 +73,15 @@ def checks_of(
 def applies_to(limit: Limit, row: Row) -> bool:
     key = row.pool.key
     direction = row.pool.whole if limit["direction"] in (None, "all") else key.direction == limit["direction"]
+    # A limit on latency is also about the syncs, which is what a synchronous writer waits for.
+    direction |= key.direction == "sync" and limit["direction"] is None and limit["metric"].endswith("_ns")
     names = key.name, row.pool.plain_name or key.name
     return direction and is_about(limit, key.model) and any(fnmatchcase(name, limit["point"]) for name in names)
+
+
+def as_applied(limit: Limit, row: Row) -> Limit:
+    """The limit as its check on this row names it."""
+    return {**limit, "direction": "sync"} if row.pool.key.direction == "sync" else limit
 
 
 def _not_run(limit: Limit, drive: DriveSummary, judged: bool) -> list[str]:

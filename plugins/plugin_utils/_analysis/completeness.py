@@ -129,7 +129,7 @@ def _is_optional(name: str, plan: ExpectedWork | None, host: HostSummary) -> boo
 def _undone(drive: DriveSummary, step: StepEntry, is_optional: bool) -> Finding:
     where, note = (drive["host"], drive["id"], step["name"]), step["note"]
     if step["status"] == "failed":
-        return Finding(Code.STEP_FAILED, f"failed: {note}", *where)
+        return Finding(Code.WRONG_DATA if step["code"] == "wrong_data" else Code.STEP_FAILED, f"failed: {note}", *where)
     if is_optional:
         return Finding(Code.MODE_UNSUPPORTED, f"left out of the suite, because {note}", *where)
     if step["status"] == "unsupported":

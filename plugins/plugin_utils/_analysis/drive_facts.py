@@ -38,6 +38,7 @@ class DriveFacts(NamedTuple):
     media_errors: int
     events: list[str]  # What went wrong during the run, whatever the peers did.
     link_shortfall: float  # How many times faster the drive's own link would be.
+    size_bytes: int = 0
 
 
 def facts_of(drive: DriveSummary, system: Mapping[str, object]) -> DriveFacts:
@@ -67,6 +68,7 @@ def facts_of(drive: DriveSummary, system: Mapping[str, object]) -> DriveFacts:
             for name in ("width", "speed_gt_per_s")
             if (current := link.get(name))
         ),
+        size_bytes=drive["size_bytes"],
     )
 
 

@@ -36,6 +36,7 @@ class DriveResult:
     swap_ins: int | None = None
     jobs_per_core: float = 1
     write_amplification: float | None = None
+    covered_share: float | None = None  # Of the drive, if the workload keeps to a part of it.
 
     @property
     def name(self) -> str:
@@ -95,6 +96,8 @@ def drive_result_of(
         result.writers = _writers([measured for measured, _sides in repeats])
     if "bursts_ns" in first:
         result.bursts_ns = tuple(length for measured, _sides in repeats for length in measured["bursts_ns"])
+    if "covered_bytes" in first and facts.size_bytes:
+        result.covered_share = first["covered_bytes"] / facts.size_bytes
     if "swap_ins" in first:
         result.swap_ins = sum(measured["swap_ins"] for measured, _sides in repeats)
     if ratios := [measured["write_amplification"] for measured, _sides in repeats if "write_amplification" in measured]:

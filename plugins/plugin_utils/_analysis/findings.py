@@ -23,6 +23,7 @@ class Code(Enum):
         return code
 
     NOTHING_MEASURED = "fail"
+    WRONG_DATA = "fail"
     STEP_FAILED = "fail"
     CRITICAL_WARNING = "fail"
     SPARE_BELOW_THRESHOLD = "fail"

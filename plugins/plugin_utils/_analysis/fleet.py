@@ -6,7 +6,7 @@ import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ...module_utils._common.errors import BenchError, describe
 from ...module_utils._model.metrics import DirectionName
@@ -23,7 +23,7 @@ from ...module_utils._model.record import (
 )
 from ...module_utils._model.setting_state import Outcome
 from ...module_utils._model.step_kinds import is_point
-from ...module_utils._model.workload import DISKSPD, is_mixed
+from ...module_utils._model.workload import DISKSPD, Workload, is_mixed
 from .._results.run_folder import Loss, RunFolder, unreadable
 from .._stats.distribution import Total
 from .drive_facts import facts_of
@@ -33,7 +33,7 @@ from .record_gaps import DriveStep, steps_without_figures, suite_steps_absent
 from .report_format import DriveSummary, LeftOutEntry
 from .series import RowSeries
 
-DIRECTION_ORDER = ("all", "read", "write", "trim")
+DIRECTION_ORDER = ("all", "read", "write", "trim", "sync")
 
 
 class RowKey(NamedTuple):
@@ -58,16 +58,21 @@ class Pool:
     """The merged results of all the drives in one row."""
 
     key: RowKey
-    whole: bool  # All of its point's I/Os, and not one direction of a mix.
+    whole: bool  # All of its point's I/Os, and not its syncs or one direction of a mix.
     in_use: bool
     position: int
     plain_name: str  # Limits match this too: the name depends on which other foreign files there are.
     point: str  # The name without the ladder's rung.
     rung: str
-    load: str  # The workload, whatever its engine.
+    workload: Workload
     total: Total = field(default_factory=Total)
     results: list[DriveResult] = field(default_factory=list)
     series: RowSeries = field(default_factory=RowSeries)
+
+    @property
+    def load(self) -> str:
+        """The workload without its engine and its polling, so that engines can be compared."""
+        return repr(sorted(item for item in self.workload.items() if item[0] not in ("engine", "poll", "hybrid")))
 
     @property
     def pages(self) -> bool:
@@ -228,14 +233,8 @@ def _new_pool(pool_key: PoolKey, position: int, step: StepResult) -> Pool:
         plain_name=step.get("plain_name", ""),
         point=point_of(step),
         rung=step.get("rung", ""),
-        load=_load_of(step),
+        workload=cast(Measurement, step["measurement"])["workload"],
     )
-
-
-def _load_of(step: StepResult) -> str:
-    """Describe a step's workload without its engine and its polling, so that engines can be compared."""
-    workload = step["measurement"]["workload"].items() if step["measurement"] else ()
-    return repr(sorted(item for item in workload if item[0] not in ("engine", "poll", "hybrid")))
 
 
 def _pool_keys(host: str, record: DriveRecord) -> dict[PoolKey, tuple[int, StepResult, list[Repeat]]]:
@@ -247,13 +246,12 @@ def _pool_keys(host: str, record: DriveRecord) -> dict[PoolKey, tuple[int, StepR
         if not measured:
             continue
         workload = repr(sorted(measured["workload"].items()))
-        mixed = is_mixed(measured["workload"]) or len(measured["directions"]) > 1
+        mixed = is_mixed(measured["workload"]) or len(measured["directions"].keys() - {"sync"}) > 1
         for direction, sides in _sides(measured, mixed):
             how = measured["engine"], measured["completion"], measured["latency_kind"], measured["preconditioned"]
             key = RowKey(step["name"], direction, drive["model"], *how)
-            pool_key = PoolKey(
-                key, workload, direction == "all" or not mixed, (host, drive["id"]) if record["in_use"] else ()
-            )
+            is_whole = direction == "all" or not (mixed or direction == "sync")
+            pool_key = PoolKey(key, workload, is_whole, (host, drive["id"]) if record["in_use"] else ())
             pool_keys.setdefault(pool_key, (position, step, []))[2].append((measured, sides))
     return pool_keys
 
@@ -262,4 +260,4 @@ def _sides(measured: Measurement, mixed: bool) -> Iterator[tuple[DirectionName, 
     directions = measured["directions"]
     yield from ((name, [side]) for name, side in directions.items())
     if mixed and "all" not in directions:
-        yield "all", list(directions.values())
+        yield "all", [side for name, side in directions.items() if name != "sync"]

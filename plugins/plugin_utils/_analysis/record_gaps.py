@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ...module_utils._model.record import Direction, DriveRecord, Latencies, Measurement, Record, Summary
 from ...module_utils._model.searches import steps_wanted
 from ...module_utils._model.step_kinds import is_point
+from ...module_utils._model.workload import rows_of, verifies
 from .._config.suites import AXES
 
 DriveStep = tuple[str, str]  # A drive's id and a step's name.
@@ -48,14 +49,16 @@ def _is_whole(measured: Measurement | None, drive: DriveRecord) -> bool:
         return False
     if drive["drive"]["kind"] == "foreign":  # Its reader has said what the file lacks.
         return True
-    read_percent, directions = measured["workload"]["read_percent"], measured["directions"]
-    asked = {name for name, percent in (("read", read_percent), ("write", 100 - read_percent)) if percent}
-    return ("all" in directions or asked <= directions.keys()) and all(map(_has_figures, directions.values()))
+    directions, workload = measured["directions"], measured["workload"]
+    if verifies(workload) and not measured.get("verified_bytes"):
+        return False
+    is_there = "all" in directions or directions.keys() >= set(rows_of(workload))
+    return is_there and all(_has_figures(side, name != "sync") for name, side in directions.items())
 
 
-def _has_figures(side: Direction) -> bool:
+def _has_figures(side: Direction, moves_data: bool) -> bool:
     latencies: list[Latencies | Summary] = [*filter(None, [side["latency"]]), *side.get("summaries", ())]
-    return bool(side["iops"] and side["bytes_per_s"] and latencies) and all(
+    return bool(side["iops"] and (side["bytes_per_s"] or not moves_data) and latencies) and all(
         each["count"] and each["total_ns"] and _mean_is_possible(each["total_ns"] / each["count"], each)
         for each in latencies
     )

@@ -77,7 +77,7 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
         "points": points,
         "unpooled": [row.summary for row in rows if row.pool.in_use],
         "intervals_assume": ASSUMPTIONS,
-        "suites": suites_of(fleet),
+        "suites": suites_of(fleet, manifest["criteria"]["lines"]),
         "overheads": overheads_of(fleet),
         "ladder": ladder,
         "checks": checks,

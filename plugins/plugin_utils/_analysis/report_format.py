@@ -170,6 +170,8 @@ class RowEntry(FiguresEntry):
     latency_kind: LatencyKind
     preconditioned: bool
     title: str
+    page_cache: bool
+    covered_share: float | None
     drives: int
     equal_weights: LatencyEntry
     median: DriveFigures
@@ -318,6 +320,9 @@ _CurveFigures = TypedDict(
         "p99.99999_ns": float | None,
         "writers_bytes_per_s": float,
         "bursts_ns": list[float],
+        "asked_bytes_per_s": int,
+        "reached": bool,
+        "holds": bool,
     },
     total=False,
 )
@@ -349,6 +354,8 @@ class _AnswerFigures(TypedDict, total=False):
     cpu_percent: list[float]
     median_ns: float
     longest_ns: int
+    most_read_iops: int | None
+    asked_bytes_per_s: int
 
 
 class Answer(_AnswerFigures):
@@ -369,6 +376,7 @@ class SuiteEntry(TypedDict):
     model: str
     x: str
     y: list[Charted]
+    direction: DirectionName
     curves: list[CurveEntry]
     answers: list[AnswerEntry]
     unsupported: list[UnsupportedPoints]

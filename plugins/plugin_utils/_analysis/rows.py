@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...module_utils._common.strings import natural_order
+from ...module_utils._model.workload import is_buffered
 from .._stats.distribution import Distribution, Total
 from .._stats.figures import Figures
 from .._stats.intervals import SECTIONS
@@ -95,6 +96,8 @@ def build_row(pool: Pool, groups: Groups) -> Row:
         "latency_kind": pool.key.latency_kind,
         "preconditioned": pool.key.preconditioned,
         "title": pool.title,
+        "page_cache": is_buffered(pool.workload),
+        "covered_share": min((each.covered_share for each in results if each.covered_share is not None), default=None),
         "drives": len(results),
         **figures.as_dict(),
         "equal_weights": {"latency_ns": equal_figures["latency_ns"], "bounds_ns": equal_figures["bounds_ns"]},

@@ -6,15 +6,18 @@ import statistics
 from collections.abc import Iterator, Sequence
 
 from ...module_utils._common import units
-from ...module_utils._model.metrics import Charted
+from ...module_utils._model.metrics import Charted, DirectionName
 from ...module_utils._model.plan import Curve, Suite
 from ...module_utils._model.record import Completion
 from ...module_utils._model.searches import is_plateau
+from ...module_utils._model.workload import writers_rate
 from .._common.text import by_text
+from .._config.criteria import Limit
 from .._stats.figures import shown
 from .drive_result import DriveResult
-from .fleet import Fleet
-from .report_format import Answer, AnswerEntry, CurveEntry, CurvePoint, SuiteEntry, UnsupportedPoints
+from .fleet import Fleet, Pool
+from .load_surface import add_outcome, ceilings_of, highest_load
+from .report_format import Answer, AnswerEntry, CurvePoint, SuiteEntry, UnsupportedPoints
 
 NEAR_THE_PEAK = 0.98
 BROKEN_TAIL = 2  # Times the reader's p99 with no writer.
@@ -25,36 +28,43 @@ ResultsByPoint = dict[str, list[tuple[Completion, DriveResult]]]  # For each poi
 DriveCurve = list[tuple[int, DriveResult]]  # One drive's result at each x of a curve.
 
 
-def suites_of(fleet: Fleet) -> list[SuiteEntry]:
+def suites_of(fleet: Fleet, limits: Sequence[Limit] = ()) -> list[SuiteEntry]:
     """Return one entry for each suite and model."""
+    pools = [pool for pool in fleet.pools() if not pool.in_use]
+    writers_rates = {pool.key.name: writers_rate(pool.workload) for pool in pools}
+    entries: list[SuiteEntry] = []
+    for suite in sorted(fleet.suites, key=lambda suite: (suite["name"], str(suite))):
+        for model, measured in _by_model(pools, suite.get("direction", "all")).items():
+            curves = [(curve, list(_points(suite, curve, measured))) for curve in suite["curves"]]
+            curves = [(curve, points) for curve, points in curves if points]
+            answers = [each for curve, _found in curves for each in _answers(suite, curve, measured)]
+            ceilings = ceilings_of(suite, model, limits) if suite["x"] == "load" else []
+            for curve, points in curves if ceilings else ():
+                for point in points:
+                    point["asked_bytes_per_s"] = writers_rates[point["point"]]
+                    add_outcome(point, [result for _mode, result in measured[point["point"]]], ceilings)
+                answers.append({"curve": curve["name"], **highest_load(points, curve["xs"], ceilings)})
+            entry: SuiteEntry = {
+                "name": suite["name"],
+                "model": model,
+                "x": suite["x"],
+                "y": suite["y"],
+                "direction": suite.get("direction", "all"),
+                "curves": [{"name": curve["name"], "points": points} for curve, points in curves],
+                "answers": answers,
+                "unsupported": _unsupported(suite, model, fleet),
+            }
+            entries += [entry] if curves else []
+    return entries
+
+
+def _by_model(pools: Sequence[Pool], direction: DirectionName) -> dict[str, ResultsByPoint]:
     models: dict[str, ResultsByPoint] = {}
-    for pool in (pool for pool in fleet.pools() if pool.whole and not pool.in_use):
+    for pool in (pool for pool in pools if (pool.whole if direction == "all" else pool.key.direction == direction)):
         model = f"{pool.key.model} on Windows" if pool.key.on_windows else pool.key.model
         own = models.setdefault(model, {}).setdefault(pool.key.name, [])
         own += [(pool.key.completion, result) for result in pool.results]
-    suites = sorted(fleet.suites, key=lambda suite: (suite["name"], str(suite)))
-    return [
-        {
-            "name": suite["name"],
-            "model": model,
-            "x": suite["x"],
-            "y": suite["y"],
-            "curves": curves,
-            "answers": [each for curve in suite["curves"] for each in _answers(suite, curve, measured)],
-            "unsupported": _unsupported(suite, model, fleet),
-        }
-        for suite in suites
-        for model, measured in models.items()
-        if (curves := _curves(suite, measured))
-    ]
-
-
-def _curves(suite: Suite, measured: ResultsByPoint) -> list[CurveEntry]:
-    return [
-        {"name": curve["name"], "points": points}
-        for curve in suite["curves"]
-        if (points := list(_points(suite, curve, measured)))
-    ]
+    return models
 
 
 def _value(result: DriveResult, metric: Charted) -> float | None:

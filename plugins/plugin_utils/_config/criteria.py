@@ -15,8 +15,9 @@ import yaml
 from ...module_utils._common.errors import BenchError, describe
 from ...module_utils._model.metrics import DirectionName, Metric
 from ...module_utils._model.plan import Plan
-from ...module_utils._model.step import result_name
+from ...module_utils._model.step import members_of, result_name
 from ...module_utils._model.step_kinds import is_point
+from ...module_utils._model.workload import rows_of
 from .._common.file_content import read_text
 from .._common.text import by_text, join_names
 from .inputs import ROLES, UNSET, Inputs, as_bool, as_choice, check_keys, suggestion
@@ -98,10 +99,10 @@ def check_matches(limit: Limit, plans: Sequence[Plan], is_whole_fleet: bool) -> 
             f"{limit['source']}: no drive has the model {limit['model']!r}. The models are {join_names(models)}."
         )
     steps = (step for plan in plans for step in plan["steps"])
-    points = {result_name(step): step["workload"]["read_percent"] for step in steps if is_point(step)}
-    without = {"read": {0}, "write": {100}, "trim": set(points.values())}.get(limit["direction"] or "all", set())
+    points = {result_name(each): each["workload"] for step in steps if is_point(step) for each in members_of(step)}
     matching = [name for name in points if fnmatchcase(name, limit["point"])]
-    if points and not limit["of_spec"] and all(points[name] in without for name in matching):
+    has_direction = any(limit["direction"] in (None, "all", *rows_of(points[name])) for name in matching)
+    if points and not limit["of_spec"] and not has_direction:
         hint = f"None of them has a {limit['direction']}." if matching else suggestion(limit["point"], points)
         raise BenchError(f"{limit['source']}: {limit['point']!r} matches nothing in this run. {hint}")
 

@@ -74,12 +74,13 @@ def ladder_matrix(inputs: Inputs) -> Matrix:
     out.
     """
     chosen = inputs.other("fio_matrix_suites") is not UNSET
-    matrix = read_matrix(inputs, None if chosen else [] if inputs["fio_matrix_points"] else ["ladder"])
+    has_own = inputs["fio_matrix_points"] or inputs["fio_matrix_job_files"]
+    matrix = read_matrix(inputs, None if chosen else [] if has_own else ["ladder"])
     if matrix.searches or any(point["stage"] for point in matrix.points):
         raise BenchError(
             "A ladder measures the same on every rung, so it takes no suite that stops early, and no fill."
         )
-    return Matrix(matrix.points, own=matrix.own)
+    return Matrix(matrix.points, own=matrix.own, remarks=matrix.remarks)
 
 
 def read_repeats(inputs: Inputs, in_ladder: bool) -> int:

@@ -12,19 +12,21 @@ from typing import Any, NamedTuple, get_args
 import yaml
 
 from ...module_utils._common.errors import BenchError
-from ...module_utils._model.metrics import Charted
+from ...module_utils._model.metrics import Charted, DirectionName
 from ...module_utils._model.plan import Curve, Search, Suite
-from ...module_utils._model.step import Step
+from ...module_utils._model.step import Step, members_of
 from ...module_utils._model.workload import MMAP, PMBENCH, Workload
 from .inputs import ROLES, SPEC_LOADER, Inputs, as_bool, as_choice, as_int, as_list, as_seconds, check_keys
-from .points import NAME, SHORTEST_S, read_point
+from .job_files import read_job_files
+from .point_names import NAME
+from .points import SHORTEST_S, read_point
 
-KEYS = ("points", "runtime", "ramp_time", "x", "y", "stop_early")
+KEYS = ("points", "runtime", "ramp_time", "x", "y", "direction", "stop_early")
 BUILT_IN: dict[str, Any] = yaml.load((ROLES / "fio_matrix/files/suites.yml").read_bytes(), SPEC_LOADER)
 OWN_RUNTIME_S = 60
 MOST_POINTS = 2000
 RANGE = re.compile(r"(\d{1,4})\.\.(\d{1,4})(?:/([1-9]\d{0,3}))?")
-NOT_IN_A_CURVES_NAME = ("name", "strict", "runtime", "ramp_time", "writer_rate", "burst_size")
+NOT_IN_A_CURVES_NAME = ("name", "strict", "runtime", "ramp_time", "burst_size")
 
 
 class Axis(NamedTuple):
@@ -36,12 +38,13 @@ class Axis(NamedTuple):
 
 AXES = {
     "point": Axis(()),
-    "burst": Axis(()),
+    "burst": Axis(("writer_rate",)),
     "mode": Axis(("hipri", "hybrid")),
     "depth": Axis(("depth", "iodepth", "numjobs"), lambda workload: sum(workload["depths"]), "plateau", 12),
     "bs": Axis(("bs",), lambda workload: workload["bs_bytes"]),
     "rwmixread": Axis(("rwmixread",), lambda workload: workload["read_percent"]),
-    "writers": Axis(("writers",), lambda workload: workload.get("writers", 0), "missed rate", 12),
+    "load": Axis(("rate_iops",), lambda workload: len(workload["depths"]) * (workload["rate_iops"] or 0)),
+    "writers": Axis(("writers", "writer_rate"), lambda workload: workload.get("writers", 0), "missed rate", 12),
 }
 
 
@@ -51,10 +54,11 @@ class Matrix:
     searches: list[Search] = field(default_factory=list)
     suites: list[Suite] = field(default_factory=list)
     own: set[str] = field(default_factory=set)  # The points that the user wrote, and no built-in suite chose.
+    remarks: list[str] = field(default_factory=list)  # On what does not run as the user wrote it.
 
 
 def read_matrix(inputs: Inputs, suite_names: list[Any] | None = None) -> Matrix:
-    """The suites' points and then the user's. One that comes twice runs once, for the longer time."""
+    """The suites' points, the user's, and the job files'. One that comes twice runs once, for the longer time."""
     known, reader = _known_suites(inputs), _Reader(inputs)
     for name in inputs["fio_matrix_suites"] if suite_names is None else suite_names:
         as_choice(name, "fio_matrix_suites", known)
@@ -68,6 +72,7 @@ def read_matrix(inputs: Inputs, suite_names: list[Any] | None = None) -> Matrix:
         for point in _expand(template, f"fio_matrix_points[{index}]"):
             step = reader.add_point({"runtime": OWN_RUNTIME_S, **point}, f"fio_matrix_points[{index}]")
             reader.matrix.own.add(step["name"])
+    reader.add_job_files(inputs["fio_matrix_job_files"])
     return reader.matrix
 
 
@@ -118,6 +123,17 @@ class _Reader:
                 raise BenchError(f"{where}: with stop_early, list the points by rising {suite['x']}.")
             self.matrix.searches += [{"rule": axis.rule, "steps": curve["points"]} for curve in suite["curves"]]
 
+    def add_job_files(self, given: list[object]) -> None:
+        for job_file in read_job_files(given, self._timing):
+            self.matrix.points += job_file.steps
+            self.matrix.remarks += job_file.remarks
+            for member in (member for step in job_file.steps for member in members_of(step)):
+                if self._steps.setdefault(member["name"], member) is not member:
+                    raise BenchError(f"fio_matrix_job_files: another point is already named {member['name']}.")
+                self.matrix.own.add(member["name"])
+            if len(self._steps) > MOST_POINTS:
+                raise BenchError(f"fio_matrix_job_files: a run may have {MOST_POINTS:,} points at most.")
+
     def add_point(self, point: dict[str, Any], where: str, optional: bool = False, unlikely: bool = False) -> Step:
         for option in self._timing.keys() & point.keys():  # A time that is overridden is still checked.
             as_seconds(point[option], f"{where}.{option}")
@@ -149,7 +165,10 @@ def _suite(name: str, given: object, where: str) -> Suite:
     stop_early = as_bool(given.get("stop_early", False), f"{where}.stop_early")
     if stop_early and not AXES[x].rule:
         raise BenchError(f"{where}: stop_early needs x to be depth or writers.")
-    return {"name": name, "x": x, "y": y, "stop_early": stop_early, "curves": []}
+    suite: Suite = {"name": name, "x": x, "y": y, "stop_early": stop_early, "curves": []}
+    if "direction" in given:
+        suite["direction"] = as_choice(given["direction"], f"{where}.direction", get_args(DirectionName))
+    return suite
 
 
 def _expand(template: object, where: str) -> Iterator[dict[str, Any]]:

@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
 from ...module_utils._common.errors import BenchError
 from ...module_utils._drives.state import REFRESH_S
 from ...module_utils._model.drive import Core, Drive, is_device, is_optane
-from ...module_utils._model.durations import Pace, fast_pace, slow_pace, step_length_s
+from ...module_utils._model.durations import FASTEST_IO_S, Pace, fast_pace, most_bytes_per_s, slow_pace, step_length_s
 from ...module_utils._model.plan import Plan
-from ...module_utils._model.step import Step, may_run, pages, pass_bytes, sized_for, writes
+from ...module_utils._model.regions import bytes_to_size
+from ...module_utils._model.step import (
+    Step,
+    is_pass,
+    may_run,
+    members_of,
+    pages,
+    pass_bytes,
+    sized_for,
+    span_bytes,
+    writes,
+)
 from ...module_utils._model.step_kinds import kind_of
-from ...module_utils._model.workload import has_writers, writers_rate
+from ...module_utils._model.workload import directions_of, has_writers, is_rate_limited, writers_rate
 from ...module_utils._runner.schedule import queue_of, total_length_s
-
-FASTEST_IO_S = 6e-6  # The quickest depth-1 figure published for Optane.
 
 
 class Estimate(TypedDict):
@@ -78,18 +88,24 @@ def check_wear(plan: Plan, found: Estimate) -> None:
 def _written_bytes(step: Step, drive: Drive) -> float:
     if not writes(step) or pages(step) or not kind_of(step).moves_data:
         return 0
-    if not step["runtime_s"]:
+    if is_pass(step):
         return pass_bytes(step, drive)
-    workload = step["workload"]
     pace = fast_pace(drive)._replace(fio_start_s=0)
-    fastest = pace.bytes_per_s(workload)
-    if has_writers(workload):
-        return min(writers_rate(workload), fastest) * step_length_s(step, drive, pace)
-    jobs, runtime_s = len(workload["depths"]), sized_for(step, drive)["runtime_s"]
-    limits = [
-        sum(workload["depths"]) * workload["bs_bytes"] / FASTEST_IO_S,
-        fastest,
-        jobs * (workload["rate_bytes_per_s"] or 0),
-        jobs * (workload["rate_iops"] or 0) * workload["bs_bytes"],
-    ]
-    return min(filter(None, limits)) * (1 - workload["read_percent"] / 100) * (step["ramp_s"] + runtime_s)
+    fastest = max(pace.bytes_per_s(member["workload"]) for member in members_of(step))
+    most_bytes = fastest * step_length_s(step, drive, pace)
+    if has_writers(step["workload"]):
+        return most_bytes * min(writers_rate(step["workload"]) / fastest, 1)
+    return min(sum(_written_by_member(member, drive, pace) for member in members_of(step)), most_bytes)
+
+
+def _written_by_member(step: Step, drive: Drive, pace: Pace) -> float:
+    workload, runtime_s = step["workload"], sized_for(step, drive)["runtime_s"]
+    if "write" not in directions_of(workload):
+        return 0
+    share = 1 - workload["read_percent"] / 100
+    own = most_bytes_per_s(workload, "write", FASTEST_IO_S)
+    bytes_per_s = min(own if is_rate_limited(workload) else own * share, pace.bytes_per_s(workload) * share)
+    in_time = bytes_per_s * (step["ramp_s"] + runtime_s) if runtime_s else math.inf
+    return (
+        min(in_time, share * bytes_to_size(workload, span_bytes(step, drive))) if workload.get("to_size") else in_time
+    )

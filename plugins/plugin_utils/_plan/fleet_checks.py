@@ -8,6 +8,7 @@ from typing import Any
 from ...module_utils._common.errors import BenchError
 from ...module_utils._model.drive import Target
 from ...module_utils._model.plan import Plan
+from ...module_utils._model.step import members_of
 from ...module_utils._model.workload import Workload
 from .._common.text import by_text, join_names
 
@@ -65,7 +66,7 @@ def check_point_names(plans: dict[str, Plan]) -> None:
     if len(ladders) > 1:
         raise BenchError(f"All hosts must have the same ladder, but ladder_steps gives {' and also '.join(ladders)}.")
     for host, plan in plans.items():
-        for step in plan["steps"]:
+        for step in (member for each in plan["steps"] for member in members_of(each)):
             other, workload = first.setdefault(step["name"], (host, step["workload"]))
             if workload != step["workload"]:
                 raise BenchError(

@@ -37,7 +37,7 @@ def build_plan(
     The criteria, the tuning settings and the rung to run are added later.
     """
     if request.measures_points and not matrix.points:
-        raise BenchError("Nothing to measure: fio_matrix_suites and fio_matrix_points are both empty.")
+        raise BenchError("Nothing to measure: fio_matrix_suites, fio_matrix_points and fio_matrix_job_files are empty.")
     inputs, rungs = request.inputs, [rung["name"] for rung in request.rungs()]
     needs = read_needs(inputs, matrix.points)
     work = plan_work(found["targets"], _preconditioning_on(request, found), matrix, request.repeats(), rungs)

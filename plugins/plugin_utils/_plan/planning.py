@@ -8,9 +8,10 @@ from typing import TypedDict
 from ...module_utils._common.errors import BenchError
 from ...module_utils._model.drive import Drive, Target
 from ...module_utils._model.plan import Search, Suite
-from ...module_utils._model.step import Step, pages, repeated, span_bytes, uses_spdk, writes
+from ...module_utils._model.regions import covered_bytes, regions_of
+from ...module_utils._model.step import Step, members_of, pages, repeated, span_bytes, uses_spdk, writes
 from ...module_utils._model.step_kinds import DISCARD, ROUND, RUNNING_ORDER, kind_of
-from ...module_utils._model.workload import is_random
+from ...module_utils._model.workload import is_buffered, is_random, trims, verifies
 from .._config.suites import Matrix
 from .preconditioning import STEADY_SEARCH, Preconditioning, fill_level, format_step, layout_step
 
@@ -55,7 +56,7 @@ def plan_work(
 def _steps_for(target: Target, how: Preconditioning, points: list[Step]) -> list[Step]:
     """One drive's steps. Raises if a point does not fit the drive."""
     drive, format_to = target["drive"], how.format_for(target)
-    for point in points:
+    for point in (member for step in points for member in members_of(step)):
         _check_fits(point, drive, format_to or drive["sector_bytes"])
     method = [] if how.finds_state_kept(target) else how.steps(how.method_for(drive))
     return [*([format_step(format_to)] if format_to else []), *_preparations(drive, method, points), *points]
@@ -87,12 +88,12 @@ def _preparations(drive: Drive, method: list[Step], points: list[Step]) -> Itera
 def _in_order(points: list[Step], filled_percent: int, repeats: int, rungs: Sequence[str]) -> list[Step]:
     """Order and repeat the points.
 
-    Reads come first and see the drive as it was prepared. Sequential writes come last, since they undo flash's steady
-    state.
+    Reads come first and see the drive as it was prepared. Sequential writes come late, since they undo flash's steady
+    state. A job file's sections keep their order. Trims come last, since they undo any preconditioning.
     """
-    groups: list[list[Step]] = [[], [], []]
+    groups: list[list[Step]] = [[], [], [], [], []]
     for point in points:
-        groups[0 if not writes(point) else 1 if is_random(point["workload"]) else 2].append(point)
+        groups[_group_of(point)].append(point)
     return [
         # Beyond the fill, reads would never reach the media.
         {**repeated(point, rung, repeat), "span_percent": point["stage"] or filled_percent}
@@ -103,11 +104,27 @@ def _in_order(points: list[Step], filled_percent: int, repeats: int, rungs: Sequ
     ]
 
 
+def _group_of(point: Step) -> int:
+    if "job_file" in point:
+        return 3
+    return 4 if trims(point["workload"]) else 0 if not writes(point) else 1 if is_random(point["workload"]) else 2
+
+
 def _check_fits(point: Step, drive: Drive, sector_bytes: int) -> None:
     workload = point["workload"]
     if uses_spdk(point) and point["span_percent"] < 100:
         raise BenchError(f"{point['name']}: SPDK covers the whole drive, so precondition_method cannot be fill.")
-    if workload["bs_bytes"] % sector_bytes and not point["strict"]:
+    needs_sectors = not (point["strict"] or (is_buffered(workload) and not trims(workload)))
+    if needs_sectors and workload.get("block_unit_bytes", workload["bs_bytes"]) % sector_bytes:
         raise BenchError(f"{point['name']}: bs must be a multiple of {drive['id']}'s {sector_bytes}-byte sectors.")
-    if workload["bs_bytes"] * max(len(workload["depths"]), workload.get("writers", 0)) > span_bytes(point, drive):
-        raise BenchError(f"{point['name']}: {drive['id']} is too small for one block a job.")
+    regions, span = regions_of(workload, span_bytes(point, drive)), span_bytes(point, drive)
+    writers_bytes = workload.get("writer_bs_bytes", workload["bs_bytes"]) * workload.get("writers", 0)
+    if min(region.size_bytes for region in regions) < workload["bs_bytes"] or writers_bytes > span:
+        limited = ", at the offset and size that the point has" if workload.get("options") else ""
+        raise BenchError(f"{point['name']}: {drive['id']} is too small for one block a job{limited}.")
+    if needs_sectors and any(region.offset_bytes % sector_bytes for region in regions):
+        raise BenchError(f"{point['name']}: offset must be a multiple of {drive['id']}'s {sector_bytes}-byte sectors.")
+    if verifies(workload) and covered_bytes(regions) < sum(region.size_bytes for region in regions):
+        raise BenchError(
+            f"{point['name']}: its jobs would overwrite each other's data. Make size at most offset_increment."
+        )

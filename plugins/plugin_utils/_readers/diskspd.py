@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, field
 
 from ...module_utils._model.workload import DISKSPD
-from .._config.points import rw_of
+from .._config.workloads import rw_of
 from .._stats.distribution import summary_of
 from .jobs import SHORTEST_SHARE, DirectionStats, Job, Latency
 

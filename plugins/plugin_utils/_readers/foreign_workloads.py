@@ -11,12 +11,14 @@ from typing import NamedTuple
 from ...module_utils._common.errors import BenchError
 from ...module_utils._fio.trial import SYNCHRONOUS_ENGINES
 from ...module_utils._model.workload import MMAP, Workload, plain_workload
+from .._config.fio_options import READ_PERCENT
 from .._config.inputs import as_bytes, as_int
-from .._config.points import READ_PERCENT, point_name, rw_of
+from .._config.point_names import point_name
+from .._config.workloads import rw_of
 from .jobs import Job
 
 UNKNOWN = "unknown"
-DEPTH_1_ENGINES = {*SYNCHRONOUS_ENGINES, "sync", "vsync", "pvsync", MMAP}
+DEPTH_1_ENGINES = {*SYNCHRONOUS_ENGINES, "vsync", MMAP}
 ALIASES = {"readwrite": "rw", "blocksize": "bs"}
 IN_THE_NAME = {"rw", "bs", "iodepth", "numjobs", "rwmixread", "rwmixwrite", "ioengine"}
 NO_SINGLE_SIZE = {"bssplit", "bsrange", "blocksize_range", "kb_base", "percentage_random"}

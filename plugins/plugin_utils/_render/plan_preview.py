@@ -10,7 +10,7 @@ from ...module_utils._common import units
 from ...module_utils._drives.guard import OWN_SWAP
 from ...module_utils._model.drive import Target
 from ...module_utils._model.plan import Plan
-from ...module_utils._model.step import may_run, pages, uses_spdk
+from ...module_utils._model.step import may_run, members_of, pages, uses_spdk
 from ...module_utils._model.step_kinds import FORMAT, is_point, kind_of
 from .._analysis.wording import CONSENT_HINT
 from .._common.text import by_text, columns, fitted, item, join_names, section
@@ -62,7 +62,7 @@ def plan_text(
     without_fio = [host for host in plans if not found[host]["has_fio"]]
     targets = {host: plan["targets"] for host, plan in plans.items()}
     steps = [step for plan in plans.values() for step in plan["steps"]]
-    points = {step["point"] for step in steps if is_point(step)}
+    points = {member["point"] for step in steps if is_point(step) for member in members_of(step)}
     skipped = sum(estimate["skipped_steps"] for estimate in estimates.values())
     written_bytes = sum(estimate["written_bytes"] for estimate in estimates.values())
     drives = sum(map(len, targets.values()))

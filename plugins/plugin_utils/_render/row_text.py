@@ -11,6 +11,7 @@ from .._analysis.report_format import RepeatsEntry, ReportSummary, RowEntry, Row
 from .._stats.figures import FiguresEntry, LatencyEntry, LatencyName, label, microseconds
 
 NOT_GIVEN = "-"
+SMALL_SHARE = 0.1  # Within a smaller part, a drive's caches and spare area flatter it.
 
 HeadedRow = tuple[str, str, RowEntry]  # With its heading and its mode.
 
@@ -23,7 +24,9 @@ def heading(row: RowEntry, in_use: bool) -> str:
         row["latency_kind"], f", {row['latency_kind']} latency"
     )
     alone = ", IN USE (each drive alone)" if in_use else ""
-    return f"{row['model']}{state}{kind}{alone}"
+    cached = ", through the page cache" if row["page_cache"] else ""
+    small = ", on a small part of the drive" if (row["covered_share"] or 1) < SMALL_SHARE else ""
+    return f"{row['model']}{state}{kind}{cached}{small}{alone}"
 
 
 def headed_rows(report: RowTables) -> list[HeadedRow]:

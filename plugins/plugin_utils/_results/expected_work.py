@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from ...module_utils._model.plan import Plan
-from ...module_utils._model.step import result_name
+from ...module_utils._model.step import members_of, result_name
 from .run_folder import ExpectedWork, RunFolder, as_planned, work_by_drive
 
 
@@ -20,5 +20,6 @@ def expect_plans(folder: RunFolder, plans: Mapping[str, Plan], own_points: Mappi
 
 
 def _work(plan: Plan, drive: str, own_points: list[str]) -> ExpectedWork:
-    steps = Counter(result_name(step) for step in plan["steps"] if drive in step["drives"] and not step["optional"])
+    wanted = (step for step in plan["steps"] if drive in step["drives"] and not step["optional"])
+    steps = Counter(result_name(member) for step in wanted for member in members_of(step))
     return {"steps": dict(steps), "own_points": own_points}

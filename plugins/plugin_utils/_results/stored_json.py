@@ -50,9 +50,9 @@ def _checker(shape: Any) -> Check:
     origin, parts = get_origin(shape), get_args(shape)
     if is_typeddict(shape):
         return _fields_checker(shape)
-    if origin in (Union, types.UnionType):  # Always something or None.
-        check = _checker(parts[0])
-        return lambda value: None if value is None else check(value)
+    if origin in (Union, types.UnionType):  # Something or None, or else plain types.
+        first, others = _checker(parts[0]), {part: _checker(part) for part in parts[1:]}
+        return lambda value: others.get(type(value), first)(value)
     if origin is Literal:
         return functools.partial(_check_choice, parts)
     if origin:

@@ -11,7 +11,7 @@ from ...module_utils._model.drive import Drive
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.step import Step, may_run, writes
 from ...module_utils._model.step_kinds import DISCARD, is_point, kind_of
-from ...module_utils._model.workload import is_random, plain_workload
+from ...module_utils._model.workload import is_random, plain_workload, trims
 from .._plan.preconditioning import Preconditioning
 from .._plan.request import PlanRequest
 
@@ -37,7 +37,8 @@ def fit_to_diskspd(plan: Plan) -> None:
     for step in (step for step in plan["steps"] if is_point(step)):
         workload = step["workload"]
         plain = plain_workload(workload["rw"], workload["bs_bytes"], [workload["depths"][0]] * len(workload["depths"]))
-        if workload != {**plain, "read_percent": workload["read_percent"], "poll": workload["depths"] == [1]}:
+        is_plain = workload == {**plain, "read_percent": workload["read_percent"], "poll": workload["depths"] == [1]}
+        if trims(workload) or not is_plain:
             raise BenchError(
                 f"{step['name']}: DiskSpd runs plain points whose jobs are alike, as in quick and windows_guide."
             )

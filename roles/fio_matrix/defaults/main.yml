@@ -2,6 +2,7 @@
 # Described in meta/argument_specs.yml.
 fio_matrix_suites: [spec]
 fio_matrix_points: []
+fio_matrix_job_files: []
 fio_matrix_own_suites: {}
 fio_matrix_repeats: null
 fio_matrix_runtime: null

@@ -101,6 +101,32 @@ windows_guide:
     - {rw: [read, write], bs: 64k, numjobs: 8, iodepth: 4}
     - {rw: [randread, randwrite]}
 
+sync_write:
+  runtime: 60
+  x: depth
+  direction: sync
+  points:
+    - {name: etcd, rw: write, ioengine: sync, fdatasync: 1, bs: 2300, size: 22m, direct: false, time_based: false, runtime: 300}
+    - {rw: write, ioengine: psync, fdatasync: 1, numjobs: [1, 2, 4, 8, 16]}
+
+load_surface:
+  ramp_time: 5
+  runtime: 30
+  x: load
+  y: [p99_ns, p50_ns]
+  points:
+    - &readers
+      rw: randread
+      numjobs: 4
+      iodepth: 32
+      rate_process: poisson
+      rate_iops: [2500, 6250, 12500, 25000, 50000, 100000, 200000]  # For each job.
+    - <<: *readers
+      writers: 1
+      writer_rate: [100000000, 250000000, 500000000, 1000000000, 2000000000]
+      writer_bs: 128k
+      writer_iodepth: 8
+
 paging:
   runtime: 300
   y: [iops, mean_ns, p99_ns]

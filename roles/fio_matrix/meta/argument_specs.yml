@@ -15,6 +15,12 @@ argument_specs:
         type: list
         elements: raw
         default: []
+      fio_matrix_job_files:
+        description: >-
+          fio job files on the controller: each a path, or `{path:, vars: {NAME: value}}` for `${NAME}`.
+        type: list
+        elements: raw
+        default: []
       fio_matrix_own_suites:
         description: >-
           Your own suites, by name.

@@ -9,7 +9,7 @@ argument_specs:
         type: list
         default: []
       fleet_report_spec:
-        description: A built-in spec (`p4800x`), or a YAML file with a list of limits. It may differ by host.
+        description: A built-in spec (`p4800x`, `etcd`), or a YAML file with a list of limits. It may differ by host.
         type: str
       fleet_report_limits:
         description: >-

@@ -170,4 +170,4 @@ def test_fio_reaches_every_page_and_reports_only_the_accesses(tmp_path, rw, fill
     jobs = job_file(step, memory, str(tmp_path / "pages"), Engine("mmap"), [min(os.sched_getaffinity(0))])
     fio = Fio(["fio"], jobs.replace("rw=write\n", f"rw={fill}\n"), step, memory, tmp_path / "step")
     run_together([fio])
-    assert (list(fio.result().directions), bytes(4096) in (tmp_path / "pages").read_bytes()) == ([reported], False)
+    assert (list(fio.results()[0].directions), bytes(4096) in (tmp_path / "pages").read_bytes()) == ([reported], False)

@@ -40,7 +40,7 @@ function curveChart(suite, metric) {
   const [[title, format], [across, xAxis]] = [metricOf(metric), AXES[suite.x]];
   const spot = (point) => [point.writers_bytes_per_s ?? point.x, point[metric], `${point.point} (${point.completion}): ${format(point[metric])}`];
   const lines = suite.curves.map(({ name, points }) => ({ name, spots: points.filter((point) => point[metric]).map(spot) }));
-  return lineChart(`${title} by ${across}`, lines, xAxis, format, metric.endsWith("_ns"));
+  return lineChart(`${suite.direction === "all" ? "" : `${suite.direction}: `}${title} by ${across}`, lines, xAxis, format, metric.endsWith("_ns"));
 }
 
 function barChart(suite, metric) {
@@ -54,7 +54,29 @@ function barChart(suite, metric) {
 const numbered = (values) => values.map((value, index) => [index + 1, value]);
 const counting = (xs) => linearAxis([...xs, 5], String, 1);
 
+// A load that some drive did not reach has no figure, because that figure would be of a lighter load.
+function surfaceChart(suite, metric) {
+  const [title, format] = metricOf(metric);
+  const points = suite.curves.flatMap((curve) => curve.points);
+  const xs = [...new Set(points.map((point) => point.x))].sort((one, other) => one - other);
+  const logs = points.filter((point) => point.reached && point[metric]).map((point) => Math.log(point[metric]));
+  const [low, high] = [Math.min(...logs), Math.max(...logs)];
+  const cell = (point) => {
+    if (!point?.reached || !point[metric]) return html("td", { class: "quiet" }, point ? "–" : "");
+    const strength = (90 * (Math.log(point[metric]) - low)) / Math.max(high - low, 1);
+    const style = `background: color-mix(in srgb, var(--worse) ${strength.toFixed()}%, var(--panel))`;
+    return html("td", { style, title: point.point }, html(point.holds ? "b" : "span", {}, format(point[metric])));
+  };
+  const rows = suite.curves.map((curve) => [
+    `${bytes(curve.points[0].asked_bytes_per_s)}/s`,
+    ...xs.map((x) => cell(curve.points.find((point) => point.x === x))),
+  ]);
+  const key = `${title} of reads, by reads a second (across) and writes (down). Bold holds the limit; – was not reached.`;
+  return html("figure", {}, table({ class: "heat" }, ["Writes", ...xs.map(rate)], rows), html("figcaption", { class: "legend" }, key));
+}
+
 function suiteCharts(suite) {
+  if (suite.x === "load") return suite.y.map((metric) => surfaceChart(suite, metric));
   if (suite.x !== "burst") return suite.y.map((metric) => (suite.x in AXES ? curveChart : barChart)(suite, metric));
   const points = suite.curves.flatMap((curve) => curve.points).filter((point) => point.bursts_ns);
   return [lineChart("Time for each burst", points.map((point) => ({ name: point.point, spots: numbered(point.bursts_ns) })), counting, time), html("div")];

@@ -1,5 +1,6 @@
 from ansible_collections.nvmefleet.bench.plugins.module_utils._model.searches import is_plateau
 
+from support import fleets
 from support.builders import matrix
 from support.fleets import drive, host, report_of
 
@@ -55,3 +56,27 @@ def test_what_polling_gains_and_costs(folder):
         "polling takes the mean from 11.0 us to 7.34 us (-33%), and CPU use from 38% to 100% of a core",
         "hybrid polling takes the mean from 11.0 us to 7.54 us (-32%), and CPU use from 38% to 58% of a core",
     ]
+
+
+def test_the_load_surface_answers_with_the_highest_load_that_every_drive_holds(folder):
+    work = matrix(fio_matrix_suites=["load_surface"])
+
+    def measured(name, most_iops):
+        made = fleets.drive(name, {})
+        for step in work.points:
+            reads, written = 4 * step["workload"]["rate_iops"], step["workload"].get("writer_bytes_per_s", 0)
+            p99_us = 20 + reads / 1000 + written / 1e6
+            figures = {fleets.READ_16: (min(reads, most_iops), 10, 10, p99_us, 2 * p99_us)}
+            (done,) = fleets.drive(name, figures, workload=step["workload"], writers_bytes_per_s=written)["steps"]
+            made["steps"].append({**done, "name": step["name"]})
+        return {**fleets.host(name, made), "suites": work.suites}
+
+    limit = {"point": work.points[0]["name"], "metric": "p99_ns", "max": "600us"}
+    report = fleets.report_of(folder, measured("a", 1e6), measured("b", 5e5), fleet_report_limits=[limit])
+    answers = report["suites"][0]["answers"]
+    assert [each["most_read_iops"] for each in answers] == [400_000, 400_000, 200_000, 50_000, None, None]
+    assert (
+        answers[2]["text"]
+        == "beside 250 MB/s of writes, every drive keeps p99 within 600.0 us up to 200,000 reads a second"
+    )
+    assert report["verdict"] == "pass"

@@ -39,13 +39,14 @@ def test_an_unknown_suite_gets_a_suggestion():
 TIMING = {"quick": (0, 30), "spec": (0, 300), "qd_ladder": (0, 300), "engines": (10, 240), "saturation": (10, 60)}
 TIMING |= dict.fromkeys(["qd_sweep", "block_sizes", "mix", "read_under_write"], (60, 180))
 TIMING |= {"low_qd": (0, 60), "windows_guide": (0, 600), "bursts": (0, 100), "ladder": (0, 30)}
-TIMING |= {"paging": (0, 300), "spdk": (5, 120)}
+TIMING |= {"paging": (0, 300), "spdk": (5, 120), "load_surface": (5, 30), "sync_write": (0, 60)}
 
 
 def test_every_suite_has_the_timing_of_its_source():
     assert TIMING.keys() == BUILT_IN.keys()
     for suite, timing in TIMING.items():
-        assert {(step["ramp_s"], step["runtime_s"]) for step in points(fio_matrix_suites=[suite])} == {timing}
+        timed = (step for step in points(fio_matrix_suites=[suite]) if "to_size" not in step["workload"])
+        assert {(step["ramp_s"], step["runtime_s"]) for step in timed} == {timing}
 
 
 def test_a_point_that_a_search_shares_with_another_suite_runs_whatever_the_search_finds():
