@@ -42,6 +42,13 @@ class Option(NamedTuple):
     engine: str = ""  # The only engine that has it.
 
 
+def _pattern(value: object, where: str) -> str:
+    """After a colon, sequential I/O has the bytes to skip each time, and random I/O the length of its runs."""
+    rw, _colon, step = str(value).partition(":")
+    rw, sign = as_choice(rw, where, READ_PERCENT), "-" if step.startswith("-") else ""
+    return f"{rw}:{sign}{as_bytes(step.removeprefix('-'), where)}" if step else rw
+
+
 def _engine(value: object, where: str) -> str:
     if value not in ENGINES:
         raise BenchError(f"{where}: {value!r} is not allowed. {suggestion(value, ENGINES)}")
@@ -59,7 +66,7 @@ def _checksum(value: object, where: str) -> OptionValue:
 
 OPTIONS = {
     # What every workload has.
-    "rw": Option(one_of(*READ_PERCENT)),
+    "rw": Option(_pattern),
     "rwmixread": Option(whole(0, 100)),
     "bs": Option(each_direction(as_bytes)),
     "iodepth": Option(whole(1, 4096)),
@@ -85,6 +92,10 @@ OPTIONS = {
     "norandommap": Option(flag),
     "randrepeat": Option(flag),
     "randseed": Option(whole(0, 10**18 - 1)),
+    "zonemode": Option(one_of("none", "strided"), default="none"),
+    "zonesize": Option(as_bytes),
+    "zonerange": Option(as_bytes),
+    "zoneskip": Option(size_or_zero, default=0),
     "invalidate": Option(flag, default=1),
     # Durability and data.
     "fsync": Option(whole(), writes=True, default=0),
@@ -100,7 +111,11 @@ OPTIONS = {
     "buffer_compress_percentage": Option(whole(0, 100), writes=True, default=0),
     "buffer_compress_chunk": Option(size_or_zero, writes=True),
     "dedupe_percentage": Option(whole(0, 100), writes=True, default=0),
+    "dedupe_mode": Option(one_of("repeat", "working_set"), writes=True, default="repeat"),
+    "dedupe_working_set_percentage": Option(whole(0, 100), writes=True),
+    "dedupe_global": Option(flag, writes=True, default=0),
     # Pace.
+    "rate_min": Option(each_direction(size_or_zero), default=0),
     "rate": Option(each_direction(size_or_zero), default=0),
     "rate_iops": Option(each_direction(whole(0, 2**31 - 1)), default=0),
     "rate_process": Option(one_of("linear", "poisson"), default="linear"),
@@ -120,6 +135,11 @@ OPTIONS = {
     "iodepth_batch_complete_max": Option(whole(0, 4096)),
     "iodepth_low": Option(whole(0, 4096)),
     "io_submit_mode": Option(one_of("inline", "offload"), default="inline"),
+    "prioclass": Option(whole(0, 3), default=0),
+    "prio": Option(whole(0, 7)),
+    "cmdprio_percentage": Option(each_direction(whole(0, 100)), default=0),
+    "cmdprio_class": Option(each_direction(whole(0, 3))),
+    "cmdprio": Option(each_direction(whole(0, 7))),
     "fixedbufs": Option(flag, default=0, engine="io_uring"),
     "registerfiles": Option(flag, default=0, engine="io_uring"),
     "sqthread_poll": Option(flag, default=0, engine="io_uring"),
@@ -136,6 +156,7 @@ ALIASES = {
     "wait_for_previous": "stonewall",
     "iodepth_batch_submit": "iodepth_batch",
     "iodepth_batch_complete": "iodepth_batch_complete_min",
+    "ratemin": "rate_min",
     "ss": "steadystate",
     "ss_dur": "steadystate_duration",
     "ss_ramp": "steadystate_ramp_time",

@@ -144,7 +144,7 @@ def _add_our_options(workload: Workload, point: dict[str, Any], where: str) -> N
 def _workload(point: dict[str, Any], values: Values, where: str) -> Workload:
     if "rw" not in values:
         raise BenchError(f"{where}.rw: every point needs one. Choose from: {', '.join(READ_PERCENT)}.")
-    if "rwmixread" in values and READ_PERCENT[str(values["rw"])] != 50:
+    if "rwmixread" in values and READ_PERCENT[str(values["rw"]).partition(":")[0]] != 50:
         raise BenchError(f"{where}: rwmixread has no effect on {values['rw']}. Use rw or randrw.")
     if as_bool(point.get("hybrid", False), f"{where}.hybrid"):
         values = {"hipri": 1, **values}

@@ -33,6 +33,8 @@ def workload_of(values: Values, depths: list[int], where: str) -> Workload:
     options = {
         name: value for name, value in values.items() if name not in IN_FIELDS and value != OPTIONS[name].default
     }
+    if step := str(values["rw"]).partition(":")[2]:
+        options["rw"] = f"{rw}:{step}"
     _set_block_sizes(workload, values, where)
     if isinstance(options.get("bs"), int) and not options.keys() & {"bssplit", "bsrange"}:
         del options["bs"]
@@ -52,7 +54,7 @@ def workload_of(values: Values, depths: list[int], where: str) -> Workload:
 
 def pattern_of(values: Values) -> tuple[str, int]:
     """`rw`, and the percentage of reads."""
-    rw = str(values["rw"])
+    rw = str(values["rw"]).partition(":")[0]
     if READ_PERCENT[rw] != 50:
         return rw, READ_PERCENT[rw]
     read_percent = int(values.get("rwmixread", 50))
@@ -113,5 +115,5 @@ def _check_data_options(workload: Workload, where: str) -> None:
         return
     if trims(workload) or is_buffered(workload):
         raise BenchError(f"{where}: verify needs direct=1 and no trims, or it would not check what the drive holds.")
-    if "block_unit_bytes" in workload and options.keys() & {"blockalign", "norandommap", "random_distribution"}:
+    if "block_unit_bytes" in workload and options.keys() & {"rw", "blockalign", "norandommap", "random_distribution"}:
         raise BenchError(f"{where}: verify cannot check blocks that partly overwrite each other. Use one block size.")

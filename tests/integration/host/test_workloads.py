@@ -13,10 +13,11 @@ from support.job_files import from_text
 
 SIDES = ("read", "write", "trim")
 FILES = {
-    "defaults": "[a]|size=1m",
+    "defaults": "[a]|size=1m|[skips]|stonewall|rw=read:12k|size=1m|direct=1",
     "phases": "[global]|direct=1|ioengine=libaio|size=2m|[fill]|rw=write|bs=64k|iodepth=8|[b]|stonewall|rw=randread",
     "mix": "[a]|rw=randrw|rwmixwrite=30|direct=1|ioengine=io_uring|iodepth=4|size=4m|fixedbufs|registerfiles",
-    "split": "[a]|rw=randrw|bssplit=4k/60:16k/40,8k/50:32k/|direct=1|size=4m|norandommap|random_distribution=zoned:80/20:20/80",
+    "split": "[a]|rw=randrw|bssplit=4k/60:16k/40,8k/50:32k/|direct=1|size=4m"
+    "|norandommap|random_distribution=zoned:80/20:20/80",
     "range": "[a]|rw=randwrite|bsrange=4k-32k|blockalign=4k|direct=1|size=2m|io_size=3m|percentage_random=50",
     "regions": "[a]|rw=read|direct=1|numjobs=3|offset=10%|offset_increment=25%|size=20%|loops=2|bs=16k",
     "log": "[a]|rw=write|ioengine=sync|fdatasync=4|bs=2300|size=230000|thinktime=50",

@@ -98,7 +98,7 @@ def test_the_wear_of_a_job_follows_its_size_its_loops_and_its_rate(tmp_path):
         ("[a]|iodpeth=4", "does not know that option. Did you mean iodepth?"),
         ("[a]|bs=${BS}", "line 2: bs needs ${BS}"),
         ("[a]|size=$mb_memory*2", "Write the number itself"),
-        ("[a]|rw=read:8", "is unknown"),
+        ("[a]|rw=read:x", "is not a size"),
         ("[a]|verify=md5|direct=1", "verify is refused in a job that only reads"),
         ("[global]|rw=write|direct=1|[a]|verify=md5|[b]", "beside another job that writes"),
         ("[a]|[b]|bs=8k|[c]|wait_for=a", "must wait for all"),
@@ -148,7 +148,7 @@ def test_the_manual_lists_every_allowed_option():
 
 
 GOOD = {
-    "rw": ["read", "randread", "write", "randrw", "rw", "trim", "randtrim", "trimwrite"],
+    "rw": ["read", "randread", "write", "randrw", "rw:4k", "trim", "randtrim", "trimwrite"],
     "readwrite": ["read", "randread", "randwrite"],
     "rwmixread": ["0", "50", "100"],
     "rwmixwrite": ["0", "100"],
