@@ -81,6 +81,7 @@ class Fio(Process):
                 layout.directions(group, self.folder),
                 group["usr_cpu"] + group["sys_cpu"],
                 runtime_s=max(runtime_s_of(group), 0.001) if layout.may_end_early else 0,
+                shortfall=layout.shortfall(group),
                 extra=layout.extra_figures(group, self.folder),
             )
             for step, layout, group in zip(members_of(self.step), self._layouts, self.groups())

@@ -5,12 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Dict
 
+from .._common import units
 from .._common.errors import BenchError
 from .._model.drive import Drive
 from .._model.histogram import PERCENTILES
 from .._model.metrics import DirectionName
 from .._model.record import Direction, ExtraFigures
-from .._model.regions import REGION_OPTIONS, covered_bytes, io_bytes_of, regions_of
+from .._model.regions import REGION_OPTIONS, bytes_to_size, covered_bytes, io_bytes_of, regions_of
+from .._model.setting_state import UnsupportedError
 from .._model.step import Step, pages, span_bytes
 from .._model.workload import (
     DIRECTIONS,
@@ -20,6 +22,8 @@ from .._model.workload import (
     has_bursts,
     has_writers,
     is_mixed,
+    is_random,
+    number_of,
     plain_workload,
     syncs,
     verifies,
@@ -63,8 +67,9 @@ class JobLayout:
     def check(self, job: FioJob) -> None:
         """Raise unless fio did all of the step. It can exit with 0 having done nothing."""
         if not any(job[direction]["lat_ns"].get("bins") for direction in DIRECTIONS):
-            within_ramp = self._step["ramp_s"] and self.may_end_early
-            raise BenchError("the job ended within its ramp" if within_ramp else "fio completed no I/O")
+            if self._step["ramp_s"] and self.may_end_early:
+                raise UnsupportedError("the job ended within its ramp. Make the ramp shorter, or the job longer")
+            raise BenchError("fio completed no I/O")
         runtime_s = runtime_s_of(job)
         if not self.may_end_early and runtime_s < LEAST_RUNTIME_FRACTION * self._step["runtime_s"]:
             raise BenchError(f"fio stopped after {runtime_s:g} of {self._step['runtime_s']:g} s")
@@ -76,17 +81,45 @@ class JobLayout:
             for name in directions_of(self._workload)
             if job[name]["lat_ns"].get("bins")
         }
-        if syncs(self._workload) and job["sync"]["lat_ns"].get("bins"):
+        if syncs(self._workload) and job["sync"]["lat_ns"].get("bins") and not self._mistimes_syncs(job):
             found["sync"] = read_syncs(job)
         return found
 
     def extra_figures(self, job: FioJob, folder: Path) -> ExtraFigures:
         figures: ExtraFigures = {}
-        if fio_options(self._workload).keys() & {"size", "offset"}:
-            figures["covered_bytes"] = covered_bytes(regions_of(self._workload, self._span_bytes))
-        if verifies(self._workload):
+        workload = self._workload
+        if fio_options(workload).keys() & {"size", "offset", "io_size", "number_ios"}:
+            figures["covered_bytes"] = covered_bytes(regions_of(workload, self._span_bytes))
+            if workload.get("to_size") and not is_random(workload):
+                figures["covered_bytes"] = min(figures["covered_bytes"], bytes_to_size(workload, self._span_bytes))
+        if verifies(workload):
             figures["verified_bytes"] = job["read"]["io_bytes"]
         return figures
+
+    def shortfall(self, job: FioJob) -> str:
+        """What the point should have shown and does not, though fio ran well."""
+        if syncs(self._workload) and self._mistimes_syncs(job):
+            return "fio mistimed the syncs, as 3.33 does with libaio above depth 1. Use iodepth 1, or a newer fio"
+        if not verifies(self._workload):
+            return ""
+        regions = regions_of(self._workload, self._span_bytes)
+        due_bytes = min(job["write"]["io_bytes"], covered_bytes(regions))
+        blocks = self._backlog() + max(self._workload["depths"]) if self._step["runtime_s"] else 0
+        read_bytes, unread_bytes = job["read"]["io_bytes"], len(regions) * blocks * self._workload["bs_bytes"]
+        if read_bytes and read_bytes >= due_bytes - unread_bytes:
+            return ""
+        return f"only {units.size(read_bytes)} of {units.size(due_bytes)} was read back. Lower verify_backlog"
+
+    def _mistimes_syncs(self, job: FioJob) -> bool:
+        return bool(job["sync"]["lat_ns"]["max"] > 1e9 * (runtime_s_of(job) + self._step["ramp_s"] + 1))
+
+    def _backlog(self) -> int:
+        """fio reads back only after its last write, and not at all once the time is over. A backlog changes that."""
+        blocks = (
+            min(size for _offset, size in regions_of(self._workload, self._span_bytes)) // self._workload["bs_bytes"]
+        )
+        ours = max(min(VERIFY_BACKLOG, blocks // 2), 1) if self._step["runtime_s"] else 0
+        return number_of(self._workload, "verify_backlog") or ours
 
     def _timed_options(self) -> Options:
         workload, runtime_s = self._workload, self._step["runtime_s"] + self._step.get("overtime_s", 0)
@@ -106,14 +139,9 @@ class JobLayout:
                 for name, value in fio_options(workload).items()
                 if name not in REGION_OPTIONS
             },
-            **(self._verifying_options() if verifies(workload) else {}),
+            **({**VERIFYING, "verify_backlog": self._backlog()} if verifies(workload) else {}),
             **({"exit_what": "all"} if "exitall" in fio_options(workload) else {}),  # Each member is a group.
         }
-
-    def _verifying_options(self) -> Options:
-        """fio reads back only after its last write, and not at all once the time is over. A backlog changes that."""
-        needs_backlog = self._step["runtime_s"] and "verify_backlog" not in fio_options(self._workload)
-        return {**VERIFYING, **({"verify_backlog": VERIFY_BACKLOG} if needs_backlog else {})}
 
     def _plain_jobs(self, rw: str, bs_bytes: int, depths: list[int]) -> list[Options]:
         """Further jobs over the whole span, which do not share the workload's pattern."""

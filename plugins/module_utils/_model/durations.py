@@ -79,7 +79,7 @@ def untimed_bytes(step: Step, drive: Drive) -> int:
 def most_bytes_per_s(workload: Workload, direction: DirectionName, io_s: float) -> float:
     """How fast a workload's own depth, rates and pauses let it go in one direction, if each I/O takes `io_s`."""
     bs_bytes, jobs = workload["bs_bytes"], len(workload["depths"])
-    pause_s = number_of(workload, "thinktime") / 1e6 / (number_of(workload, "thinktime_blocks") or 1)
+    pause_s = number_of(workload, "thinktime") / 1e6 / max(number_of(workload, "thinktime_blocks"), *workload["depths"])
     limits = [
         sum(workload["depths"]) * bs_bytes / io_s,
         jobs * number_of(workload, "rate", direction),

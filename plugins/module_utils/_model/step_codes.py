@@ -6,7 +6,15 @@ from typing import Literal
 
 SkipCode = Literal["no_consent", "deadline", "disturbed", "stopped", "wear_limit", "rung_not_reached"]
 StepCode = Literal[
-    SkipCode, "done", "failed", "unsupported", "after_failure", "skipped", "controller_reset", "wrong_data"
+    SkipCode,
+    "done",
+    "failed",
+    "unsupported",
+    "after_failure",
+    "skipped",
+    "controller_reset",
+    "wrong_data",
+    "fell_short",
 ]
 
 SKIP_NOTES: dict[str, str] = {

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Callable
+from typing import Callable, Iterator
 
 from .._common import units
 from .._common.errors import BenchError
@@ -135,7 +136,7 @@ class DriveRun(TargetRun):
             self._attempts.count(step, self.drive, self._step_folder(step))
 
     def _finish(self, step: Step, tool: Fio | Perf) -> None:
-        with self.containing_errors(step):
+        with self.containing_errors(step), self._noting_if_unsupported(step):
             result = new_result(step, "done", "", units.now())
             result["written_bytes"] = step.get("done_bytes", 0) + tool.written_bytes()
             found = [] if is_pass(step) else tool.results()
@@ -162,6 +163,15 @@ class DriveRun(TargetRun):
                         self.pending.pop(name, None)
                 self._conditioning.after(step, self.pending.values(), steady)
 
+    @contextmanager
+    def _noting_if_unsupported(self, step: Step) -> Iterator[None]:
+        """A job that gave no figures through no fault of the drive does not end the drive's run."""
+        try:
+            yield
+        except UnsupportedError as error:
+            self.abandon(step)
+            self._save(step, "unsupported", str(error))
+
     def _add_measurements(self, result: StepResult, step: Step, found: list[ToolResult]) -> None:
         """Add the step's own measurement, and a result for each step that ran beside it."""
         holds = self._conditioning.holds_for(step, self._results, self._unneeded)
@@ -179,13 +189,17 @@ class DriveRun(TargetRun):
             result["note"] = found.reset or f"its completion mode came out as {measured['completion']}"
             return
         result["measurement"] = measured
-        if found.reset:
-            result["code"] = "controller_reset"
+        if found.reset or found.shortfall:
+            result["code"] = "controller_reset" if found.reset else "fell_short"
+        is_cut = not step["workload"].get("to_size") and 0 < found.runtime_s < 0.9 * step["runtime_s"]
+        cut = f"{step['point']} was ended early by its exitall or steadystate" if is_cut else ""
         has_rested = result.get("rest_s", 0) > HARMLESS_REST_S
         if is_point(step):
             remark = self._conditioning.remark if holds else self._conditioning.spoiled_note(step)
             rested = HAD_TO_WAIT if holds and remark != RESTED and has_rested else ""
-            result["note"] = "\n".join(filter(None, [*self._notes, found.reset, found.doubt, remark, rested]))
+            result["note"] = "\n".join(
+                filter(None, [found.shortfall, *self._notes, found.reset, found.doubt, remark, rested, cut])
+            )
         elif has_rested and any(
             kind_of(self._results[name]) is ROUND for name in self._searched & self._results.keys()
         ):

@@ -118,6 +118,19 @@ def test_one_wrong_byte_fails_a_verifying_point_for_good(modelled_drive, store, 
         assert [row["direction"] for row in report["points"]] == ["write"]
 
 
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("rw=write|verify=md5|verify_backlog=1000|rate_iops=100|runtime=1", "only 0 B of"),
+        ("rw=write|size=64k|ramp_time=5", "the job ended within its ramp"),
+    ],
+)
+def test_a_job_that_shows_less_than_it_should_is_incomplete_and_blames_no_drive(tmp_path, store, folder, text, reason):
+    work = from_text(tmp_path, f"[global]|direct=1|[a]|{text}|[b]|stonewall|size=64k")
+    report = report_of(folder, run(store, plan([scratch_target(tmp_path / "f")], work)))
+    assert (report["verdict"], reason in report["reasons"][0]) == ("incomplete", True)
+
+
 def test_trims_run_last_and_undo_the_preconditioning(loop, tmp_path, store, folder):
     work = matrix({"rw": ["trim", "randtrim", "read"], "bs": "1m", "runtime": 0.1})
     report = report_of(
@@ -141,7 +154,10 @@ def test_the_load_surface_runs_both_rates_and_counts_no_load_that_was_not_reache
     writer = {"writers": 1, "writer_rate": "8m", "writer_bs": "64k", "writer_iodepth": 2}
     suite = {"x": "load", "runtime": 1, "points": [reader, reader | writer]}
     work = matrix(fio_matrix_suites=["mine"], fio_matrix_own_suites={"mine": suite})
-    (entry,) = report_of(folder, run(store, plan([scratch_target(tmp_path / "f")], work)))["suites"]
+    limit = {"point": work.points[1]["name"], "metric": "p50_ns", "max": "5s"}
+    report = report_of(folder, run(store, plan([scratch_target(tmp_path / "f")], work)), fleet_report_limits=[limit])
+    assert (report["verdict"], "the load was not reached" in report["reasons"][0]) == ("incomplete", True)
+    (entry,) = report["suites"]
     assert [(curve["points"][1]["reached"], curve["points"][1]["asked_bytes_per_s"]) for curve in entry["curves"]] == [
         (False, 0),
         (False, 8 * 2**20),

@@ -45,6 +45,11 @@ def test_a_file_with_only_a_global_section_is_one_job(tmp_path):
     assert names(from_text(tmp_path, "[global]|rw=randread")) == [["my.job"]]
 
 
+@pytest.mark.parametrize("text", ["[global]|filesize=1m|[a]|filesize=4m", "[a]|size=8m|filesize=4m"])
+def test_a_job_keeps_within_its_filesize(tmp_path, text):
+    assert from_text(tmp_path, text).points[0]["workload"]["options"]["size"] == 4 * 2**20
+
+
 def test_kib_is_a_thousand_as_in_fio(tmp_path):
     assert from_text(tmp_path, "[a]|bs=4KiB").points[0]["workload"]["bs_bytes"] == 4000
 
@@ -101,6 +106,11 @@ def test_the_wear_of_a_job_follows_its_size_its_loops_and_its_rate(tmp_path):
         ("[a]|rw=read:x", "is not a size"),
         ("[a]|verify=md5|direct=1", "verify is refused in a job that only reads"),
         ("[global]|rw=write|direct=1|[a]|verify=md5|[b]", "beside another job that writes"),
+        ("[a]|rw=randrw|direct=1|verify=md5", "a job that only writes"),
+        ("[a]|rw=randwrite|direct=1|verify=md5|norandommap", "Take norandommap out"),
+        ("[a]|rw=write|direct=1|verify=md5|[b]|exitall", "or has exitall"),
+        ("[a]|rate=1m|rate_min=2m", "rate_min is above rate"),
+        ("[a]|io_submit_mode=offload", "often hangs"),
         ("[a]|[b]|bs=8k|[c]|wait_for=a", "must wait for all"),
         ("[a]|include my.fio", "my.fio includes itself"),
         ("[a]|include ../x.inc", "outside the job file's folder"),
@@ -196,7 +206,8 @@ def test_no_accepted_file_writes_without_consent_or_names_another_path(tmp_path)
             assert all(re.fullmatch(r"[\w.,:/-]+", value) for _name, value in options)
             assert [value for name, value in options if name in ("filename", "directory")] == ["DRIVE"]
             changes = any(
-                (name == "rw" and value not in ("read", "randread")) or name in ("verify", "fsync", "end_fsync")
+                (name == "rw" and value.split(":")[0] not in ("read", "randread"))
+                or name in ("verify", "fsync", "end_fsync")
                 for name, value in options
             )
             assert (may_run(step, target(OPTANE, erase=False)), writes(step)) == (not changes, changes)
