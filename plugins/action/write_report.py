@@ -10,7 +10,6 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._common.errors import BenchError
 from ..module_utils._common.files import read_json
-from ..module_utils._model.drive import FOREIGN_MODEL
 from ..plugin_utils._analysis.against_baseline import WORSE_THAN_BEFORE
 from ..plugin_utils._analysis.report import Report, build_report
 from ..plugin_utils._ansible.action import BenchAction
@@ -33,7 +32,7 @@ class ActionModule(BenchAction, ActionBase):
         folder, fleet = gather(self)
         published = self._publish_slice(folder) if folder.manifest()["is_slice"] else {}
         report = build_report(folder, fleet)
-        ours = [row for row in report.summary["points"] if row["model"] != FOREIGN_MODEL]
+        ours = [row for row in report.summary["points"] if not row["foreign"]]
         worse_hosts = sorted({each.host for each in report.findings if each.host and each.code in WORSE_THAN_BEFORE})
         folder.note(is_routine=bool(ours) and not report.summary["ladder"], worse_hosts=worse_hosts)
         # An attempt to attach that collected nothing must not displace the run in the archive.

@@ -19,7 +19,9 @@ from ansible_collections.nvmefleet.bench.plugins.module_utils._model.histogram i
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.fleet import Fleet
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.report import build_report
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.criteria import read_criteria
-from ansible_collections.nvmefleet.bench.plugins.plugin_utils._readers.sources import expand, read_sources
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._readers.layout import Layout
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._readers.source_files import expand
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._readers.sources import read_sources
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._render.report_files import write_report
 
 from support.builders import drive_record, inputs, points, record
@@ -175,9 +177,9 @@ def report_of(folder, *records, lost=None, max_missing=0, **variables):
     return check_schema(finish(store(folder, *records, lost=lost, max_missing=max_missing), **variables))
 
 
-def report_on(folder, *sources, **variables):
+def report_on(folder, *sources, layout=None, **variables):
     given = list(map(str, sources))
-    merged = read_sources(*expand(given, folder.path)).store_in(folder, given)
+    merged = read_sources(*expand(given, folder.path), layout and Layout(layout)).store_in(folder, given)
     return check_schema(finish(folder, merged=merged, **variables))
 
 

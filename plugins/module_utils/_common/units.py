@@ -11,10 +11,18 @@ def now() -> str:
     return datetime.now(timezone.utc).strftime(TIME_FORMAT)
 
 
+def time_text(timestamp: float) -> str:
+    """A time as now() gives it. One from a damaged file is kept within the years that have four digits."""
+    return datetime.fromtimestamp(min(max(timestamp, 0), 4e9), timezone.utc).strftime(TIME_FORMAT)
+
+
+def timestamp_of(moment: str) -> float:
+    return datetime.strptime(moment, TIME_FORMAT).replace(tzinfo=timezone.utc).timestamp()
+
+
 def seconds_since(moment: str) -> float:
     """The time that has passed since now() gave this."""
-    then = datetime.strptime(moment, TIME_FORMAT).replace(tzinfo=timezone.utc)
-    return (datetime.now(timezone.utc) - then).total_seconds()
+    return datetime.now(timezone.utc).timestamp() - timestamp_of(moment)
 
 
 def duration(seconds: float) -> str:

@@ -56,6 +56,7 @@ class _Direction(TypedDict):
 
 class Direction(_Direction, total=False):
     summaries: list[Summary]
+    total_latency: list[float]  # Beside a source's completion latency: the least, the mean and the most ns.
 
 
 class _Measurement(TypedDict):
@@ -82,6 +83,8 @@ class ExtraFigures(TypedDict, total=False):
     write_amplification: float  # From the OCP log.
     covered_bytes: int  # How much of the drive its jobs could reach, if its options set that.
     verified_bytes: int  # Read back and found right.
+    page_cache: bool  # Another tool's file shows that its I/O was buffered.
+    rate_doubt: str  # Why the rates in such a file may not be those of one drive at one time.
 
 
 class Measurement(_Measurement, ExtraFigures):

@@ -14,10 +14,13 @@ from .._stats.figures import Figures, label, shown, whole_interval
 from .drive_result import DriveResult
 from .findings import Code, Finding
 from .host_effects import AffectedPeers, HostEffect, could_explain, host_effects_on, times_outside
+from .load_surface import misses_its_load
 from .outliers import least_ratio
 from .report_format import FAIL, PASS, UNDECIDED, CheckEntry, CheckOutcome, CheckResult, DriveSummary
 from .rows import Row, pooled_figures
+from .source_doubts import with_doubts
 
+LOAD_NOT_REACHED = "the load was not reached, so the latency is that of a lighter one"
 NOT_RUN: CheckOutcome = {"bounds": None, "interval": None, "result": UNDECIDED, "reason": "the point was not run"}
 
 
@@ -49,7 +52,7 @@ def checks_of(
         for result in (result for result in row.pool.results if result.host in hosts):
             judged.add((result.host, result.drive))
             if limit["scope"] == "drive":
-                outcome = _judge_drive(limit, row, result, peers)
+                outcome = with_doubts(limit, _judge_drive(limit, row, result, peers), [result])
                 yield _check(as_applied(limit, row), key.name, outcome, key.model, result.host, result.drive)
             else:  # Rates add up over a point's rows. Latencies are pooled only within one.
                 apart = map(str, key) if limit["metric"].endswith("_ns") else ()
@@ -123,11 +126,14 @@ def _judge_drive(limit: Limit, row: Row, result: DriveResult, peers: Callable[[]
             return _undecided_miss(outcome, effects[0].reason)
     if outcome["result"] != PASS:
         return outcome
+    if limit["metric"].endswith("_ns") and row.pool.whole and misses_its_load(row.pool.workload, result):
+        return {**outcome, "result": UNDECIDED, "reason": LOAD_NOT_REACHED}
     values = [value for run in result.runs if (value := run.dependable(limit["metric"]))]
     disagree = values and max(values) > least_ratio(limit["metric"]) * min(values)
     if disagree and any(_judge(limit, run)["result"] == FAIL for run in result.runs):
         return {**outcome, "result": UNDECIDED, "reason": "its runs disagree, and not all of them meet the limit"}
-    if row.pool.key.latency_kind == "completion" and limit["metric"].endswith("_ns"):
+    key = row.pool.key
+    if key.latency_kind == "completion" and key.direction != "sync" and limit["metric"].endswith("_ns"):
         outcome["reason"] = outcome["reason"] or "on completion latency, which leaves out submission"
     return outcome
 
@@ -137,7 +143,10 @@ def _judge_together(
 ) -> CheckOutcome:
     """Judge drives as one. A miss is undecided only if the drives without a host effect would meet the limit."""
     pooled = pooled_figures([result for _row, result in members])
-    outcome = _judge(limit, pooled)
+    outcome = with_doubts(limit, _judge(limit, pooled), [result for _row, result in members])
+    is_short = any(row.pool.whole and misses_its_load(row.pool.workload, result) for row, result in members)
+    if outcome["result"] == PASS and limit["metric"].endswith("_ns") and is_short:
+        return {**outcome, "result": UNDECIDED, "reason": LOAD_NOT_REACHED}
     is_a_sum, absence = not limit["metric"].endswith("_ns"), HostEffect("the sum lacks some hosts", fleet_times_larger)
     if outcome["result"] == FAIL and is_a_sum and could_explain([absence], limit, pooled):
         return _undecided_miss(outcome, absence.reason)

@@ -112,6 +112,9 @@ def _steps(drive: DriveSummary, plan: ExpectedWork | None, host: HostSummary) ->
         if step["status"] != "done" and not (has_failed and step["code"] == "after_failure"):
             is_optional = step["status"] == "unsupported" and _is_optional(step["name"], plan, host)
             yield _undone(drive, step, is_optional)
+        if step["code"] == "fell_short":
+            text = f"lacks a result: {step['note'].splitlines()[0]}"
+            yield Finding(Code.FIGURE_MISSING, text, drive["host"], drive["id"], step["name"])
         if step["code"] == "controller_reset":
             text = "was interrupted by a controller reset: see dmesg"
             yield Finding(Code.CONTROLLER_RESET, text, drive["host"], drive["id"], step["name"])

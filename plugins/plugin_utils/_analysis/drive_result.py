@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import mul
 
 from ...module_utils._model.histogram import Histogram
 from ...module_utils._model.record import Direction, Measurement, Summary
@@ -37,6 +38,9 @@ class DriveResult:
     jobs_per_core: float = 1
     write_amplification: float | None = None
     covered_share: float | None = None  # Of the drive, if the workload keeps to a part of it.
+    page_cache: bool = False  # The next three are what another tool's file shows.
+    rate_doubt: str = ""
+    total_latency: tuple[float, float, float] | None = None  # Beside completion latency: its least, mean and most.
 
     @property
     def name(self) -> str:
@@ -98,11 +102,26 @@ def drive_result_of(
         result.bursts_ns = tuple(length for measured, _sides in repeats for length in measured["bursts_ns"])
     if "covered_bytes" in first and facts.size_bytes:
         result.covered_share = first["covered_bytes"] / facts.size_bytes
+    if first["completion"] == "unknown":
+        _add_foreign(result, repeats)
     if "swap_ins" in first:
         result.swap_ins = sum(measured["swap_ins"] for measured, _sides in repeats)
     if ratios := [measured["write_amplification"] for measured, _sides in repeats if "write_amplification" in measured]:
         result.write_amplification = sum(ratios) / len(ratios)
     return result, latencies, series
+
+
+def _add_foreign(result: DriveResult, repeats: Sequence[Repeat]) -> None:
+    result.page_cache = any(measured.get("page_cache") for measured, _sides in repeats)
+    result.rate_doubt = sys.intern(max(measured.get("rate_doubt", "") for measured, _sides in repeats))
+    totals = [
+        (*side.get("total_latency", ()), side["iops"] * measured["runtime_s"])
+        for measured, sides in repeats
+        for side in sides
+    ]
+    if all(len(total) == 4 and total[3] for total in totals):
+        lows, means, highs, weights = zip(*totals, strict=True)
+        result.total_latency = min(lows), sum(map(mul, means, weights)) / sum(weights), max(highs)
 
 
 def _writers(measurements: Sequence[Measurement]) -> tuple[int, bool]:

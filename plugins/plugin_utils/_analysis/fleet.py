@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
@@ -24,6 +24,7 @@ from ...module_utils._model.record import (
 from ...module_utils._model.setting_state import Outcome
 from ...module_utils._model.step_kinds import is_point
 from ...module_utils._model.workload import DISKSPD, Workload, is_mixed
+from .._common.cores import in_batches
 from .._results.run_folder import Loss, RunFolder, unreadable
 from .._stats.distribution import Total
 from .drive_facts import facts_of
@@ -34,6 +35,7 @@ from .report_format import DriveSummary, LeftOutEntry
 from .series import RowSeries
 
 DIRECTION_ORDER = ("all", "read", "write", "trim", "sync")
+HOSTS_A_BATCH = 40  # For each process at a time. A smaller fleet is merged in this one.
 
 
 class RowKey(NamedTuple):
@@ -60,6 +62,7 @@ class Pool:
     key: RowKey
     whole: bool  # All of its point's I/Os, and not its syncs or one direction of a mix.
     in_use: bool
+    foreign: bool  # From another tool's files.
     position: int
     plain_name: str  # Limits match this too: the name depends on which other foreign files there are.
     point: str  # The name without the ladder's rung.
@@ -114,6 +117,7 @@ class PoolKey(NamedTuple):
     workload: str
     whole: bool
     drive_in_use: tuple[str, ...]  # The host and the drive, if it was in use. Such a drive is not pooled.
+    foreign: bool
 
 
 class Fleet:
@@ -170,6 +174,19 @@ class Fleet:
                 scores = {"highest p99": result.badness[0], "lowest IOPS": -result.figures.iops}
                 pool.series.add(host, result.drive, series, scores)
 
+    def absorb(self, other: Fleet) -> None:
+        """Take over what was merged of other hosts."""
+        self.suites += [suite for suite in other.suites if suite not in self.suites]
+        self.hosts |= other.hosts
+        self.unreadable |= other.unreadable
+        for pool_key, theirs in other._pools.items():
+            pool = self._pools.setdefault(pool_key, theirs)
+            if pool is not theirs:
+                pool.position = min(pool.position, theirs.position)
+                pool.total.add(theirs.total.distribution())
+                pool.results += theirs.results
+                pool.series.absorb(theirs.series)
+
     def load(self, folder: RunFolder, host: str) -> None:
         """Add the host's stored record, if it has one that is not in yet."""
         if host in self.hosts:
@@ -182,11 +199,19 @@ class Fleet:
         if record is not None:
             self.add_unless_damaged({**record, "host": host}, folder)
 
-    def load_all(self, folder: RunFolder, hosts: Iterable[str]) -> dict[str, Loss]:
+    def load_all(self, folder: RunFolder, hosts: Sequence[str]) -> dict[str, Loss]:
         """Add the stored records of these hosts, and return why each host that dropped out did so."""
+
+        def load(batch: Sequence[str]) -> Fleet:
+            part = Fleet()
+            for host in batch:
+                part.load(folder, host)
+            return part
+
+        for part in in_batches(load, [host for host in hosts if host not in self.hosts], HOSTS_A_BATCH, None, ""):
+            self.absorb(part)
         losses: dict[str, Loss] = {}
         for host in hosts:
-            self.load(folder, host)
             try:
                 if loss := folder.loss(host):
                     losses[host] = loss
@@ -229,6 +254,7 @@ def _new_pool(pool_key: PoolKey, position: int, step: StepResult) -> Pool:
         key=pool_key.key,
         whole=pool_key.whole,
         in_use=bool(pool_key.drive_in_use),
+        foreign=pool_key.foreign,
         position=position,
         plain_name=step.get("plain_name", ""),
         point=point_of(step),
@@ -251,7 +277,8 @@ def _pool_keys(host: str, record: DriveRecord) -> dict[PoolKey, tuple[int, StepR
             how = measured["engine"], measured["completion"], measured["latency_kind"], measured["preconditioned"]
             key = RowKey(step["name"], direction, drive["model"], *how)
             is_whole = direction == "all" or not (mixed or direction == "sync")
-            pool_key = PoolKey(key, workload, is_whole, (host, drive["id"]) if record["in_use"] else ())
+            in_use = (host, drive["id"]) if record["in_use"] else ()
+            pool_key = PoolKey(key, workload, is_whole, in_use, drive["kind"] == "foreign")
             pool_keys.setdefault(pool_key, (position, step, []))[2].append((measured, sides))
     return pool_keys
 

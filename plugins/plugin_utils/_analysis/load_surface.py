@@ -10,6 +10,7 @@ from ...module_utils._common import units
 from ...module_utils._model.metrics import Metric
 from ...module_utils._model.plan import Suite
 from ...module_utils._model.searches import RATE_MET
+from ...module_utils._model.workload import Workload, is_mixed
 from .._config.criteria import Limit, is_about
 from .._stats.figures import label, shown
 from .drive_result import DriveResult
@@ -36,12 +37,19 @@ def ceilings_of(suite: Suite, model: str, limits: Sequence[Limit]) -> list[Ceili
     return list(dict.fromkeys(found)) or [USUAL_CEILING]
 
 
+def misses_its_load(workload: Workload, result: DriveResult) -> bool:
+    """Whether random arrivals came faster than they were served. fio's latency then leaves out their wait."""
+    is_a_load = workload.get("options", {}).get("rate_process") == "poisson" and not is_mixed(workload)
+    return is_a_load and not _reaches(result, len(workload["depths"]) * (workload["rate_iops"] or 0))
+
+
+def _reaches(result: DriveResult, iops: float) -> bool:
+    return result.figures.iops >= RATE_MET * iops and not (result.writers and result.writers[1])
+
+
 def add_outcome(point: CurvePoint, results: Sequence[DriveResult], ceilings: Sequence[Ceiling]) -> None:
     """A load counts only if every drive reached both rates. It holds if they all kept every limit too."""
-    point["reached"] = all(
-        result.figures.iops >= RATE_MET * point["x"] and not (result.writers and result.writers[1])
-        for result in results
-    )
+    point["reached"] = all(_reaches(result, point["x"]) for result in results)
     point["holds"] = point["reached"] and all(
         0 < (result.figures.dependable(metric) or 0) <= most_ns for result in results for metric, most_ns in ceilings
     )

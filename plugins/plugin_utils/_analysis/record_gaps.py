@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...module_utils._model.record import Direction, DriveRecord, Latencies, Measurement, Record, Summary
 from ...module_utils._model.searches import steps_wanted
 from ...module_utils._model.step_kinds import is_point
-from ...module_utils._model.workload import rows_of, verifies
+from ...module_utils._model.workload import rows_of
 from .._config.suites import AXES
 
 DriveStep = tuple[str, str]  # A drive's id and a step's name.
@@ -23,7 +23,11 @@ def steps_without_figures(record: Record) -> Iterator[DriveStep]:
     """Yield the finished points whose figures are missing or impossible."""
     for drive in record["drives"]:
         for step in drive["steps"]:
-            if is_point(step) and step["status"] == "done" and not _is_whole(step["measurement"], drive):
+            if (
+                is_point(step)
+                and step["code"] in ("done", "controller_reset")
+                and not _is_whole(step["measurement"], drive)
+            ):
                 yield drive["drive"]["id"], step["name"]
 
 
@@ -50,8 +54,6 @@ def _is_whole(measured: Measurement | None, drive: DriveRecord) -> bool:
     if drive["drive"]["kind"] == "foreign":  # Its reader has said what the file lacks.
         return True
     directions, workload = measured["directions"], measured["workload"]
-    if verifies(workload) and not measured.get("verified_bytes"):
-        return False
     is_there = "all" in directions or directions.keys() >= set(rows_of(workload))
     return is_there and all(_has_figures(side, name != "sync") for name, side in directions.items())
 

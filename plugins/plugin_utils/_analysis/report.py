@@ -18,7 +18,7 @@ from .ladder import ladder_of
 from .limits import judge_against_limits
 from .overhead import overheads_of
 from .report_format import REPORT_FORMAT, ReportSummary
-from .rows import Row, build_row
+from .rows import Row, build_rows
 from .suite_answers import suites_of
 from .warnings import warnings_of
 
@@ -42,7 +42,7 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
     missing, groups = missing_hosts(manifest, fleet, losses), manifest["criteria"]["groups"]
     hosts, drives = dict(sorted(fleet.hosts.items())), fleet.drives()
     hosts_reported = len(manifest["expected"]) - len(missing)
-    rows = [build_row(pool, groups) for pool in fleet.pools()]
+    rows = build_rows(fleet.pools(), groups)
     points = [row.summary for row in rows if not row.pool.in_use]
     ladder = ladder_of(fleet)
     checks, limit_findings = judge_against_limits(manifest, fleet, rows)

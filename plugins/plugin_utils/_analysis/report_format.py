@@ -171,6 +171,7 @@ class RowEntry(FiguresEntry):
     preconditioned: bool
     title: str
     page_cache: bool
+    foreign: bool
     covered_share: float | None
     drives: int
     equal_weights: LatencyEntry

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from ...module_utils._common.strings import natural_order
 from ...module_utils._model.workload import is_buffered
+from .._common.cores import in_parallel
 from .._stats.distribution import Distribution, Total
 from .._stats.figures import Figures
 from .._stats.intervals import SECTIONS
@@ -23,6 +24,7 @@ from .variation import repeats_of, spread_of
 TAIL_FROM = 99.9
 MOST_TAIL_SHARES = 5
 UNSET_GROUP = "unset"
+MANY_RESULTS = 2000  # From here on, further processes pay for their start.
 
 Groups = Mapping[str, Mapping[str, str]]  # For each variable, each host's value.
 
@@ -66,6 +68,15 @@ def pooled_figures(results: Sequence[DriveResult]) -> Figures:
     return total.figures()
 
 
+def build_rows(pools: Sequence[Pool], groups: Groups) -> list[Row]:
+    def without_pool(pool: Pool) -> tuple[Distribution, Figures, Sequence[float], RowEntry]:
+        row = build_row(pool, groups)
+        return row.latencies, row.figures, row.tail_shares, row.summary
+
+    is_large = sum(len(pool.results) for pool in pools) >= MANY_RESULTS
+    return [Row(pool, *rest) for pool, rest in zip(pools, in_parallel(without_pool, pools, is_large), strict=True)]
+
+
 def build_row(pool: Pool, groups: Groups) -> Row:
     results, pooled = pool.results, pool.total.distribution()
     everyone, equal = _Sum(), Total()
@@ -96,7 +107,8 @@ def build_row(pool: Pool, groups: Groups) -> Row:
         "latency_kind": pool.key.latency_kind,
         "preconditioned": pool.key.preconditioned,
         "title": pool.title,
-        "page_cache": is_buffered(pool.workload),
+        "page_cache": is_buffered(pool.workload) or any(result.page_cache for result in results),
+        "foreign": pool.foreign,
         "covered_share": min((each.covered_share for each in results if each.covered_share is not None), default=None),
         "drives": len(results),
         **figures.as_dict(),

@@ -64,6 +64,12 @@ class RowSeries:
     # For each way to stand out: the highest score, its host and drive, and its series. All would not fit in memory.
     notable: dict[str, tuple[tuple[float, str, str], Series]] = field(default_factory=dict)
 
+    def absorb(self, other: RowSeries) -> None:
+        self.fleet += other.fleet
+        for way, theirs in other.notable.items():
+            if way not in self.notable or theirs[0] > self.notable[way][0]:
+                self.notable[way] = theirs
+
     def add(self, host: str, drive: str, series: Series, scores: dict[str, float]) -> None:
         self.fleet += series
         for way, score in {**scores, "deepest dip": series.deepest_dip}.items():

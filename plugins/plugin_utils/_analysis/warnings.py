@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import cast
 
 from ...module_utils._drives.scratch import MEMORY_MODEL
-from ...module_utils._model.drive import FOREIGN_MODEL
 from ...module_utils._model.queue_counts import QueueCounts, starvation
 from ...module_utils._model.setting_state import ACTIVE
 from ...module_utils._model.steady_state import LEAST_DRIVE_WRITES
@@ -96,7 +95,7 @@ def _on_the_ladder(ladder: LadderEntry, hosts_reported: int) -> Iterator[Finding
 
 
 def _on_what_was_measured(drives: list[DriveSummary], rows: list[Row]) -> Iterator[Finding]:
-    keys = [row.pool.key for row in rows]
+    keys = [row.pool.key for row in rows if not row.pool.foreign]
     for row in (row for row in rows if row.summary["cpu_limited_drives"]):
         text = "had too few free cores near the drive, so the host may be the limit"
         yield Finding(Code.FEW_CORES, text, point=row.pool.key.name)
@@ -104,7 +103,7 @@ def _on_what_was_measured(drives: list[DriveSummary], rows: list[Row]) -> Iterat
         what = "memory" if any(drive["model"] == MEMORY_MODEL for drive in drives) else "a filesystem"
         yield Finding(Code.SCRATCH_FILE, f"Figures from scratch files measure {what}, not a drive.")
     unprepared = (key.model for key in keys if not key.preconditioned and key.latency_kind != "access")
-    if any(not model.startswith(("scratch", FOREIGN_MODEL)) for model in unprepared):
+    if any(not model.startswith("scratch") for model in unprepared):
         text = "Some drives were not preconditioned. Flash that was never written reads unrealistically fast."
         yield Finding(Code.NOT_PRECONDITIONED, text)
 

@@ -11,7 +11,9 @@ from ...module_utils._common.errors import BenchError
 from .._analysis.fleet import Fleet
 from .._common.text import join_names
 from .._config.criteria import PREVIOUS
-from .._readers.sources import expand, read_sources
+from .._readers.layout import Layout
+from .._readers.source_files import SourceFile, expand
+from .._readers.sources import read_sources
 from .._results import slices
 from .._results.run_folder import RunFolder, choose_run_id, folder_of
 from . import awx
@@ -102,7 +104,7 @@ def _gather_slices(action: BenchAction, folder: RunFolder, fetched: dict[str, st
                     raise BenchError(f"{each['folder']} was too large for an artifact, and is on no archive host")
             except BenchError as error:
                 errors.append(str(error))
-        sources = read_sources(paths, [])
+        sources = read_sources([SourceFile(path, path, is_named=True) for path in paths], [])
         manifests = list(sources.runs.values())
         fleet = sources.store_in(folder, [each["folder"] for each in found] or ["no slice"])
     folder.note(
@@ -133,9 +135,10 @@ def _account_for_slices(action: BenchAction, folder: RunFolder, found: int) -> l
 
 
 def _gather_sources(action: BenchAction, folder: RunFolder, given: list[str]) -> Fleet:
-    paths, empty = expand(given, folder.path)
-    own = [path for path in paths if path.resolve() == folder.path.resolve()]
-    if not given or (own and len(paths) == 1 and not empty):
+    layout = Layout(action.inputs["fleet_report_layout"]) if action.inputs["fleet_report_layout"] else None
+    files, empty = expand(given, folder.path)
+    own = [file for file in files if file.path.is_dir() and file.path.resolve() == folder.path.resolve()]
+    if not given or (own and len(files) == 1 and not empty):
         if not folder.exists() and action.inputs["nvmefleet_run_id"]:
             known = join_names(path.name for path in folder.path.parent.glob("*") if RunFolder(path).exists())
             raise BenchError(
@@ -151,9 +154,9 @@ def _gather_sources(action: BenchAction, folder: RunFolder, given: list[str]) ->
     if own:
         raise BenchError(f"{folder.path} is among the sources, so choose another nvmefleet_run_id for the report.")
     folder.check_can_gather()
-    sources = read_sources(paths, empty)
+    sources = read_sources(files, empty, layout, action.show)
     judging = read_judging(action, folder, sources.hosts, sources.groups)
     sources.notes += sources.criteria_left_behind()
-    fleet = sources.store_in(folder, given)
+    fleet = sources.store_in(folder, given, action.show)
     folder.note(**judging)
     return fleet

@@ -13,6 +13,7 @@ from ...module_utils._common import units
 from ...module_utils._common.errors import BenchError
 
 LARGEST_BYTES = 100_000_000  # Packed or unpacked.
+MOST_JSON_VALUES = 6_000_000  # Each takes about 50 bytes of memory, and a list or an object counts as several.
 DEEPEST = 20
 TOO_DEEP = f"it is nested more than {DEEPEST} deep"
 AS_BRACES = bytes.maketrans(b"[]", b"{}")
@@ -37,6 +38,24 @@ def read_text(path: Path, largest_bytes: int = LARGEST_BYTES, errors: str = "rep
     if len(content) > largest_bytes:
         raise BenchError(f"it unpacks to more than {units.size(largest_bytes)}")
     return plain_text(content.decode(json.detect_encoding(content), errors))
+
+
+def ends_of(path: Path, size_bytes: int) -> str:
+    """The start of a file as text, and its end too unless it is gzipped. Enough to tell what kind of file it is."""
+    with path.open("rb") as stream:
+        if stream.peek(2).startswith(GZIP):
+            content = gzip.GzipFile(fileobj=stream).read(size_bytes)
+        else:
+            content = stream.read(size_bytes)
+            stream.seek(max(path.stat().st_size - size_bytes, size_bytes) // 4 * 4)
+            content += stream.read(size_bytes)
+    return content.decode(json.detect_encoding(content), "replace")
+
+
+def check_json_fits(text: str) -> None:
+    """Refuse JSON that would take gigabytes once it is parsed, though its file is within the limit."""
+    if 2 * len(text) > MOST_JSON_VALUES < text.count(",") + 2 * text.count("[") + 4 * text.count("{"):
+        raise BenchError(f"it would take too much memory: it has more than {MOST_JSON_VALUES:,} JSON values")
 
 
 def plain_text(text: str) -> str:

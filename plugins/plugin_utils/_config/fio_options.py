@@ -60,6 +60,12 @@ def _sync(value: object, where: str) -> OptionValue:
     return words[value] if isinstance(value, str) and value in words else flag(value, where)
 
 
+def _submit_mode(value: object, where: str) -> str:
+    if value != "inline":
+        raise BenchError(f"{where} is refused unless it is inline, because fio 3.33 often hangs with offload.")
+    return "inline"
+
+
 def _checksum(value: object, where: str) -> OptionValue:
     return 0 if str(value) in ("0", "False") else as_choice(value, where, CHECKSUMS)
 
@@ -134,7 +140,7 @@ OPTIONS = {
     "iodepth_batch_complete_min": Option(whole(0, 4096)),
     "iodepth_batch_complete_max": Option(whole(0, 4096)),
     "iodepth_low": Option(whole(0, 4096)),
-    "io_submit_mode": Option(one_of("inline", "offload"), default="inline"),
+    "io_submit_mode": Option(_submit_mode, default="inline"),
     "prioclass": Option(whole(0, 3), default=0),
     "prio": Option(whole(0, 7)),
     "cmdprio_percentage": Option(each_direction(whole(0, 100)), default=0),

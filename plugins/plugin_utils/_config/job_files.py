@@ -108,14 +108,19 @@ def _members(jobs: Sequence[Job], timing: Mapping[str, float]) -> list[Step]:
         first, _own, merged = next(alike, (None, None, None))
         if first and first.filename != job.filename and job.filename.startswith("/dev/"):
             job.remarks.append("of the jobs that differ only in their device, each drive gets one")
-        elif merged and not verifies(step["workload"]) and "offset_increment" not in job.values:
+        elif first and merged and not verifies(step["workload"]) and "offset_increment" not in job.values:
             merged["workload"]["depths"] += step["workload"]["depths"]
+            job.remarks.append(f"[{job.title}] is the same workload as [{first.title}], and counts in its row")
         else:
             found.append((job, step, _step(job, timing)))
     members = [merged for _job, _own, merged in found]
     for job, step, _merged in found:
-        if verifies(step["workload"]) and sum(map(writes, members)) > 1:
-            raise BenchError(f"{job.place}: verify is refused beside another job that writes. Add stonewall.")
+        if not verifies(step["workload"]):
+            continue
+        if sum(map(writes, members)) > 1 or any(other.values.get("exitall") for other in jobs):
+            raise BenchError(f"{job.place}: verify is refused beside another job that writes or has exitall.")
+        if step["runtime_s"] and not job.values.get("verify_backlog"):
+            job.remarks.append("verify_backlog is added, because fio verifies nothing once the runtime is over")
     return members
 
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from ...module_utils._common.errors import BenchError
 from ...module_utils._model.workload import SPDK, OptionValue
 from .fio_options import ALIASES, ENGINES, OPTIONS, REFUSED, REPLACED, is_allowed, looked_up, read_option
+from .inputs import as_bytes
 from .job_file_syntax import Line, Section
-from .option_values import flag, time_us
+from .option_values import flag, sizes_written_out, time_us
 
 VARIABLE = re.compile(r"\$\{([^}]*)}")
-SIZE = re.compile(r"(?<![\w.])(\d{1,18})([kmgtp])(ib|i|b)?\b", re.IGNORECASE | re.ASCII)
 TIMES = re.compile(r"runtime|ramp_time|thinktime(_spin)?|startdelay|steadystate_(duration|ramp_time)")
 FIO_DEFAULTS: dict[str, OptionValue] = {"rw": "read", "ioengine": "psync", "direct": 0}
 WITHOUT_EFFECT = {"kb_base": "1024", "do_verify": "1"}  # They are allowed with fio's default only.
@@ -32,6 +32,7 @@ class Job:
     stonewall: bool = False
     wait_for: str = ""
     filename: str = ""
+    file_bytes: int = 0
     replaced: dict[str, str] = field(default_factory=dict)  # Each option, and what takes its place.
     remarks: list[str] = field(default_factory=list)
 
@@ -43,6 +44,11 @@ def read_job(section: Section, variables: Mapping[str, str]) -> Job:
             _read_line(job, line, variables)
     for line in section.own:
         _read_line(job, line, variables)
+    if job.file_bytes:  # The drive stands for one file, and a job never goes beyond its file.
+        size = job.values.get("size", "100%")
+        job.values["size"] = (
+            min(size, job.file_bytes) if isinstance(size, int) else job.file_bytes * int(size[:-1]) // 100
+        )
     return job
 
 
@@ -78,7 +84,7 @@ def _set(job: Job, name: str, text: str, where: str) -> None:
         if text != WITHOUT_EFFECT[name]:
             raise BenchError(f"{where} is refused, because nvmefleet takes it only as {WITHOUT_EFFECT[name]}.")
     elif name == "filesize":
-        job.values.setdefault(*read_option("size", _in_bytes(text), where))
+        job.file_bytes = as_bytes(sizes_written_out(text), where)
     elif name == "ioengine" and (text == SPDK or text not in ENGINES):
         known = ", ".join(engine for engine in ENGINES if engine != SPDK)
         reason = "it loads code" if re.search(r"[/:.]", text) else "it is not one for a plain drive"
@@ -87,7 +93,7 @@ def _set(job: Job, name: str, text: str, where: str) -> None:
         if name == "bssplit" and "-" in text:
             job.remarks.append("bssplit has ranges, of which fio takes only the lower end")
             text = re.sub(r"-\w*", "", text)
-        job.values.update([read_option(name, text if TIMES.fullmatch(name) else _in_bytes(text), where)])
+        job.values.update([read_option(name, text if TIMES.fullmatch(name) else sizes_written_out(text), where)])
 
 
 def _expanded(value: str, where: str, variables: Mapping[str, str]) -> str:
@@ -101,13 +107,3 @@ def _expanded(value: str, where: str, variables: Mapping[str, str]) -> str:
     if re.search(r"[$()*]", text):
         raise BenchError(f"{where}: {text[:60]!r} is a calculation or one of fio's keywords. Write the number itself.")
     return text
-
-
-def _in_bytes(text: str) -> str:
-    """Write out each size. To fio, 4k and 4kB are 4096, and 4KiB is 4000."""
-
-    def written_out(found: re.Match[str]) -> str:
-        base = 1000 if (found[3] or "").lower() == "ib" else 1024
-        return str(int(found[1]) * base ** " kmgtp".index(found[2].lower()))
-
-    return SIZE.sub(written_out, text)

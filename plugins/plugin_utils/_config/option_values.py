@@ -16,6 +16,7 @@ MICROSECONDS = {"us": 1, "usec": 1, "ms": 10**3, "msec": 10**3, "s": 10**6, "m":
 MICROSECONDS |= {"sec": 10**6, "d": 86400 * 10**6}
 LONGEST_US = 30 * MICROSECONDS["d"]
 MOST_PARTS = 64
+SIZE = re.compile(r"(?<![\w.])(\d{1,18})([kmgtp])(ib|i|b)?\b", re.IGNORECASE | re.ASCII)
 STEADY_CRITERIA = ("iops", "iops_slope", "bw", "bw_slope")
 
 
@@ -29,6 +30,16 @@ def whole(least: int = 0, most: int = 2**31 - 1) -> Reader:
 
 def one_of(*words: str) -> Reader:
     return partial(as_choice, choices=words)
+
+
+def sizes_written_out(text: str) -> str:
+    """Write out each size in the value of an option. To fio, 4k, 4Ki and 4kB are 4096, and 4KiB is 4000."""
+
+    def written_out(found: re.Match[str]) -> str:
+        base = 1000 if (found[3] or "").lower() == "ib" else 1024
+        return str(int(found[1]) * base ** " kmgtp".index(found[2].lower()))
+
+    return SIZE.sub(written_out, text)
 
 
 def size_or_zero(value: object, where: str) -> int:

@@ -13,6 +13,7 @@ from ...module_utils._model.workload import (
     for_direction,
     is_buffered,
     is_mixed,
+    number_of,
     plain_workload,
     syncs,
     trims,
@@ -21,6 +22,7 @@ from ...module_utils._model.workload import (
 from .fio_options import OPTIONS, READ_PERCENT, Values
 
 IN_FIELDS = ("rw", "rwmixread", "iodepth", "numjobs", "ioengine", "hipri", "time_based")
+MAY_OVERLAP = ("rw", "blockalign", "norandommap", "random_distribution", "percentage_random", "zonemode")
 LARGEST_BLOCK_BYTES, LARGEST_TRIM_BYTES = 64 * 2**20, 2**32 - 2**20
 
 
@@ -47,6 +49,9 @@ def workload_of(values: Values, depths: list[int], where: str) -> Workload:
             workload["rate_iops"] = int(options.pop("rate_iops"))
     if options:
         workload["options"] = {name: options[name] for name in OPTIONS if name in options}
+    for direction in directions_of(workload):
+        if number_of(workload, "rate_min", direction) > (number_of(workload, "rate", direction) or math.inf):
+            raise BenchError(f"{where}: rate_min is above rate.")
     _check_engine(workload, where)
     _check_data_options(workload, where)
     return workload
@@ -113,7 +118,9 @@ def _check_data_options(workload: Workload, where: str) -> None:
         raise BenchError(f"{where}: {writing[0]} is for jobs that write, and this one only reads.")
     if not verifies(workload):
         return
-    if trims(workload) or is_buffered(workload):
-        raise BenchError(f"{where}: verify needs direct=1 and no trims, or it would not check what the drive holds.")
-    if "block_unit_bytes" in workload and options.keys() & {"rw", "blockalign", "norandommap", "random_distribution"}:
-        raise BenchError(f"{where}: verify cannot check blocks that partly overwrite each other. Use one block size.")
+    if directions_of(workload) != ["write"] or is_buffered(workload):
+        raise BenchError(f"{where}: verify needs direct=1 and a job that only writes. It then reads its data back.")
+    if overlapping := [name for name in MAY_OVERLAP if options.get(name)]:
+        raise BenchError(f"{where}: verify cannot check blocks that overwrite each other. Take {overlapping[0]} out.")
+    if "exitall" in options:
+        raise BenchError(f"{where}: exitall would end the job before it has verified its data.")

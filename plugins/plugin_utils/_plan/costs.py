@@ -102,7 +102,8 @@ def _written_by_member(step: Step, drive: Drive, pace: Pace) -> float:
     workload, runtime_s = step["workload"], sized_for(step, drive)["runtime_s"]
     if "write" not in directions_of(workload):
         return 0
-    share = 1 - workload["read_percent"] / 100
+    # The mix is one of I/Os. If their sizes differ, nearly all bytes may be written ones.
+    share = 1 if "block_unit_bytes" in workload else 1 - workload["read_percent"] / 100
     own = most_bytes_per_s(workload, "write", FASTEST_IO_S)
     bytes_per_s = min(own if is_rate_limited(workload) else own * share, pace.bytes_per_s(workload) * share)
     in_time = bytes_per_s * (step["ramp_s"] + runtime_s) if runtime_s else math.inf

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, field
 
 from ...module_utils._model.workload import DISKSPD
 from .._config.workloads import rw_of
 from .._stats.distribution import summary_of
-from .jobs import SHORTEST_SHARE, DirectionStats, Job, Latency
+from .jobs import SHORTEST_SHARE, DirectionStats, Job, Latency, time_of
 
 HALF_STEP_NS = 500
 ROUNDED = "DiskSpd rounds every latency to a whole microsecond"
@@ -65,6 +66,11 @@ def job_of(
             rates = stats.ios / runtime_s, round(stats.size_bytes / runtime_s)
             job.directions[name] = DirectionStats(*rates, stats.ios, runtime_s, _latencies(stats))
     return job
+
+
+def start_of(text: str) -> float | None:
+    found = re.search(r"(?:start time: |<RunTime>)(\d{4}/\d\d/\d\d \d\d:\d\d:\d\d) UTC", text)
+    return time_of(found[1], "%Y/%m/%d %H:%M:%S") if found else None
 
 
 def parse_count(text: str | None) -> int:

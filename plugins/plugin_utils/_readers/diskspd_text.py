@@ -7,7 +7,7 @@ import re
 from ...module_utils._common.errors import BenchError
 from ...module_utils._model.workload import DISKSPD
 from .._config.inputs import as_bytes
-from .diskspd import INTERRUPTED, ROUNDED, DiskspdTarget, DiskspdTotals, job_of, parse_count
+from .diskspd import INTERRUPTED, ROUNDED, DiskspdTarget, DiskspdTotals, job_of, parse_count, start_of
 from .jobs import Job, Reading, ToolRun
 
 PERCENTILE = re.compile(r"^ *(min|max|\d\dth|\d-nines) \|([^|\n]{1,20})\|([^|\n]{1,20})\|", re.MULTILINE)
@@ -22,7 +22,9 @@ def read_diskspd_text(text: str) -> Reading:
         try:
             if not spans or len(spans) != len(profiles):
                 raise ValueError("a time span has no results")
-            reading.runs += [ToolRun([_job(*pair)]) for pair in zip(profiles, spans, strict=True)]
+            reading.runs += [
+                ToolRun([_job(*pair)], began_at=start_of(part)) for pair in zip(profiles, spans, strict=True)
+            ]
         except (ValueError, BenchError) as error:
             reading.damage.append(f"DiskSpd's report is cut short or damaged ({str(error)[:200]})")
     if "%-ile" in text:
@@ -51,7 +53,9 @@ def _job(profile: str, span: str) -> Job:
             if cell.strip() != "N/A":
                 stats.percentiles_ms[_percent(label)] = float(cell)
     times_s = float(_after("duration", shared)), float(_after("actual test time", span))
-    return job_of([_target(each, shared) for each in targets], *times_s, sum(map(float, CPU.findall(span))), directions)
+    return job_of(
+        [_target(each, shared, span) for each in targets], *times_s, sum(map(float, CPU.findall(span))), directions
+    )
 
 
 def _percent(label: str) -> float:
@@ -60,7 +64,7 @@ def _percent(label: str) -> float:
     return float({"min": "0", "max": "100"}.get(label, label[:2]))
 
 
-def _target(text: str, shared: str) -> DiskspdTarget:
+def _target(text: str, shared: str, span: str) -> DiskspdTarget:
     mix = re.search(r"read/write ratio: \d{1,3}/(\d{1,3})", text)
     partly_random = re.search(r"\((\d\d?)% random\)", text)
     depth = _after("outstanding I/O operations(?: per thread)?", text, "") or _after("operations per thread", shared)
@@ -70,7 +74,7 @@ def _target(text: str, shared: str) -> DiskspdTarget:
         write_percent=int(mix[1]) if mix else 100 * ("performing write test" in text),
         random_percent=int(partly_random[1]) if partly_random else 100 * ("using random I/O" in text),
         depth=parse_count(depth),
-        threads=parse_count(_after("threads per file", text, "") or re.findall(r"thread pool with (\d+)|$", shared)[0]),
+        threads=parse_count(_after("threads per file", text, "") or _after("thread count", span)),  # -F has no other.
         interlocked="interlocked" in text,
         strided=_after("thread stride size", text, "0") != "0",
         uncached=bool(re.search(r"^\s{0,40}software (and hardware write )?cache disabled", text, re.MULTILINE)),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from ...module_utils._model.workload import DISKSPD
-from .diskspd import INTERRUPTED, ROUNDED, DiskspdTarget, DiskspdTotals, job_of, parse_count
+from .diskspd import INTERRUPTED, ROUNDED, DiskspdTarget, DiskspdTotals, job_of, parse_count, start_of
 from .jobs import Job, Reading, ToolRun
 
 START, END = "<Results>", "</Results>"
@@ -20,7 +20,9 @@ def read_diskspd_xml(text: str) -> Reading:
             profiles, spans = root.findall("Profile/TimeSpans/TimeSpan"), root.findall("TimeSpan")
             if not spans:
                 raise ValueError("it has no results")
-            reading.runs += [ToolRun([_job(*pair)]) for pair in zip(profiles, spans, strict=True)]
+            reading.runs += [
+                ToolRun([_job(*pair)], began_at=start_of(body)) for pair in zip(profiles, spans, strict=True)
+            ]
         except (ParseError, ValueError) as error:
             reading.damage.append(f"DiskSpd's XML is cut short or damaged ({str(error)[:200]})")
     if "<Percentile>" in text:

@@ -10,9 +10,9 @@ from typing import Any
 
 from ...module_utils._common.errors import BenchError
 from ...module_utils._model.histogram import BINS, Histogram, bin_of, midpoint_ns
-from .._common.file_content import TOO_DEEP, check_depth, is_plainly_shallow
+from .._common.file_content import TOO_DEEP, check_depth, check_json_fits, is_plainly_shallow
 from .._stats.distribution import summary_of
-from .jobs import DirectionStats, Job, Latency, Reading, ToolRun
+from .jobs import DirectionStats, Job, Latency, Reading, ToolRun, sync_stats
 
 START = re.compile(r'\{\s*"')
 OF_FIO = re.compile(r'"(?:fio version|jobs|client_stats|jobname)"')
@@ -30,6 +30,8 @@ MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError
 def read_fio_json(text: str) -> Reading:
     reading = Reading()
     around, last = [], None
+    if START.search(text):
+        check_json_fits(text)
     for before, document in _documents(text, reading):
         around.append(before)
         if document is None:
@@ -151,7 +153,10 @@ def _run(document: dict[str, Any], reading: Reading) -> ToolRun:
 
 
 def _fill(job: Job, entry: dict[str, Any], document: dict[str, Any], reading: Reading) -> None:
-    job.options, job.all_options = _options(entry, document), True
+    # Through a server, only the first job gets its options printed. The global ones would pass for all of the others'.
+    job.all_options = "job options" in entry or "hostname" not in entry
+    job.options = _options(entry, document) if job.all_options else None
+    job.is_steady = "steadystate" in entry
     job.cpu_percent = _number(entry.get("usr_cpu", 0)) + _number(entry.get("sys_cpu", 0))
     if entry.get("error"):
         job.error = f"fio reported error {entry['error']}"
@@ -164,11 +169,24 @@ def _fill(job: Job, entry: dict[str, Any], document: dict[str, Any], reading: Re
             continue
         if name in (*DIRECTIONS, "mixed"):
             job.directions["all" if name == "mixed" else name] = _direction_stats(block, job.options or {}, reading)
+            if block.get("prios") or "clat_high_prio" in block or "lat_high_prio" in block:
+                reading.notes.append("the figures of each I/O priority were left out, and all count together")
         else:
             reading.notes.append(f"the unknown direction {name!r} was left out")
             all_known = False
+    block = entry.get("sync", {}).get("lat_ns", {})
+    if job.directions and block.get("max") and (syncs := _latency(block, _syncs_in(entry), 1)):
+        job.syncs = sync_stats(syncs, job.runtime_s)
     if all_known and job.runtime_s >= 0.1 and "job_runtime" in entry:  # The sum over the jobs in this row.
-        job.members = int(_number(entry["job_runtime"]) / 1000 / job.runtime_s + 0.1)
+        job.elapsed_s = _number(entry["job_runtime"]) / 1000
+        job.members = int(job.elapsed_s / job.runtime_s + 0.1)
+
+
+def _syncs_in(entry: dict[str, Any]) -> int:
+    """For versions that print no N. They count only fsync(), but every sync shows as a depth."""
+    ios = sum(_number(entry.get(name, {}).get("total_ios", 0)) for name in DIRECTIONS)
+    depths_percent = sum(map(_number, entry.get("iodepth_level", {}).values()))
+    return round(_number(entry["sync"].get("total_ios", 0)) or max(ios * (depths_percent / 100 - 1), 1))
 
 
 def _options(entry: dict[str, Any], document: dict[str, Any]) -> dict[str, str] | None:

@@ -13,7 +13,8 @@ from .._analysis.rows import Row, build_row
 from .._common.file_content import plain_text
 from .._common.text import join_names, printable
 from .fio_json import MALFORMED
-from .foreign import FIO_READERS, ForeignFiles, read_with
+from .foreign import FIO_READERS, FilePoints, ForeignFiles, read_with
+from .layout import Origin
 
 # A pattern is tried only if its word is in the text, which is much faster to find out.
 SIGNS_OF_FIO = (
@@ -21,6 +22,7 @@ SIGNS_OF_FIO = (
     ('"fio version"', re.compile(r'\{\s*"fio version"[^{}]*\Z')),  # JSON that was cut short in its first lines.
     ('"iodepth_level"', re.compile(r'"iodepth_level"\s*:\s*\{')),  # JSON that has lost its start.
     ("(groupid=", re.compile(r": \(groupid=\d+, jobs=\d+\): err=")),  # The text report.
+    (";fio-", re.compile(r"^[345];fio-\d", re.MULTILINE)),  # Terse output.
 )
 
 
@@ -50,10 +52,10 @@ class FioOutputs:
         """Read one output. It counts for `host`, unless it names its hosts, as that of fio --client does."""
         name = printable(host)
         try:
-            reading = read_with(FIO_READERS, plain_text(text), "fio in the format json+, json or normal")
+            reading = read_with(FIO_READERS, plain_text(text), "fio in the format json+, json, normal or terse")
         except BenchError as error:
             return OutputResult(False, [printable(str(error))])
-        added = self._files.add_reading(reading, name)
+        added = self._files.add(FilePoints.of(reading), Origin(name))
         problems = [printable(damage) for damage in reading.damage]
         for own, drive, step in added.steps:
             if not step["measurement"]:

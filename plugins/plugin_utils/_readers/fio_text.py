@@ -10,24 +10,25 @@ from decimal import Decimal
 from ...module_utils._common.errors import BenchError
 from .._stats.distribution import summary_of
 from .fio_json import INTERRUPTED
-from .jobs import DirectionStats, Job, Latency, Reading, ToolRun
+from .jobs import DirectionStats, Job, Latency, Reading, ToolRun, sync_stats, time_of
 
 LONGEST_LINE = 1000
 NUMBER = r"\d{1,20}(?:\.\d{1,20})?[kKMGT]?"
 SERVER = re.compile(r"<([^<> ]+)>(?: |$)")
 PROGRESS = re.compile(r"^Jobs: \d+ \(f=\d+\)(?::.*\])?")
 HEADER = re.compile(r"(.+): \(g=(\d{1,9})\): rw=(\w+), bs\S*?=(.*), ioengine=(\S+), iodepth=(\d+)")
-RESULT = re.compile(r"(.+): \(groupid=(\d{1,9}), jobs=(\d{1,9})\): err= ?(\d+)(.*): pid=(\d+)")
+RESULT = re.compile(r"(.+): \(groupid=(\d{1,9}), jobs=(\d{1,9})\): err= ?(\d+)(.*): pid=(\d{1,9})(?:: (.*))?")
 DIRECTION_LINE = re.compile(r"(read|write|trim|mixed) ?: .*\b(?:IOPS|iops)= *" + f"({NUMBER})")
 BANDWIDTH = re.compile(rf"(?:BW|bw)= *({NUMBER})(i?)")
 RUNTIME = re.compile(r"(\d{1,15})msec")
-EXTENT = re.compile(rf"(c?lat) \(([num])sec\): min= *({NUMBER}) *, max= *({NUMBER}) *, avg= *({NUMBER}),")
+EXTENT = re.compile(rf"(c?lat|sync) \(([num])sec\): min= *({NUMBER}) *, max= *({NUMBER}) *, avg= *({NUMBER}),")
 PERCENTILES = re.compile(r"(\w+) percentiles \(([num])sec\):")
 PERCENTILE = re.compile(r"(\d{1,3}\.\d{1,12})th=\[ *(\d{1,15})\]")
 ISSUED = re.compile(r"issued.*?: total=(?:r=)?(\d{1,15})[,/](?:w=)?(\d{1,15})[,/](?:d=)?(\d{1,15})")
+SYNCS_ISSUED = re.compile(r"issued rwts: total=\d+,\d+,\d+,(\d{1,15})")
 CPU = re.compile(rf"cpu +: usr=({NUMBER})%, sys=({NUMBER})%")
 UNIT_NS = {"n": 1, "u": 1000, "m": 1_000_000}
-KINDS = {"clat": "completion", "lat": "total"}
+KINDS = {"clat": "completion", "lat": "total", "sync": "total"}
 
 Headers = dict[tuple[str, int], dict[str, str]]
 
@@ -98,11 +99,13 @@ def _options(header: re.Match[str]) -> dict[str, str]:
 
 
 def _run(printed: TextRun) -> ToolRun:
+    stamp = RESULT.findall(printed.reports[-1][-1][0])[0][6]
+    printed_at = time_of(stamp, "%a %b %d %H:%M:%S %Y")
     if not printed.servers:
         # --status-interval prints the report again and again, with the same process ids.
         latest = {_identity(lines[0]): lines for report in printed.reports for lines in report}
         jobs = [_job(lines, printed.headers) for lines in latest.values()]
-        return ToolRun(jobs, printed.version, interrupted=printed.interrupted)
+        return ToolRun(jobs, printed.version, printed_at, printed.interrupted)
     if len(printed.reports) != printed.servers:
         raise BenchError("its servers' reports cannot be told apart. Use --output-format=json+ with --client")
     names = [next(iter(senders)) for senders in printed.senders if len(senders) == 1]
@@ -113,7 +116,7 @@ def _run(printed: TextRun) -> ToolRun:
         for lines in report:
             jobs.append(_job(lines, printed.headers))
             jobs[-1].host = name
-    return ToolRun(jobs, printed.version, interrupted=printed.interrupted)
+    return ToolRun(jobs, printed.version, printed_at, printed.interrupted)
 
 
 def _identity(line: str) -> tuple[str, ...]:
@@ -123,7 +126,8 @@ def _identity(line: str) -> tuple[str, ...]:
 
 def _job(lines: list[str], headers: Headers) -> Job:
     result = ("", *RESULT.findall(lines[0])[0])
-    job = Job(result[1], int(result[2]), members=int(result[3]))
+    job = Job(result[1], int(result[2]), members=int(result[3]), process=int(result[6]))
+    job.is_steady = any(line.startswith("steadystate") for line in lines)
     in_group = [options for (_name, group), options in headers.items() if group == job.group]
     if job.members == 1 or all(options == in_group[0] for options in in_group):
         job.options = headers.get((job.name, job.group))
@@ -145,6 +149,8 @@ def _job(lines: list[str], headers: Headers) -> Job:
                 job.directions["all" if heading[1] == "mixed" else heading[1]] = _direction_stats(
                     lines[start:end], heading[2], count
                 )
+            elif not heading:
+                job.syncs = _syncs(lines[start:end], sum(counts.values()), job.runtime_s)
     except ValueError as error:
         job.error, job.directions = f"its figures are damaged ({error})", {}
     if cpu := next(filter(None, map(CPU.match, lines)), None):
@@ -157,6 +163,23 @@ def _direction_stats(lines: list[str], iops: str, count: int) -> DirectionStats:
     if not (bandwidth and runtime and int(runtime[1]) and count):
         raise ValueError(f"{lines[0][:60]!r} is not as fio writes it")
     runtime_s = int(runtime[1]) / 1000
+    latencies = _latencies(lines, count)
+    # The count gives more digits than the printed rate, where it agrees with it.
+    rate = count / runtime_s if abs(count / runtime_s - _scaled(iops)) <= _last_digit(iops) else _scaled(iops)
+    binary = bool(bandwidth[2]) or "iops=" in lines[0]
+    return DirectionStats(rate, round(_scaled(bandwidth[1], 1024 if binary else 1000)), count, runtime_s, latencies)
+
+
+def _syncs(lines: list[str], ios: int, runtime_s: float) -> DirectionStats | None:
+    """fio's count leaves out fdatasync(), but every sync shows as a depth, so those add up to over 100%."""
+    counted = next((int(found[1]) for found in map(SYNCS_ISSUED.match, lines) if found), 0)
+    depths = next((line for line in lines if line.startswith("IO depths")), "")
+    beyond = sum(map(float, re.findall(r"=(\d{1,9}\.\d)%", depths))) / 100 - 1
+    latency = _latencies(lines, counted or max(round(ios * beyond), 1)).get("total")
+    return sync_stats(latency, runtime_s) if latency else None
+
+
+def _latencies(lines: list[str], count: int) -> dict[str, Latency]:
     figures: dict[str, dict[float, tuple[float, float]]] = {}
     kind, unit_ns = "", 1
     for line in lines:
@@ -172,10 +195,7 @@ def _direction_stats(lines: list[str], iops: str, count: int) -> DirectionStats:
     }
     if "completion" not in latencies and "clat" in figures:
         raise ValueError("it has percentiles without a minimum and a maximum")
-    # The count gives more digits than the printed rate, where it agrees with it.
-    rate = count / runtime_s if abs(count / runtime_s - _scaled(iops)) <= _last_digit(iops) else _scaled(iops)
-    binary = bool(bandwidth[2]) or "iops=" in lines[0]
-    return DirectionStats(rate, round(_scaled(bandwidth[1], 1024 if binary else 1000)), count, runtime_s, latencies)
+    return latencies
 
 
 def _latency(extent: re.Match[str], count: int, figures: dict[float, tuple[float, float]]) -> Latency:

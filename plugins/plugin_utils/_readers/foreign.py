@@ -3,32 +3,66 @@
 from __future__ import annotations
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from ...module_utils._common.errors import BenchError
 from ...module_utils._drives.sysfs import blank_drive
 from ...module_utils._model.drive import FOREIGN_MODEL
 from ...module_utils._model.record import RECORD_FORMAT, DriveRecord, Record, StepResult
-from .._common.file_content import read_text
 from .._common.text import printable
 from .diskspd_text import read_diskspd_text
 from .diskspd_xml import read_diskspd_xml
 from .fio_json import read_fio_json
+from .fio_terse import read_fio_terse
 from .fio_text import read_fio_text
-from .job_grouping import ForeignPoint, failed_step, points_of, short_name
+from .job_grouping import ForeignPoint, Place, failed_step, points_of, short_name
 from .jobs import Job, Reading
+from .layout import Origin
 from .pmbench_text import read_pmbench_text
 from .spdk_perf_text import read_perf_text
 
-FIO_READERS = (read_fio_json, read_fio_text)
+FIO_READERS = (read_fio_json, read_fio_text, read_fio_terse)
 READERS = (*FIO_READERS, read_diskspd_xml, read_diskspd_text, read_perf_text, read_pmbench_text)
 
 
+class NoResultError(BenchError):
+    """The text is no tool's output at all, as against one that is damaged."""
+
+
+class RunPoints(NamedTuple):
+    digest: bytes  # The same for a copy of the run.
+    version: str
+    measured_at: float | None
+    points: list[tuple[Place, ForeignPoint]]
+    notes: list[str]
+
+
+class FilePoints(NamedTuple):
+    """All that is kept of one file. It is small, and does not depend on any other file."""
+
+    runs: list[RunPoints]
+    notes: list[str]
+    damage: list[str]
+
+    @classmethod
+    def of(cls, reading: Reading) -> FilePoints:
+        runs = []
+        for run in reading.runs:
+            figures, notes = repr((run.printed_at, list(map(_fingerprint, run.jobs)))), list[str]()
+            digest = hashlib.sha256(figures.encode(errors="replace")).digest()
+            runs.append(RunPoints(digest, run.version, run.measured_at, list(points_of(run, notes)), notes))
+        return cls(runs, reading.notes, reading.damage)
+
+    @property
+    def names_its_hosts(self) -> bool:
+        return any(host and not host.startswith("#") for run in self.runs for (host, _drive), _point in run.points)
+
+
 class Added(NamedTuple):
-    """What one reading added."""
+    """What one file added."""
 
     steps: list[tuple[str, str, StepResult]]  # Each with its host and drive.
     copy_of: list[str]  # For each run that was left out as a copy, the name under which it was first read.
@@ -36,37 +70,35 @@ class Added(NamedTuple):
 
 @dataclass
 class ForeignFiles:
-    notes: list[tuple[str, str]] = field(default_factory=list)  # A file, and a remark on it.
-    _drives: dict[str, dict[str, list[StepResult]]] = field(default_factory=dict)
+    notes: list[tuple[str, str]] = field(default_factory=list)  # A host, and a remark on one of its files.
+    times: list[float] = field(default_factory=list)  # When the runs were measured, of those that say.
+    _drives: dict[str, dict[tuple[str, str], list[StepResult]]] = field(default_factory=dict)  # By name and model.
     _versions: dict[str, str] = field(default_factory=dict)
     _points: list[ForeignPoint] = field(default_factory=list)
     _first_seen_in: dict[bytes, str] = field(default_factory=dict)
 
-    def add(self, path: Path, name: str) -> None:
-        """Read a file of any of the tools. `name` is its host, unless the file names its hosts."""
-        reading = read_with(READERS, read_text(path), "fio, DiskSpd, spdk_nvme_perf or pmbench")
-        self.add_reading(reading, name)
-
-    def add_reading(self, reading: Reading, name: str) -> Added:
-        """Add each run of the reading, unless the same run was added before."""
-        notes, points, added = list(reading.notes), [], Added([], [])
-        for run in reading.runs:
-            digest = hashlib.sha256(
-                repr((run.printed_at, list(map(_fingerprint, run.jobs)))).encode(errors="replace")
-            ).digest()
-            if digest in self._first_seen_in:
-                notes.append(f"a copy of a run in {self._first_seen_in[digest]} counts once")
-                added.copy_of.append(self._first_seen_in[digest])
+    def add(self, file: FilePoints, origin: Origin) -> Added:
+        """Add each run of the file, unless the same run was added before. A host that the file names comes first."""
+        notes, points, added, name = list(file.notes), [], Added([], []), origin.host
+        for run in file.runs:
+            if run.digest in self._first_seen_in:
+                notes.append(f"a copy of a run in {self._first_seen_in[run.digest]} counts once")
+                added.copy_of.append(self._first_seen_in[run.digest])
                 continue
-            self._first_seen_in[digest] = name
-            for (host, drive), point in points_of(run, notes):
+            self._first_seen_in[run.digest] = name
+            self.times += filter(None, [run.measured_at])
+            notes += run.notes
+            has_one_device = len({device for (_host, device), _point in run.points}) == 1
+            for (host, device), point in run.points:
                 own = short_name(host) if host and not host.startswith("#") else name + short_name(host)
-                self._drives.setdefault(own, {}).setdefault(drive, []).append(point.step)
+                drive = origin.drive if origin.drive and has_one_device else f"{origin.drive} {device}".strip()
+                self._drives.setdefault(own, {}).setdefault((drive, origin.model), []).append(point.step)
                 self._versions[own] = short_name(run.version) or self._versions.get(own, "")
                 points.append(point)
                 added.steps.append((own, drive, point.step))
-        for text in reading.damage:
-            self._drives.setdefault(name, {}).setdefault("", []).append(failed_step("reading the file", text))
+        for text in file.damage:
+            steps = self._drives.setdefault(name, {}).setdefault((origin.drive, origin.model), [])
+            steps.append(failed_step("reading the file", f"{origin.file}: {text}" if origin.file else text))
         _keep_apart_by_job_name(points)
         self._points += points
         self.notes += [(name, printable(note)) for note in dict.fromkeys(notes)]
@@ -82,7 +114,7 @@ class ForeignFiles:
                 "system": {"fio": self._versions[host]} if self._versions.get(host) else {},
                 "settings": [],
                 "left_out": [],
-                "drives": [_drive(name, steps) for name, steps in drives.items()],
+                "drives": _drives(drives),
             }
             for host, drives in self._drives.items()
         }
@@ -100,7 +132,7 @@ def read_with(readers: Sequence[Callable[[str], Reading]], text: str, tools: str
             return reading
         damage += reading.damage
     first = text.strip()[:80].partition("\n")[0]
-    raise BenchError(damage[0] if damage else f"it is no output of {tools}. It begins: {first}")
+    raise BenchError(damage[0]) if damage else NoResultError(f"it is no output of {tools}. It begins: {first}")
 
 
 def _fingerprint(job: Job) -> object:
@@ -111,10 +143,14 @@ def _fingerprint(job: Job) -> object:
     return job.host, job.name, job.options, job.cpu_percent, directions
 
 
-def _drive(name: str, steps: list[StepResult]) -> DriveRecord:
-    drive = blank_drive("foreign", name, 0)
-    drive["model"] = FOREIGN_MODEL
-    return {"drive": drive, "in_use": [], "smart_before": None, "smart_after": None, "steps": steps}
+def _drives(found: dict[tuple[str, str], list[StepResult]]) -> list[DriveRecord]:
+    """One host's drives. Two models under one name are two drives."""
+    uses, records = Counter(name for name, _model in found), list[DriveRecord]()
+    for (name, model), steps in found.items():
+        drive = blank_drive("foreign", name if uses[name] == 1 else f"{model} {name}".strip(), 0)
+        drive["model"] = model or FOREIGN_MODEL
+        records.append({"drive": drive, "in_use": [], "smart_before": None, "smart_after": None, "steps": steps})
+    return records
 
 
 def _measured_by_name(points: Sequence[ForeignPoint]) -> Iterator[list[ForeignPoint]]:

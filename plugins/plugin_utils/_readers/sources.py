@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-import glob
 import json
-import os
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import PurePosixPath
 
+from ...module_utils._common import units
 from ...module_utils._common.errors import BenchError, describe
 from ...module_utils._model.record import DriveRecord, Record
 from .._analysis.drive_summary import summarise_drive
 from .._analysis.findings import SEVERITIES
-from .._analysis.fleet import Fleet
+from .._analysis.fleet import HOSTS_A_BATCH, Fleet
 from .._analysis.health import health_of
+from .._common.cores import Show, in_batches
 from .._common.text import by_text, join_names, printable
 from .._results.run_folder import ABSENT, Loss, Manifest, RunFolder, unreadable
-from .foreign import ForeignFiles
+from .foreign import FilePoints, ForeignFiles
+from .layout import Layout, Origin, fitting_layout, guessed_hosts
+from .source_files import SourceFile, read_file
 
-EXTENSION = re.compile(r"(?<=.)(\.(json\+?|txt|log|out|xml))?(\.gz)?$", re.IGNORECASE)
+FILES_A_BATCH = 16
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Sources:
     foreign: dict[str, Record] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    started: str | None = None  # When the earliest foreign file was measured, if any says.
 
     @property
     def hosts(self) -> list[str]:
@@ -49,26 +51,33 @@ class Sources:
         judged = [name for name, own in criteria.items() if own["lines"] or own["baseline"]]
         return [f"The specs, limits and baselines that {join_names(judged)} had are not taken over."] if judged else []
 
-    def store_in(self, folder: RunFolder, given: Sequence[str]) -> Fleet:
+    def store_in(self, folder: RunFolder, given: Sequence[str], show: Show | None = None) -> Fleet:
         """Save the records in the folder, and merge each at once, so that none has to be kept or read again."""
-        fleet = Fleet()
-        manifests = list(self.runs.values())
-        folder.begin_gathered(given, self.hosts, self.notes, manifests)
+        folder.begin_gathered(given, self.hosts, self.notes, list(self.runs.values()), self.started)
         expected = {run: set(manifest["expected"]) for run, manifest in self.runs.items()}
-        for host in self.hosts:
-            records, losses = self._of(host, [run for run, hosts in expected.items() if host in hosts])
-            if records:
-                record: Record = {**_merged(records), "host": host, "run_id": folder.path.name}
-                folder.save_record(record)
-                fleet.add_unless_damaged(record, folder)
-            # A host that was absent from one run is not missing if another run has it.
-            for loss in sorted(losses, key=lambda loss: loss["code"] in ABSENT)[:1]:
-                if not (records and loss["code"] in ABSENT):
-                    folder.save_loss(host, loss)
+
+        def store(hosts: Sequence[str]) -> Fleet:
+            part = Fleet()
+            for host in hosts:
+                records, losses = self._of(host, [run for run, own in expected.items() if host in own])
+                if records:
+                    record: Record = {**_merged(records), "host": host, "run_id": folder.path.name}
+                    folder.save_record(record)
+                    part.add_unless_damaged(record, folder)
+                # A host that was absent from one run is not missing if another run has it.
+                for loss in sorted(losses, key=lambda loss: loss["code"] in ABSENT)[:1]:
+                    if not (records and loss["code"] in ABSENT):
+                        folder.save_loss(host, loss)
+            return part
+
+        fleet = Fleet()
+        for part in in_batches(store, self.hosts, HOSTS_A_BATCH, show, "Merged {} of {} hosts"):
+            fleet.absorb(part)
+        self.foreign.clear()
         return fleet
 
     def _of(self, host: str, runs: Sequence[RunFolder]) -> tuple[list[Record], list[Loss]]:
-        records = [self.foreign.pop(host)] if host in self.foreign else []
+        records = [self.foreign[host]] if host in self.foreign else []
         problems = [self.unreadable[host]] if host in self.unreadable else []
         losses: list[Loss] = []
         for run in runs:
@@ -80,77 +89,80 @@ class Sources:
         return records, [*map(unreadable, problems), *losses]
 
 
-def expand(given: Iterable[str], output: Path) -> tuple[list[Path], list[str]]:
-    """List each run folder and file once, and the sources that match nothing."""
-    found: dict[object, Path] = {}
-    empty = []
-    for source in given:
-        pattern = os.path.expanduser(source)
-        matches = [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern, recursive=True))
-        paths = [path for match in matches for path in _walk(Path(os.path.abspath(match)), output)]
-        if not paths:
-            empty.append(source)
-        for path in paths:
-            found.setdefault(os.path.realpath(path), path)
-    runs = {Path(os.path.realpath(path)) for path in found.values() if RunFolder(path).exists()}
-    # A glob that reaches into a run would take its files for foreign ones.
-    return [path for real, path in found.items() if not runs.intersection(Path(str(real)).parents)], empty
-
-
-def read_sources(paths: Sequence[Path], empty: Sequence[str]) -> Sources:
-    sources, foreign = Sources(), ForeignFiles()
-    sources.unreadable = {printable(source): f"{printable(source)}: no such file" for source in empty}
-    runs = {}
-    for path, name in _host_names(paths).items():
+def read_sources(
+    files: Sequence[SourceFile], empty: Sequence[str], layout: Layout | None = None, show: Show | None = None
+) -> Sources:
+    sources = Sources(unreadable={printable(source): f"{printable(source)}: no such file" for source in empty})
+    folders, runs = guessed_hosts([file.path for file in files if RunFolder(file.path).exists()]), {}
+    for path, name in folders.items():
         try:
-            if RunFolder(path).exists():
-                runs[RunFolder(path)] = RunFolder(path).manifest()
-            else:
-                foreign.add(path, name)
+            runs[RunFolder(path)] = RunFolder(path).manifest()
         except (BenchError, OSError) as error:
-            cause = describe(error)
-            sources.unreadable[name] = printable(cause if str(path) in cause else f"{path}: {cause}")
+            sources.unreadable[name] = printable(describe(error))
     sources.runs = dict(sorted(runs.items(), key=lambda each: each[1]["started"]))
-    sources.foreign = foreign.records()
     sources.notes = [note for manifest in sources.runs.values() for note in manifest["notes"]]
-    sources.notes += [f"{join_names(names)}: {note}." for note, names in by_text(foreign.notes).items()]
+    _add_foreign(sources, [file for file in files if file.path not in folders], layout, show)
     runs_of = Counter(host for manifest in sources.runs.values() for host in manifest["expected"])
     if again := [host for host, count in runs_of.items() if count > 1]:
         sources.notes.append(f"In several of these runs, whose points are merged as repeats: {join_names(again)}.")
     return sources
 
 
-def _walk(path: Path, output: Path) -> Iterator[Path]:
-    if not path.is_dir() or RunFolder(path).exists():
-        yield path
-        return
-    try:
-        children = sorted(path.iterdir())
-    except OSError:
-        yield path  # Reading it then gives the cause.
-        return
-    for child in children:
-        loops = child.is_symlink() and child.is_dir() and not RunFolder(child).exists()
-        if not (child.name.startswith(".") or loops or child == output):
-            yield from _walk(child, output)
+def _add_foreign(sources: Sources, files: Sequence[SourceFile], layout: Layout | None, show: Show | None) -> None:
+    origins = {file: layout.origin_of(file.path, file.root) for file in files} if layout else {}
+    fitting = [file for file in files if not layout or origins[file]]
+    if files and not fitting:
+        example = files[0].path.relative_to(files[0].root)
+        raise BenchError(f"fleet_report_layout fits none of the files. Their paths in the source are like {example}.")
+    batches = in_batches(lambda batch: list(map(read_file, batch)), fitting, FILES_A_BATCH, show, "Read {} of {} files")
+    outcomes = zip(fitting, (each for batch in batches for each in batch), strict=True)
+    read = {file: outcome for file, outcome in outcomes if outcome is not None}
+    guesses, foreign = {} if layout else guessed_hosts([file.path for file in read]), ForeignFiles()
+    with_results: set[str] = set()
+    for file, outcome in read.items():
+        origin = origins.get(file) or Origin(guesses[file.path])
+        if isinstance(outcome, str):
+            sources.unreadable.setdefault(origin.host, outcome)
+        elif foreign.add(outcome, origin).steps:
+            with_results.add(origin.host)
+    sources.foreign = foreign.records()
+    sources.started = units.time_text(min(foreign.times)) if foreign.times else None
+    for origin in filter(None, origins.values()):
+        if origin.host not in with_results and origin.host not in sources.foreign:
+            sources.unreadable.setdefault(origin.host, f"it has no result of its own, only files like {origin.file}")
+    for file in (file for file in files if file.is_named and layout and not origins[file]):
+        sources.unreadable[printable(file.path.name)] = printable(f"{file.path} does not fit fleet_report_layout")
+    sources.notes += _notes_on_files(files, fitting, read, bool(layout))
+    sources.notes += [f"{join_names(names)}: {note}." for note, names in by_text(foreign.notes).items()]
 
 
-def _host_names(paths: Sequence[Path]) -> dict[Path, str]:
-    """Name each file's host: the file's name without its extension, with more of the path if that is not unique."""
+def _notes_on_files(
+    files: Sequence[SourceFile],
+    fitting: Sequence[SourceFile],
+    read: dict[SourceFile, FilePoints | str],
+    has_layout: bool,
+) -> list[str]:
+    def relative(file: SourceFile) -> PurePosixPath:
+        return PurePosixPath(printable(file.path.relative_to(file.root).as_posix()))
 
-    def choices(path: Path) -> list[str]:
-        stem, folders = EXTENSION.sub("", path.name, count=1), path.parts[1:-1]
-        above = [
-            "/".join([*folders[start:], name]) for name in (stem, path.name) for start in range(len(folders))[::-1]
-        ]
-        return [printable(each) for each in [stem, path.name, *above]]
-
-    options = {path: dict.fromkeys(choices(path)) for path in paths}
-    uses = Counter(name for names in options.values() for name in names)
-    return {
-        path: next((name for name in names if uses[name] == 1), f"{printable(path.name)} ({number})")
-        for number, (path, names) in enumerate(options.items(), start=1)
+    notes = []
+    skipped = {
+        "as not being results": set(fitting) - read.keys(),
+        "for not fitting the layout": set(files) - set(fitting),
     }
+    if reasons := [
+        f"{units.counted(len(own), 'file')} {why} ({join_names((str(relative(file)) for file in own), 3)})"
+        for why, own in skipped.items()
+        if own
+    ]:
+        notes.append(f"Skipped {', and '.join(reasons)}.")
+    guessed = [file for file, own in read.items() if isinstance(own, FilePoints) and not own.names_its_hosts]
+    if len(guessed) > 1 and not has_layout:
+        notes.append(
+            f"The hosts were guessed: each of {len(guessed):,} files counts as one. If that is wrong, say what their "
+            f"paths mean. This fits them: fleet_report_layout='{fitting_layout(list(map(relative, guessed)))}'"
+        )
+    return notes
 
 
 def _merged(records: Sequence[Record]) -> Record:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
-from ...module_utils._model.drive import FOREIGN_MODEL
 from .._analysis.report_format import GroupFigures, RowEntry, RowTables
 from .._analysis.wording import name_of
 from .._common.text import WIDTH, by_text, columns, fitted, printable, section
@@ -63,7 +62,7 @@ def latency_table(report: RowTables, has_page: bool) -> list[str]:
 
 
 def _header(headed: Headed, layout: Layout) -> list[str]:
-    mode = "engine" if all(row["model"] == FOREIGN_MODEL for _heading, _mode, row in headed) else "completion"
+    mode = "engine" if all(row["foreign"] for _heading, _mode, row in headed) else "completion"
     worst = "worst (p99)" if layout.numbers_drives else "worst drive (its p99)"
     return ["point", mode, "drives", "IOPS", *(f"{name} " for name in layout.latencies), worst]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import functools
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 from typing import get_args
 
+from ...module_utils._common import units
 from ...module_utils._model.metrics import Metric
 from .._analysis.health import health_figures
 from .._analysis.report import Report
@@ -104,7 +104,7 @@ def _labels(**labels: object) -> str:
 def _of_the_run(report: ReportSummary) -> Iterator[Sample]:
     for verdict in get_args(Verdict):
         yield "verdict", {"verdict": verdict}, report["verdict"] == verdict
-    yield "finished_timestamp_seconds", {}, datetime.fromisoformat(report["finished"][:-1] + "+00:00").timestamp()
+    yield "finished_timestamp_seconds", {}, units.timestamp_of(report["finished"])
     yield "hosts", {"state": "expected"}, report["hosts"]["expected"]
     yield "hosts", {"state": "reported"}, report["hosts"]["reported"]
     yield "hosts", {"state": "missing"}, len(report["hosts"]["missing"])

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from ...module_utils._common.files import replacing, write_bytes
 from .._analysis.report import Report
+from .._analysis.rows import MANY_RESULTS
+from .._common.cores import in_parallel
 from .._results.run_folder import RunFolder
 from . import drives_csv, junit, page, prometheus, table
 
@@ -35,9 +37,12 @@ RENDERERS = {
 
 def write_report(folder: RunFolder, report: Report, kept_at: str | None) -> str:
     """Write every file, and return the text for the terminal. That text names `kept_at` as the files' place."""
-    for name, render in RENDERERS.items():
+
+    def write(name: str) -> None:
         with replacing(folder.path / name, 0o644) as stream:
-            stream.writelines(text.encode(errors="replace") for text in render(report))
+            stream.writelines(text.encode(errors="replace") for text in RENDERERS[name](report))
+
+    list(in_parallel(write, list(RENDERERS), sum(len(row.pool.results) for row in report.rows) >= MANY_RESULTS))
     text = table.render(report, kept_at)
     write_bytes(folder.table_file, f"{text}\n".encode(errors="replace"))
     return text

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from ...module_utils._model.drive import FOREIGN_MODEL
 from ...module_utils._model.workload import DISKSPD
 from .._analysis.report_format import RepeatsEntry, ReportSummary, RowEntry, RowTables
 from .._stats.figures import FiguresEntry, LatencyEntry, LatencyName, label, microseconds
@@ -18,7 +17,7 @@ HeadedRow = tuple[str, str, RowEntry]  # With its heading and its mode.
 
 def heading(row: RowEntry, in_use: bool) -> str:
     """Describe what the rows of one table have in common."""
-    unstated = row["model"] == FOREIGN_MODEL or row["latency_kind"] == "access"
+    unstated = row["foreign"] or row["latency_kind"] == "access"
     state = "" if unstated else f", {'' if row['preconditioned'] else 'not '}preconditioned"
     kind = {"total": "", "none": ", no latency", "access": ", page accesses"}.get(
         row["latency_kind"], f", {row['latency_kind']} latency"
@@ -37,7 +36,7 @@ def headed_rows(report: RowTables) -> list[HeadedRow]:
     engines = Counter(kind for kind, _engine in set(zip(kinds, (row["engine"] for _title, row in headed), strict=True)))
 
     def mode(row: RowEntry, engine_count: int) -> str:
-        if row["model"] == FOREIGN_MODEL or row["latency_kind"] == "access" or row["engine"] == DISKSPD:
+        if row["foreign"] or row["latency_kind"] == "access" or row["engine"] == DISKSPD:
             return row["engine"]
         return f"{row['completion']} {row['engine']}" if engine_count > 1 else row["completion"]
 

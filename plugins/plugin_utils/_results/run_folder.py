@@ -171,14 +171,21 @@ class RunFolder:
         if self.exists() and not self.manifest()["sources"]:
             raise BenchError(f"{self.path} holds a measured run, which would be lost. Choose another nvmefleet_run_id.")
 
-    def begin_gathered(self, given: Iterable[str], hosts: list[str], notes: list[str], runs: list[Manifest]) -> None:
-        """Open the folder for a report on other sources, replacing what was gathered here before."""
+    def begin_gathered(
+        self, given: Iterable[str], hosts: list[str], notes: list[str], runs: list[Manifest], started: str | None
+    ) -> None:
+        """Open the folder for a report on other sources, replacing what was gathered here before.
+
+        `started` is when the other tools' files were measured.
+        """
         self.check_can_gather()
         for host in self.manifest()["expected"] if self.exists() else ():
             self._file("hosts", host).unlink(missing_ok=True)
             self.forget_loss(host)
         manifest = self._new_manifest()
-        manifest["started"] = min([manifest["started"], *(run["started"] for run in runs)])
+        manifest["started"] = min(
+            [manifest["started"], Time(started or manifest["started"]), *(run["started"] for run in runs)]
+        )
         for name, selecting in (each for run in runs for each in run["not_found"].items()):
             manifest["not_found"][name] = sorted({*selecting, *manifest["not_found"].get(name, ())})
         manifest["unselected"] = sorted({name for run in runs for name in run["unselected"]})

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, NewType, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 from ...module_utils._common.errors import BenchError
-from .._common.file_content import TOO_DEEP, check_depth, read_text
+from .._common.file_content import TOO_DEEP, check_depth, check_json_fits, read_text
 
 Check = Callable[[Any], None]
 Time = NewType("Time", str)
@@ -21,7 +21,8 @@ LARGEST_NUMBER = 1e30
 def read_stored(path: Path, shape: type, upgrade: Check, newest_format: int | None = None) -> Any:
     """The file's value in the newest format, or None if there is no such file."""
     try:
-        value = json.loads(read_text(path, errors="strict"))
+        check_json_fits(text := read_text(path, errors="strict"))
+        value = json.loads(text)
         if newest_format is not None and value["format"] not in range(1, newest_format + 1):
             raise BenchError(
                 f"it has format {value['format']!r}; this version of nvmefleet.bench reads {newest_format}"

@@ -27,7 +27,7 @@ from ...module_utils._runner.measurement import measurement_of
 from ...module_utils._runner.schedule import Placement
 from .._readers.diskspd import ROUNDED
 from .._readers.diskspd_xml import read_diskspd_xml
-from .._readers.job_grouping import direction_of
+from .._readers.job_figures import direction_of
 from .commands import job_key
 
 Results = Mapping[str, Mapping[str, Any]]  # By job: status, note, finished, written_bytes, output.

@@ -1,6 +1,7 @@
 ---
 # Described in meta/argument_specs.yml.
 fleet_report_sources: []
+fleet_report_layout: null
 fleet_report_spec:
 fleet_report_limits: []
 fleet_report_baseline:

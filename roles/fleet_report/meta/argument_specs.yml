@@ -8,6 +8,10 @@ argument_specs:
           For `report.yml`: run folders, and files, folders or globs of other tools' output. By default, this run.
         type: list
         default: []
+      fleet_report_layout:
+        description: >-
+          What the parts of those files' paths mean, as in `{host}/{drive}/*.json`. Unset: each file is a host.
+        type: str
       fleet_report_spec:
         description: A built-in spec (`p4800x`, `etcd`), or a YAML file with a list of limits. It may differ by host.
         type: str

@@ -288,8 +288,10 @@ def test_a_point_that_is_renamed_for_another_file_still_meets_its_limits(fio, re
 def test_only_jobs_that_ran_together_add_their_rates(fio, read, option, depth):
     output = json.loads(fio(*READ, "--name=s", "--rw=randread", option))
     (row,) = read(output)["points"]
-    total = sum(job["read"]["iops"] for job in output["jobs"])
-    assert (row["name"], row["iops"]) == (f"randread-4k-qd{depth}", pytest.approx(total * depth / 2, rel=0.1))
+    reads = [job["read"] for job in output["jobs"]]
+    in_turn = 1000 * sum(each["total_ios"] for each in reads) / sum(each["runtime"] for each in reads)
+    iops = sum(each["iops"] for each in reads) if depth == 2 else in_turn
+    assert (row["name"], row["iops"]) == (f"randread-4k-qd{depth}", pytest.approx(iops, rel=0.001))
 
 
 def test_a_reader_beside_a_writer_is_not_pooled_with_one_alone(fio, read):
