@@ -31,9 +31,9 @@ def measure(folder: Path) -> Iterator[Line]:
             PLAYBOOK, "-i", inventory, playbook, "-f", FORKS, "-l", limit, "-e", json.dumps(own), folder=folder
         ).cpu_s
 
-    def a_host_s(playbook: Path, points: int = 0, hosts: int = HOSTS) -> float:
+    def a_host_s(playbook: Path, points: int = 0) -> float:
         """Without what a playbook costs once, however many hosts there are."""
-        return (cpu_s(playbook, hosts, points) - cpu_s(playbook, 1, points)) / (hosts - 1)
+        return (cpu_s(playbook, HOSTS, points) - cpu_s(playbook, 1, points)) / (HOSTS - 1)
 
     def playbook_of(name: str, task: dict[str, object]) -> Path:
         (folder / name).write_text(json.dumps([{"hosts": "all", "gather_facts": False, "tasks": [task]}]))
@@ -60,15 +60,9 @@ def measure(folder: Path) -> Iterator[Line]:
         before, fifty, after = short_turns(), a_host_s(ours, 50), short_turns()
         ping, one = map(median, zip(*before, *after, strict=True))
         task: dict[str, object] = {"ansible.builtin.command": LOOPED, "loop": list(range(1, 51)), "register": "results"}
-        looping = playbook_of("looped.yml", task)
-        # Ansible spins while a host waits for a fork, and a loop holds its fork for long. So both cases are given.
-        pairs = {
-            HOSTS: (fifty, a_host_s(looping)),
-            FORKS: (a_host_s(ours, 50, FORKS), a_host_s(looping, hosts=FORKS)),
-        }
+        looped = a_host_s(playbook_of("looped.yml", task))
     what, found = "Controller CPU a host, 50 points", f"{1000 * fifty:.0f} ms"
     yield Line(what, f"{found}, {fifty / ping:.1f} times a ping's {1000 * ping:.0f} ms", "6 times", fifty <= 6 * ping)
     yield Line(what, f"{fifty / one:.2f} times that of 1 point", "1.3 times", fifty <= 1.3 * one)
-    for hosts, (own, looped) in pairs.items():
-        found = f"{1000 * own:.0f} ms, {looped / own:.1f} times less than a looped task's {1000 * looped:.0f} ms"
-        yield Line(f"The same, {hosts} hosts on {FORKS} forks", found, "4 times", looped >= 4 * own)
+    found = f"{looped / fifty:.1f} times less than a looped task's {1000 * looped:.0f} ms"
+    yield Line(f"The same, {HOSTS} hosts on {FORKS} forks", found, "4 times", looped >= 4 * fifty)

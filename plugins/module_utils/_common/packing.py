@@ -30,7 +30,8 @@ def from_bytes(raw: bytes) -> array[int]:
 
 def deflated(raw: bytes) -> bytes:
     # A small window and little memory: setting up the defaults takes longer than packing a histogram does.
-    stream = zlib.compressobj(1, zlib.DEFLATED, 10, 4)
+    # Counts have little to find but runs of zeros.
+    stream = zlib.compressobj(1, zlib.DEFLATED, 10, 4, zlib.Z_RLE)
     return stream.compress(raw) + stream.flush()
 
 
