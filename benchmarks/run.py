@@ -10,11 +10,13 @@ import busy_host
 import controller
 import hundred_hosts
 import points
+import progress
 import reporting
 import steady_state
 
 PARTS = {
-    part.__name__: part.measure for part in (points, busy_host, steady_state, controller, hundred_hosts, reporting)
+    part.__name__: part.measure
+    for part in (points, busy_host, steady_state, controller, hundred_hosts, progress, reporting)
 }
 
 if __name__ == "__main__":

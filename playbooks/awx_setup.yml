@@ -53,6 +53,7 @@
         - {title: audit, playbook: playbooks/audit.yml}
         - {title: tune, playbook: playbooks/tune.yml}
         - {title: stop, playbook: playbooks/stop.yml}
+        - {title: status, playbook: playbooks/status.yml}
         - {title: restore, playbook: playbooks/restore.yml}
       loop_control:
         label: "{{ item.title }}"

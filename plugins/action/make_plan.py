@@ -12,10 +12,12 @@ from ..module_utils._common.packing import pack_json
 from ..module_utils._model.found_drives import FoundDrives
 from ..plugin_utils._ansible.action import BenchAction
 from ..plugin_utils._ansible.judging import judged_by
+from ..plugin_utils._config.criteria import limits_of
 from ..plugin_utils._config.drive_inputs import read_selectors
 from ..plugin_utils._config.inputs import Inputs
 from ..plugin_utils._plan.attaching import inputs_to_store
 from ..plugin_utils._plan.costs import check_wear, estimate
+from ..plugin_utils._plan.early_stopping import add_limits
 from ..plugin_utils._plan.fleet_checks import refuse_same_machine, refuse_shared
 from ..plugin_utils._plan.host_plan import build_plan, check_host_can_run, rungs_left
 from ..plugin_utils._plan.request import PlanRequest
@@ -38,6 +40,13 @@ class ActionModule(BenchAction, ActionBase):
         plan["judged_by"] = judged_by(self, earlier["judged_by"] if earlier else {})
         if self.is_windows:
             fit_to_diskspd(plan)
+        elif self.inputs["fio_matrix_stop_when_certain"]:
+            add_limits(
+                plan,
+                limits_of(
+                    {self.host: self.inputs.overridden(plan["judged_by"]["others"] | plan["judged_by"]["extra"])}
+                ),
+            )
         costs = estimate(plan, found["cores"], found["finished_steps"], found["powered_s"])
         if not self.check_mode:  # There, show_plan refuses once it has shown what is too much.
             check_wear(plan, costs)

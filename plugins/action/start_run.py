@@ -14,6 +14,7 @@ from ..module_utils._model.plan import Plan
 from ..module_utils._model.setting_state import PENDING_REBOOT
 from ..plugin_utils._ansible.action import BenchAction
 from ..plugin_utils._ansible.collecting import collect
+from ..plugin_utils._ansible.following import follow
 from ..plugin_utils._config.tuning_inputs import settings_in
 from ..plugin_utils._results.run_folder import RunFolder
 
@@ -39,10 +40,13 @@ class ActionModule(BenchAction, ActionBase):
         if started["remaining_s"] is None:
             return started
         allowed_s = (deadline or math.inf) - time.time()
-        ends_at = time.monotonic() + min(started["remaining_s"], allowed_s)
-        ends_by = time.monotonic() + min(started.get("longest_s", started["remaining_s"]), allowed_s)
+        now = time.monotonic()
+        ends_at = now + min(started["remaining_s"], allowed_s)
+        ends_by = now + min(started.get("longest_s", started["remaining_s"]), allowed_s)
+        news = follow(self, started.pop("python", ""), started.pop("address", ""))
         self.log_out()
-        return {**started, "ends_at": ends_at, "ends_by": ends_by}
+        times = {"began_at": now, "ends_at": ends_at, "ends_by": ends_by, "deadline_in_s": deadline and allowed_s}
+        return {**started, **times, "news": news}
 
     def _plan_with_settings(self) -> Plan:
         """Add where the tuning settings stand: to the plan, or in a ladder to the rung that is about to run."""

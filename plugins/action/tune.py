@@ -13,6 +13,7 @@ from ..module_utils._common.errors import BenchError
 from ..module_utils._model.drive import is_device
 from ..module_utils._tuning.boot.trial_boot import CONFIRMING_S
 from ..module_utils._tuning.ladder_state import END
+from ..plugin_utils._ansible import losses
 from ..plugin_utils._ansible.action import BenchAction
 from ..plugin_utils._ansible.long_steps import telling
 from ..plugin_utils._config.rungs import on_rung
@@ -64,6 +65,7 @@ class ActionModule(BenchAction, ActionBase):
         if not wanted:
             return UNTOUCHED
         rung = END if goal == "end_ladder" else self._rung or None
+        wanted = {**wanted, "caller": losses.noted().path.parent.name}  # Each ansible-playbook has a folder of its own.
         if "kernel" in wanted:
             return self._tune_boot({**wanted, "phase": self._boot_phase(), "rung": rung})
         return self.on_host("host_tune_runtime", **wanted, rung=rung)

@@ -1,13 +1,13 @@
 # GNU General Public License v3.0+ (see LICENSE)
-"""Sleep until the hosts should be done."""
+"""Wait until the hosts are done."""
 
 from __future__ import annotations
 
 DOCUMENTATION = """
 module: await_run
-short_description: Sleep until the hosts should be done (internal)
+short_description: Wait until the hosts are done (internal)
 description:
-  - Shows progress from the estimates, without contacting a host.
+  - Shows the progress that the runners report between points, without contacting a host.
   - Runs once, on the controller.
 options:
   run:

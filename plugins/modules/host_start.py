@@ -30,6 +30,7 @@ EXAMPLES = """
     name: nvmefleet.bench.fio_matrix
 """
 
+import sys
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -48,7 +49,7 @@ def start(module: AnsibleModule, store: Store) -> dict[str, Any]:
     was_running, before = bool(store.running()), (run.plan(), run.ending())
     launched = launch(System(), store, plan, given["keep_runs"], given["deadline_s"])
     has_started = launched["remaining_s"] is not None and not was_running
-    return {"changed": has_started or (run.plan(), run.ending()) != before, **launched}
+    return {"changed": has_started or (run.plan(), run.ending()) != before, **launched, "python": sys.executable}
 
 
 def main() -> None:

@@ -27,7 +27,9 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._backends.module_wrapper import clean_up_after_runs, run_module
 from ..module_utils._host.store import Store
+from ..module_utils._host.system import System
 from ..module_utils._runner.launch import stop
+from ..module_utils._tuning.ladder_state import rung_left_on
 
 
 def end(module: AnsibleModule, store: Store) -> dict[str, Any]:
@@ -36,6 +38,7 @@ def end(module: AnsibleModule, store: Store) -> dict[str, Any]:
     return {
         "changed": run_id is not None or has_recovered,
         "run_id": run_id,
+        "rung": "" if store.running() else rung_left_on(System(), store.folder),
         "known": [run.folder.name for run in store.runs()],
     }
 

@@ -32,6 +32,10 @@ options:
   rung:
     description: A ladder's rung, whose settings do not become the host's own. C(@end) goes back to the host's own.
     type: str
+  caller:
+    description: Tells this playbook from another that returns the host to its own tuning.
+    type: str
+    default: ""
 extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.host]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
@@ -48,7 +52,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._backends.host_tuning import HostTuning
-from ..module_utils._backends.module_wrapper import run_module, tuning_result
+from ..module_utils._backends.module_wrapper import left_alone, run_module, tuning_result
 from ..module_utils._host.store import Store
 from ..module_utils._host.system import System
 from ..module_utils._tuning.boot.trial_boot import TrialRequest
@@ -57,6 +61,8 @@ from ..module_utils._tuning.boot.trial_boot import TrialRequest
 def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # If the controller dies, the boot files must still end up whole.
     given = module.params
+    if given["phase"] in ("configure", "undo") and (result := left_alone(module, store)):  # A reboot is seen through.
+        return result
     tuning = HostTuning(System(), store, module.check_mode, given["rung"])
     tuned = tuning.tune_boot(given["kernel"], given["phase"], TrialRequest(**given["trial"]), given["announce"])
     slow_steps = tuned.editor.slow_steps if tuned.is_put_off else []
@@ -74,6 +80,7 @@ def main() -> None:
         "trial": {"type": "dict", "default": {}},
         "announce": {"type": "bool", "default": False},
         "rung": {"type": "str"},
+        "caller": {"type": "str", "default": ""},
     }
     run_module(arguments, tune, check_mode=True)
 

@@ -19,6 +19,10 @@ options:
   rung:
     description: A ladder's rung, whose settings do not become the host's own. C(@end) goes back to the host's own.
     type: str
+  caller:
+    description: Tells this playbook from another that returns the host to its own tuning.
+    type: str
+    default: ""
 extends_documentation_fragment: [nvmefleet.bench.internal, nvmefleet.bench.host]
 author: nvmefleet.bench maintainers (!UNKNOWN)
 """
@@ -34,13 +38,15 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._backends.host_tuning import HostTuning
-from ..module_utils._backends.module_wrapper import run_module, tuning_result
+from ..module_utils._backends.module_wrapper import left_alone, run_module, tuning_result
 from ..module_utils._host.store import Store
 from ..module_utils._host.system import System
 
 
 def tune(module: AnsibleModule, store: Store) -> dict[str, Any]:
     given = module.params
+    if result := left_alone(module, store):
+        return result
     tuning = HostTuning(System(), store, module.check_mode, given["rung"])
     return tuning_result(module, tuning.tune_running_system(given["runtime"], given["swap"]))
 
@@ -50,6 +56,7 @@ def main() -> None:
         "runtime": {"type": "dict", "required": True},
         "swap": {"type": "dict"},
         "rung": {"type": "str"},
+        "caller": {"type": "str", "default": ""},
     }
     run_module(arguments, tune, check_mode=True)
 

@@ -26,6 +26,10 @@ run_id:
   description: The run that was stopped, if any.
   type: str
   returned: success
+rung:
+  description: The step of a ladder whose settings the host still has, if any.
+  type: str
+  returned: on Linux
 known:
   description: The ids of the runs that the host has.
   type: list

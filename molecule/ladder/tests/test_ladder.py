@@ -1,6 +1,10 @@
 """A ladder on Linux 5.10 and 6.1."""
 
-from guest_tools import BOOT_ID, GUESTS, STATE, on, record
+import os
+import signal
+import subprocess
+
+from guest_tools import BOOT_ID, GUESTS, STATE, on, playbook_command, record, until
 
 ONE_READ = {"fio_matrix_points": [{"rw": "randread"}]}
 RUNNING_SYSTEM_ONLY = {
@@ -28,3 +32,17 @@ def test_a_ladder_with_a_reboot_leaves_the_guests_as_they_were(play, report):
     # Not the tail: a slow guest's run may lack the samples for it.
     compared = [each["drives"] for each in report("ladder")["ladder"]["effects"] if each["metric"] == "mean_ns"]
     assert compared == [2, 2, 2]
+
+
+def test_stop_returns_the_guests_from_a_step_whose_controller_has_died(play):
+    before = {guest: on(guest, STATE) for guest in GUESTS}
+    ladder = {"ladder_steps": ["governor"], "fio_matrix_repeats": 2, "nvmefleet_run_id": "killed", **ONE_READ}
+    with subprocess.Popen(
+        playbook_command("ladder", **ladder), stdin=subprocess.DEVNULL, start_new_session=True
+    ) as first:
+        for guest in GUESTS:
+            until(guest, "ls /var/lib/nvmefleet/runs/killed/drive0/steps/*@stock/result.json")
+        os.killpg(first.pid, signal.SIGKILL)
+    assert [on(guest, STATE) for guest in GUESTS] != list(before.values())
+    _code, output, _changed = play("stop", nvmefleet_run_id="killed")
+    assert ("Stopped killed on" in output, {guest: on(guest, STATE) for guest in GUESTS}) == (True, before)

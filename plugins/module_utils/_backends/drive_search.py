@@ -35,7 +35,7 @@ from .._spdk.spdk_resources import huge_page_kb
 from .._spdk.spdk_tools import find_tool
 from .._tuning.boot.trial_boot import why_no_trial
 from .._tuning.editor import Editor
-from .._tuning.ladder_state import boot_is_tuned
+from .._tuning.ladder_state import boot_is_tuned, forget_stop
 
 
 class DriveSearch(NamedTuple):
@@ -56,6 +56,8 @@ def find_drives(system: System, store: Store, search: DriveSearch, check: bool) 
     check_can_create(store.folder / "runs")
     run, has_fio = store.run(search.run_id), bool(system.which(search.fio))
     earlier = run.plan()
+    if not (check or store.running()):
+        forget_stop(store.folder)
     if earlier:
         targets, left_out = _earlier_targets(system, store, earlier, search.consent, check), earlier["left_out"]
         finished = {each["drive"]["id"]: sorted(finished_steps(run, earlier, each)) for each in earlier["targets"]}

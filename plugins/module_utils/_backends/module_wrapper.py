@@ -13,7 +13,7 @@ from .._host.system import System
 from .._model.setting_state import PENDING_REBOOT
 from .._spdk.recovery import holds_resources, recover
 from .._tuning.boot.reboot import RebootProof
-from .._tuning.ladder_state import rung_left_on, rung_warning
+from .._tuning.ladder_state import rung_left_on, rung_warning, why_not_to_tune
 from .host_tuning import Tuned, failed
 
 
@@ -32,6 +32,15 @@ def clean_up_after_runs(module: AnsibleModule, store: Store) -> bool:
     if rung := rung_left_on(system, store.folder):
         module.warn(rung_warning(rung))
     return must_recover and not unreturned
+
+
+def left_alone(module: AnsibleModule, store: Store) -> dict[str, Any] | None:
+    """The result of a ladder's tuning task that must change nothing. None if it may go ahead."""
+    reason = "" if module.check_mode else why_not_to_tune(store.folder, module.params["rung"], module.params["caller"])
+    if not reason:
+        return None
+    module.warn(reason)
+    return {"changed": False, "settings": [], "reboot_required": False, "trial_boot": False, "slow_steps": []}
 
 
 def tuning_result(module: AnsibleModule, tuned: Tuned) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from typing import Any, Callable, NamedTuple, Sequence
 from .._common.errors import BenchError, WrongDataError
 from .._common.packing import pack
 from .._common.strings import last_lines
+from .._model.certainty import Block
 from .._model.histogram import Histogram, bin_of
 from .._model.metrics import DirectionName
 from .._model.record import Direction
@@ -56,6 +57,35 @@ def last_report(text: str) -> dict[str, Any]:
         with suppress(ValueError):
             return dict(json.JSONDecoder().raw_decode(text, start.start())[0])
     return {}
+
+
+def read_blocks(text: str) -> list[dict[DirectionName, Block]]:
+    """What happened between each of fio's reports and the next. A last block that is short joins the one before."""
+    reports = (json.JSONDecoder().raw_decode(text, start.start())[0] for start in re.finditer(r"^\{", text, re.M))
+    totals = [found for report in reports if (found := _totals(report["jobs"][0]))]  # A ramp's reports have none.
+    lengths_s = [0, *(max(block.length_s for block in total.values()) for total in totals)]
+    if len(totals) > 1 and lengths_s[-1] - lengths_s[-2] < lengths_s[-2] / (len(totals) - 1) / 2:
+        del totals[-2]
+    nothing = Block(0, 0, Histogram())
+    return [
+        {
+            name: Block(
+                now.length_s - was.length_s, now.moved_bytes - was.moved_bytes, now.latencies.since(was.latencies)
+            )
+            for name, now in total.items()
+            for was in [before.get(name, nothing)]
+        }
+        for before, total in zip([{}, *totals], totals)
+    ]
+
+
+def _totals(group: dict[str, Any]) -> dict[DirectionName, Block]:
+    names: list[DirectionName] = [*DIRECTIONS, "sync"]
+    return {
+        name: Block(runtime_s_of(group), group[name].get("io_bytes", 0), histogram_of(group[name]["lat_ns"]))
+        for name in names
+        if group.get(name, {}).get("lat_ns", {}).get("bins")
+    }
 
 
 def latest_writes(folder: Path) -> Writes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Mapping, Sequence
 
@@ -11,14 +12,17 @@ from .._drives.guard import Claim
 from .._drives.interrupt_counter import InterruptCounter
 from .._drives.ocp import AmplificationMeter
 from .._drives.sysfs import queue_folders
+from .._model.certainty import Block
 from .._model.drive import Drive
 from .._model.durations import watchdog_limit_s
+from .._model.metrics import DirectionName
 from .._model.step import Step, is_pass, members_of, with_ramp, writes
+from .._model.step_kinds import is_point
 from .._model.tool_result import ToolResult
 from .._model.workload import DIRECTIONS
 from .._tuning.hybrid import delay_files
 from .completion import CROWDED, completion, interrupts_per_io, sleeps_per_io
-from .fio_output import JOB_FILE, OUTPUT, check_data, last_report, read_groups, runtime_s_of, written_by
+from .fio_output import JOB_FILE, OUTPUT, check_data, last_report, read_blocks, read_groups, runtime_s_of, written_by
 from .jobfile import Engine, descriptor_name, job_file
 from .pass_layouts import layouts_of
 
@@ -49,6 +53,7 @@ class Fio(Process):
         self.step = step
         self._drive = drive
         self._layouts = layouts_of(step, drive)
+        self.blocks: list[dict[DirectionName, Block]] = []  # Of a point that reports as it goes, once it has ended.
         self._groups: list[dict[str, Any]] = []
         empty_folder(folder)
         (folder / JOB_FILE).write_text(jobs)
@@ -61,6 +66,9 @@ class Fio(Process):
             check_data(self._printed.decode(errors="replace") + text)
             self.printed(text.partition("{")[0])
             self._groups = read_groups(text, [layout.check for layout in self._layouts])
+            if "report_every_s" in self.step and is_point(self.step):
+                with suppress(ValueError, LookupError):  # Without blocks, the point runs in full.
+                    self.blocks = read_blocks(text)
             if "report_every_s" in self.step:  # The earlier reports would only take up room.
                 output.write_text(json.dumps(last_report(text), indent=1))
         return self._groups

@@ -15,6 +15,7 @@ from .._common.errors import BenchError
 from .._common.files import read_json, write_json
 from .._model.drive import Target
 from .._model.plan import PLAN_FORMAT, Plan
+from .._model.progress import GLANCE_FILE
 from .._model.record import StepResult
 from .._model.step import Step
 from .._model.step_codes import SKIP_NOTES, SkipCode
@@ -29,6 +30,7 @@ class RunnerStatus(TypedDict):
     remaining_s: float
     stuck_after_s: float  # A runner that has published nothing newer by then is stuck.
     restart_s: float | None  # What would remain if the present point were started again. None outside a point.
+    address: str  # Where it announces its progress. A runner of 0.1.0 has no such key.
 
 
 class Ending(TypedDict):
@@ -157,7 +159,9 @@ class Store:
             signal.alarm(0)
             signal.signal(signal.SIGALRM, handler)
 
-    def publish(self, run_id: str, remaining_s: float, limit_s: float = 0, restart_s: float | None = None) -> None:
+    def publish(
+        self, run_id: str, remaining_s: float, limit_s: float = 0, restart_s: float | None = None, address: str = ""
+    ) -> None:
         """Save the runner's status. `limit_s` is the longest that the watchdog lets the next piece of work take."""
         status: RunnerStatus = {
             "run_id": run_id,
@@ -165,8 +169,15 @@ class Store:
             "remaining_s": remaining_s,
             "stuck_after_s": limit_s + STUCK_AFTER_S,
             "restart_s": restart_s,
+            "address": address,
         }
         write_json(self.folder / "status.json", status)
+
+    def last_glance(self) -> float:
+        """When status.yml last looked at the host, as time.time(), or 0."""
+        with suppress(FileNotFoundError):
+            return (self.folder / GLANCE_FILE).stat().st_mtime
+        return 0
 
     def open_control_pipe(self) -> int:
         with suppress(FileExistsError):

@@ -107,5 +107,12 @@ class Histogram:
             self.total_ns + other.total_ns,
         )
 
+    def since(self, earlier: Histogram) -> Histogram:
+        """The samples that have come since this histogram was `earlier`. The least and the most are those of all."""
+        shift = LANE_BITS * (earlier.first_bin - self.first_bin)
+        lanes = self.lanes - (earlier.lanes << shift) if earlier.count else self.lanes
+        count, total_ns = self.count - earlier.count, self.total_ns - earlier.total_ns
+        return Histogram(self.first_bin, lanes, count, self.min_ns, self.max_ns, total_ns)
+
     def raw(self) -> bytes:
         return self.lanes.to_bytes(-(-self.lanes.bit_length() // LANE_BITS) * 8, "little")

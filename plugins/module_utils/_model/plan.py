@@ -79,4 +79,5 @@ class _Plan(TypedDict):
 
 class Plan(_Plan, total=False):
     kept_unproven: list[str]  # The kept drives whose steady state 0.1.0 had noted, after too few random writes.
+    textfile_dir: str
     judged_by: dict[str, Any]  # The user's limits and their kin, for a controller that attaches without the folder.

@@ -83,6 +83,7 @@ class ExtraFigures(TypedDict, total=False):
     write_amplification: float  # From the OCP log.
     covered_bytes: int  # How much of the drive its jobs could reach, if its options set that.
     verified_bytes: int  # Read back and found right.
+    planned_s: float  # It ended before this runtime, because its limits were decided.
     page_cache: bool  # Another tool's file shows that its I/O was buffered.
     rate_doubt: str  # Why the rates in such a file may not be those of one drive at one time.
 

@@ -5,8 +5,17 @@ from __future__ import annotations
 from typing import TypedDict
 
 from .drive import Drive, Target
+from .metrics import DirectionName, Metric
 from .step_kinds import KindName, StepKind, is_point
 from .workload import SPDK, Workload, has_writers, is_paging
+
+
+class PointLimit(TypedDict):
+    drives: list[str]
+    directions: list[DirectionName]  # The I/Os that it is about, together.
+    metric: Metric
+    min: float | None
+    max: float | None
 
 
 class _Step(TypedDict):
@@ -34,6 +43,7 @@ class Step(_Step, total=False):
     spare_percent: int  # It is fio's sprandom, for flash with this much spare area.
     job_file: str  # The name of the job file that it is from.
     beside: list[Step]  # The unlike jobs of that file that run with it, in one fio. Each has a result of its own.
+    limits: list[PointLimit]  # On a drive that has any of them, it ends once they are all decided.
     # The runner adds these:
     done_bytes: int  # How much of the pass earlier attempts have done.
     report_every_s: float  # How often fio saves its figures so far.

@@ -36,6 +36,7 @@ from .conditioning import RESTED, Conditioning
 from .preparing import Preparing, rate_of_pass
 from .rests import HAD_TO_WAIT, HARMLESS_REST_S, Rests
 from .resuming import resume_preparation
+from .segments import Segments, limits_on
 from .target_run import PreparedStep, TargetRun
 
 NOT_STEADY = "the steady state was not reached"
@@ -46,6 +47,7 @@ BESIDE_OTHER_WORK = "during some points, other drives of the host were being pre
 
 class DriveRun(TargetRun):
     claim: guard.Claim | None = None
+    _segments: Segments | None = None  # Of the point under way, if it may end early.
     preparing: Preparing  # The latest.
     overtime_s = 0.0  # For how long other drives' points may keep the runner from starting what follows a round.
     start_spdk: Callable[[Step, list[int], Path], Fio | Perf]  # SpdkSession sets it when it binds the drive.
@@ -104,9 +106,15 @@ class DriveRun(TargetRun):
         self._conditioning.before(step)
         if not is_point(step):
             step = self._begin_preparing(step, folder)
+        if not (self._segments and self._segments.step["name"] == step["name"]):
+            self._segments = Segments(step, self.drive) if limits_on(step, self.drive) else None
+            self._notes: list[str] = []
+            self._rest_s: float | None = None
+        if self._segments:
+            step = self._segments.next_segment()
         engines, notes = zip(*(self._engines[member["name"]] for member in members_of(step)))
         self._hybrid.set(engines[0].hybrid)
-        self._notes = [*dict.fromkeys(notes), self._host.note, REFRESHING if self._may_be_refreshing() else ""]
+        self._notes += [*notes, self._host.note, REFRESHING if self._may_be_refreshing() else ""]
         if uses_spdk(step):
             tool = self.start_spdk(step, cpus, folder)
         else:
@@ -141,9 +149,19 @@ class DriveRun(TargetRun):
             result["written_bytes"] = step.get("done_bytes", 0) + tool.written_bytes()
             found = [] if is_pass(step) else tool.results()
             self._claim.check_no_other_writer()  # It reads the drive, so the step's interrupts are counted first.
-            rest_s = self._rests.before(tool)
-            if found and is_flash(self.drive) and rest_s is not None:
-                result["rest_s"] = rest_s
+            if (rest_s := self._rests.before(tool)) is not None:
+                self._rest_s = max(rest_s, self._rest_s or 0)
+            if found and is_flash(self.drive) and self._rest_s is not None:
+                result["rest_s"] = self._rest_s
+            if is_point(step) and (glanced := self._glance_note()):
+                self._notes.append(f"{step['point']} {glanced}")
+            if self._segments and isinstance(tool, Fio):
+                if not (whole := self._segments.add(found[0], tool.blocks)):
+                    self._attempts.count(step, self.drive, self._step_folder(step))
+                    self.pending[step["name"]] = self._segments.rest()
+                    return
+                step, found, self._segments = self._segments.step, [whole], None
+                self.surprises += "planned_s" in whole.extra
             if found:
                 self._add_measurements(result, step, found)
             elif isinstance(tool, Fio) and kind_of(step).moves_data:
@@ -159,6 +177,7 @@ class DriveRun(TargetRun):
             if result["status"] == "done":
                 if step["name"] in self._searched:
                     self._unneeded = unneeded(self._searches, self._results)
+                    self.surprises += bool(self._unneeded & self.pending.keys())
                     for name in self._unneeded:
                         self.pending.pop(name, None)
                 self._conditioning.after(step, self.pending.values(), steady)
@@ -191,14 +210,17 @@ class DriveRun(TargetRun):
         result["measurement"] = measured
         if found.reset or found.shortfall:
             result["code"] = "controller_reset" if found.reset else "fell_short"
-        is_cut = not step["workload"].get("to_size") and 0 < found.runtime_s < 0.9 * step["runtime_s"]
+        may_be_cut = not (step["workload"].get("to_size") or "planned_s" in found.extra)
+        is_cut = may_be_cut and 0 < found.runtime_s < 0.9 * step["runtime_s"]
         cut = f"{step['point']} was ended early by its exitall or steadystate" if is_cut else ""
         has_rested = result.get("rest_s", 0) > HARMLESS_REST_S
         if is_point(step):
             remark = self._conditioning.remark if holds else self._conditioning.spoiled_note(step)
             rested = HAD_TO_WAIT if holds and remark != RESTED and has_rested else ""
             result["note"] = "\n".join(
-                filter(None, [found.shortfall, *self._notes, found.reset, found.doubt, remark, rested, cut])
+                filter(
+                    None, [found.shortfall, *dict.fromkeys(self._notes), found.reset, found.doubt, remark, rested, cut]
+                )
             )
         elif has_rested and any(
             kind_of(self._results[name]) is ROUND for name in self._searched & self._results.keys()

@@ -18,11 +18,14 @@ class Forecast:
     def __init__(self, cores: list[Core], plan_steps: list[Step], runs: Mapping[str, TargetRun]) -> None:
         self._cores, self._plan_steps, self._runs = cores, plan_steps, runs
         self._ends_at = self._good_until = 0.0
+        self._surprises = 0
 
     def remaining_s(self) -> float:
         """With the searches at their usual length. Between two simulations, it counts down."""
         now = time.monotonic()
-        if now >= self._good_until:
+        surprises = sum(run.surprises for run in self._runs.values())
+        if now >= self._good_until or surprises != self._surprises:
+            self._surprises = surprises
             cpu_s = time.process_time()
             self._ends_at = now + self._simulate({name: run.pace for name, run in self._runs.items()}, unlikely=False)
             self._good_until = now + (time.process_time() - cpu_s) / MOST_CPU_SHARE

@@ -12,7 +12,7 @@ from typing import IO, cast
 
 from .._common.bundle import zipapp
 from .._common.errors import BenchError
-from .._common.files import write_bytes
+from .._common.files import read_json, write_bytes
 from .._common.strings import last_lines
 from .._host.store import RunFiles, Store, ending_at, remaining_after_restart_s
 from .._host.system import System
@@ -21,6 +21,7 @@ from .._model.found_drives import EarlierRequest
 from .._model.plan import Plan
 from .._model.step import members_of
 from .._model.step_kinds import is_point, kind_of
+from .._tuning.ladder_state import has_returned, ladder_is_stopped, rung_left_on, stop_ladder
 from . import runner
 from .housekeeping import check_room, prune
 from .pending import pending_steps
@@ -96,6 +97,10 @@ def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s:
     earlier = run.plan()
     plan = continued(earlier, plan)
     ending = None if deadline_s is None else ending_at(time.time() + deadline_s, "deadline")
+    if plan["rung"] and ladder_is_stopped(store.folder):
+        ending = ending_at(0, "stopped")
+    if (folder := plan.get("textfile_dir")) and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        raise BenchError(f"nvmefleet_textfile_dir: this host has no folder {folder} that may be written to.")
     status = store.running()
     if status:
         if earlier and _work_of(earlier) != _work_of(plan):
@@ -106,7 +111,11 @@ def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s:
             run.set_ending(ending)
             store.notify_runner()
         allowed_s = max(ending["at"] - time.time(), 0) if ending else math.inf
-        return {"remaining_s": min(remaining_after_restart_s(status), allowed_s), "errors": []}
+        return {
+            "remaining_s": min(remaining_after_restart_s(status), allowed_s),
+            "errors": [],
+            "address": status.get("address", ""),
+        }
     lock = store.lock()
     try:
         too_late = deadline_s is not None and deadline_s <= 0 and earlier
@@ -136,14 +145,31 @@ def _work_of(plan: Plan) -> object:
 def stop(store: Store, only_run: str | None, check: bool) -> str | None:
     """End the running run, and return its id once its fio is gone and its drives are released."""
     status = store.running()
+    ladder = None if status else _ladder_between_steps(store)
+    if ladder and only_run in (None, ladder):
+        if not check:
+            stop_ladder(store.folder)
+        return ladder
     if not status or only_run not in (None, status["run_id"]):
+        if not (status or only_run or check) and rung_left_on(System(), store.folder):
+            stop_ladder(store.folder)  # It is tuning for its first step, and the host has no plan yet.
         return None
     if not check:
+        stop_ladder(store.folder)
         store.run(status["run_id"]).set_ending(ending_at(0, "stopped"))
         store.notify_runner()
         if not store.wait_for_runner():
             raise BenchError(f"The runner of {status['run_id']} is stuck and does not end. Look at dmesg on this host.")
     return status["run_id"]
+
+
+def _ladder_between_steps(store: Store) -> str | None:
+    """The host's latest run, if that is a ladder which has neither reached its last step nor been stopped."""
+    latest = read_json(store.folder / "status.json")
+    plan = store.run(latest["run_id"]).plan() if latest else None
+    if not (plan and plan["ladder"]) or ladder_is_stopped(store.folder):
+        return None
+    return plan["run_id"] if plan["rung"] != plan["ladder"][-1]["name"] and not has_returned(store.folder) else None
 
 
 def _start(system: System, store: Store, run: RunFiles, lock: int) -> Launched:

@@ -18,12 +18,13 @@ from .._host.store import Store
 from .._host.system import System
 from .._host.topology import housekeeping_cpus, permitted_cpus, physical_cores
 from .._model.drive import is_optane
-from .._model.step import uses_spdk
+from .._model.step import Step, uses_spdk
 from .._model.step_kinds import is_point
 from .._spdk.recovery import recover
 from .._tuning.editor import editing
 from .._tuning.hybrid import undo_hybrid
 from .._tuning.ladder_state import rung_left_on
+from .announcer import Announcer
 from .control_pipe import ControlPipe, StoppedError
 from .drive_run import DriveRun
 from .forecast import Forecast
@@ -42,6 +43,7 @@ class _Launched(TypedDict):
 
 class Launched(_Launched, total=False):
     longest_s: float  # If the drives turn out slow, and every search runs to its limit.
+    address: str  # Of the socket on which the runner announces its progress.
 
 
 class Runner:
@@ -66,12 +68,17 @@ class Runner:
         self._drives: dict[str, TargetRun] = {run.drive["id"]: run for run in runs if run.pending}
         self._devices = [run for run in self._drives.values() if isinstance(run, DriveRun)]
         self._forecast = Forecast(self._cores, plan["steps"], self._drives)
+        self._announcer = Announcer(system, store, plan, self._drives)
         self._spdk_session = SpdkSession(system, store, plan, plan["spdk"], self._devices) if plan["spdk"] else None
 
     def work(self, announce: Callable[[Launched], None]) -> None:
         """Run the plan. `announce` is called once every drive is claimed and tried."""
         # fio's own main thread inherits this, and so stays off the cores of its jobs.
         os.sched_setaffinity(0, housekeeping_cpus(self._cores))
+        self._work(announce)
+        self._announcer.announce([], 0, 0, has_ended=True)
+
+    def _work(self, announce: Callable[[Launched], None]) -> None:
         with _releasing() as claims:
             with self._until_stopped(), shared_scan():
                 for drive in self._drives.values():
@@ -84,11 +91,12 @@ class Runner:
             self._control_pipe.restart_settling()
             working = any(drive.pending for drive in self._drives.values())
             remaining_s = self._remaining_s() + self._plan["settle_s"]
-            self._store.publish(self._plan["run_id"], remaining_s)
+            self._say([], remaining_s, self._plan["settle_s"])
             announce(
                 {
                     "remaining_s": remaining_s if working else 0,
                     "longest_s": self._power_wait_s() + self._forecast.longest_s() + self._plan["settle_s"],
+                    "address": self._announcer.address,
                     "errors": [f"{name}: {drive.error}" for name, drive in self._drives.items() if drive.error],
                 }
             )
@@ -130,10 +138,15 @@ class Runner:
     def _remaining_s(self) -> float:
         return self._power_wait_s() + self._forecast.remaining_s()
 
-    def _publish(self, limit_s: float, measuring: bool) -> None:
+    def _publish(self, steps: list[Step], limit_s: float) -> None:
         remaining_s, settle_s = self._forecast.remaining_s(), self._plan["settle_s"]
-        restart_s = remaining_s + settle_s if measuring else None
-        self._store.publish(self._plan["run_id"], remaining_s, limit_s + settle_s, restart_s)
+        restart_s = remaining_s + settle_s if any(map(is_point, steps)) else None
+        names = [step["name"] for step in steps]
+        self._say(names, remaining_s + self._control_pipe.settles_in_s, limit_s + settle_s, restart_s)
+
+    def _say(self, steps: list[str], remaining_s: float, limit_s: float, restart_s: float | None = None) -> None:
+        self._store.publish(self._plan["run_id"], remaining_s, limit_s, restart_s, self._announcer.address)
+        self._announcer.announce(steps, remaining_s, limit_s)
 
     def _power_wait_s(self) -> float:
         optane = any(is_optane(drive.drive) and drive.pending for drive in self._drives.values())
@@ -147,7 +160,7 @@ class Runner:
         This comes before preconditioning, so that no pause comes between that and the points.
         """
         while wait_s := self._power_wait_s():
-            self._store.publish(self._plan["run_id"], self._remaining_s(), wait_s)
+            self._say(["the wait for Optane's refresh"], self._remaining_s(), wait_s)
             self._control_pipe.wait([], wait_s)
         self._forecast.outdate()
 

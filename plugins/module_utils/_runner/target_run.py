@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import time
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
+from typing import Callable, Iterable, Iterator, NamedTuple, Sequence, cast
 
 from .._common import units
 from .._common.errors import BenchError, WrongDataError, describe
 from .._common.files import write_json
+from .._common.metrics_text import Sample
 from .._common.process import Process
 from .._host.store import Store
 from .._host.system import System
@@ -26,6 +28,10 @@ from .host_state import HostView
 from .measurement import measurement_of
 from .pending import pending_steps
 from .schedule import Placement
+from .textfile import samples_of
+
+GLANCED = "overlapped a look by status.yml, whose login can show in the far tail"
+LOGIN_S = 1  # For how long it goes on after it has left its mark.
 
 
 class PreparedStep(NamedTuple):
@@ -39,6 +45,7 @@ class TargetRun(ABC):
         self.drive = target["drive"]
         self.pace = fast_pace(self.drive)
         self.error = ""
+        self.surprises = 0  # How often steps have ended much sooner than a forecast could know.
         self._system = system
         self._host_store = store
         self._state_dir = store.folder
@@ -54,9 +61,14 @@ class TargetRun(ABC):
         self.pending = OrderedDict((step["name"], sized_for(step, self.drive)) for step in steps)
         self._results: dict[str, StepResult] = {}
         self._written_bytes = 0
+        self.samples: list[Sample] = []  # For the textfile, if there is one.
         for name, result in self._run.results(self._plan, self._target).items():
             if name not in self.pending:
                 self._remember(name, result)
+
+    @property
+    def steps_done(self) -> int:
+        return len(self._results)
 
     def open(self, cpu: int) -> None:
         with self.containing_errors():
@@ -69,6 +81,7 @@ class TargetRun(ABC):
     def prepare(self, step: Step, placement: Placement) -> PreparedStep | None:
         with self.containing_errors(step):
             self._placement, self._governor_before = placement, self._host.governor()
+            self._prepared_at = time.time()
             return self._prepare(self.pending[step["name"]], placement.cpus, self._step_folder(step))
         return None
 
@@ -88,7 +101,7 @@ class TargetRun(ABC):
         try:
             yield
         except (BenchError, OSError) as error:
-            self.error = describe(error)
+            self.error, self.surprises = describe(error), self.surprises + 1
             for later in list(self.pending.values()):
                 if step is None or later["name"] == step["name"]:
                     code: StepCode = "wrong_data" if isinstance(error, WrongDataError) else "failed"
@@ -107,6 +120,10 @@ class TargetRun(ABC):
         governors = [self._governor_before, self._host.governor()]
         return measurement_of(step, found, self._placement, governors, preconditioned)
 
+    def _glance_note(self) -> str:
+        """A note for the point that has just ended, if status.yml looked at the host meanwhile."""
+        return GLANCED if self._host_store.last_glance() >= self._prepared_at - LOGIN_S else ""
+
     def _save(self, step: Step, status: Status, note: str, measured: Measurement | None = None) -> None:
         result = new_result(step, status, note, units.now())
         result["measurement"], result["written_bytes"] = measured, 0
@@ -121,6 +138,10 @@ class TargetRun(ABC):
         """Only searches look at measurements again. To keep the others would make each fork slower than the last."""
         self._results[name] = result if name in self._searched else {**result, "measurement": None, "beside": []}
         self._written_bytes += result.get("written_bytes", 0)
+        for each in (
+            [result, *cast("list[StepResult]", result.get("beside", ()))] if self._plan.get("textfile_dir") else ()
+        ):
+            self.samples += samples_of(self.drive["id"], each)
 
     def _step_folder(self, step: Step) -> Path:
         return self._run.result_file(self._plan, self._target, step).parent

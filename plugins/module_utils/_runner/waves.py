@@ -35,7 +35,7 @@ class Work(NamedTuple):
 
 
 class Waves:
-    """`publish` takes the longest that the watchdog allows for the work at hand, and whether that has points."""
+    """`publish` takes the steps at hand, and the longest that the watchdog allows for them."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class Waves:
         control_pipe: ControlPipe,
         host: HostView,
         spdk_session: SpdkSession | None,
-        publish: Callable[[float, bool], None],
+        publish: Callable[[list[Step], float], None],
     ) -> None:
         self._scheduler, self._runs, self._control_pipe = scheduler, runs, control_pipe
         self._host, self._spdk_session, self._publish = host, spdk_session, publish
@@ -81,7 +81,8 @@ class Waves:
         """Points wait until the host has settled. If preparations go on meanwhile, the points are put off."""
         turns = [*wave, *(work.turn for work in self._working)]
         points = [turn for turn in wave if is_point(turn.step)]
-        self._publish(max(watchdog_limit_s(turn.step, turn.placement.drive) for turn in turns), bool(points))
+        limit_s = max(watchdog_limit_s(turn.step, turn.placement.drive) for turn in turns)
+        self._publish([turn.step for turn in turns], limit_s)
         self._control_pipe.wait([], 0)
         if len(points) == len(turns):
             self._control_pipe.settle()

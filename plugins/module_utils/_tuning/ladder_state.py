@@ -4,14 +4,18 @@ killed.
 
 from __future__ import annotations
 
+import time
 from pathlib import Path
 from typing import Any
 
+from .._common.files import read_json, write_json
 from .._host.system import System
 from .editor import Editor
 
 OWN, RUNG = "own", "ladder_rung"
 END = "@end"  # In place of a rung's name.
+STOPPED_FILE, RETURNING_FILE = "ladder-stopped", "ladder-returning.json"
+RETURNING_S = 1800  # After this long, a playbook that began to return the host is taken for dead.
 
 
 def to_apply(editor: Editor, given: dict[str, Any], rung: str | None) -> dict[str, Any]:
@@ -37,9 +41,46 @@ def rung_left_on(system: System, state_dir: Path) -> str:
 
 def rung_warning(rung: str) -> str:
     return (
-        f"This host has the settings of the ladder's rung {rung}. "
-        "ladder.yml with that run's id goes on and puts its own back; tune.yml and restore.yml replace them."
+        f"This host has the settings of the ladder's step {rung}. "
+        "stop.yml puts its own back, and ladder.yml with that run's id goes on."
     )
+
+
+def stop_ladder(state_dir: Path) -> None:
+    """Keep any ladder from going on to its next step. Its playbook may be between two of them."""
+    (state_dir / STOPPED_FILE).touch()
+
+
+def ladder_is_stopped(state_dir: Path) -> bool:
+    return (state_dir / STOPPED_FILE).exists()
+
+
+def has_returned(state_dir: Path) -> bool:
+    return (state_dir / RETURNING_FILE).exists()
+
+
+def forget_stop(state_dir: Path) -> None:
+    """A new call begins, which an earlier stop was not meant for."""
+    for name in (STOPPED_FILE, RETURNING_FILE):
+        (state_dir / name).unlink(missing_ok=True)
+
+
+def why_not_to_tune(state_dir: Path, rung: str | None, caller: str) -> str:
+    """Why a tuning task of a ladder must leave the host as it is, if it must.
+
+    Both the ladder's playbook and stop.yml return a host to its own tuning. Only the first does, or both would
+    reboot it.
+    """
+    if rung != END:
+        return "The ladder was stopped by stop.yml." if rung and ladder_is_stopped(state_dir) else ""
+    first = read_json(state_dir / RETURNING_FILE)
+    if first and first["caller"] != caller and time.time() < first["at"] + RETURNING_S:
+        return (
+            "Another playbook is returning this host to its own tuning. If that has died, "
+            f"run stop.yml again in {RETURNING_S // 60} minutes, or tune.yml now."
+        )
+    write_json(state_dir / RETURNING_FILE, {"caller": caller, "at": time.time()})
+    return ""
 
 
 def boot_is_tuned(system: System, state_dir: Path) -> bool:

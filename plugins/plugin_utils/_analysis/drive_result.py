@@ -38,6 +38,7 @@ class DriveResult:
     jobs_per_core: float = 1
     write_amplification: float | None = None
     covered_share: float | None = None  # Of the drive, if the workload keeps to a part of it.
+    runtime_share: float = 1  # Of its planned runtime. It is less if the point ended once its limits were decided.
     page_cache: bool = False  # The next three are what another tool's file shows.
     rate_doubt: str = ""
     total_latency: tuple[float, float, float] | None = None  # Beside completion latency: its least, mean and most.
@@ -102,6 +103,9 @@ def drive_result_of(
         result.bursts_ns = tuple(length for measured, _sides in repeats for length in measured["bursts_ns"])
     if "covered_bytes" in first and facts.size_bytes:
         result.covered_share = first["covered_bytes"] / facts.size_bytes
+    result.runtime_share = total_s / sum(
+        [measured.get("planned_s", measured["runtime_s"]) for measured, _sides in repeats]
+    )
     if first["completion"] == "unknown":
         _add_foreign(result, repeats)
     if "swap_ins" in first:

@@ -77,6 +77,7 @@ class Code(Enum):
     POINT_DROPPED = "warning"
     MODE_UNSUPPORTED = "warning"
     EARLIER_CALL = "warning"
+    ENDED_EARLY = "warning"
     STEP_NOTE = "warning"
     LADDER_NOTE = "warning"
     FEW_CORES = "warning"

@@ -183,6 +183,7 @@ class RowEntry(FiguresEntry):
     groups: list[GroupFigures]
     swap_ins: int | None
     write_amplification: SpreadEntry | None
+    ended_early_drives: int
     cpu_limited_drives: int
     max_interrupts_per_io: float | None
 

@@ -24,6 +24,7 @@ from .variation import repeats_of, spread_of
 TAIL_FROM = 99.9
 MOST_TAIL_SHARES = 5
 UNSET_GROUP = "unset"
+WEIGHT_STEPS = 42  # So that the weight of a point that ended at any of the looks is a whole number.
 MANY_RESULTS = 2000  # From here on, further processes pay for their start.
 
 Groups = Mapping[str, Mapping[str, str]]  # For each variable, each host's value.
@@ -35,6 +36,7 @@ class Row:
     latencies: Distribution
     figures: Figures
     tail_shares: Sequence[float]  # Each drive's share of the I/Os beyond p99.9. Empty if there are none.
+    io_shares: Sequence[float]  # And of all I/Os.
     summary: RowEntry
 
 
@@ -42,58 +44,86 @@ class _Sum:
     """A running sum of drives. Their hosts are split into sections, whose differences widen the intervals."""
 
     def __init__(self) -> None:
-        self.results: list[DriveResult] = []
+        self._members: list[tuple[Figures, int]] = []
         self._section_of: dict[str, int] = {}
         self._sections: dict[int, Total] = defaultdict(Total)
 
-    def add(self, result: DriveResult, latencies: Distribution) -> None:
-        self._sections[self._section_of.setdefault(result.host, len(self._section_of) % SECTIONS)].add(latencies)
-        self.results.append(result)
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def add(self, result: DriveResult, weighted: Distribution, weight: int) -> None:
+        self._sections[self._section_of.setdefault(result.host, len(self._section_of) % SECTIONS)].add(weighted)
+        self._members.append((result.figures, weight))
+
+    def latencies(self) -> Distribution:
+        return Distribution.merged(section.distribution() for section in self._sections.values())
 
     def figures(self) -> Figures:
-        sections = [section.distribution() for section in self._sections.values()]
-        return Figures.of(
-            Distribution.merged(sections),
-            math.fsum(result.figures.iops for result in self.results),
-            sum(result.figures.bytes_per_s for result in self.results),
-            math.fsum(result.figures.independent for result in self.results),
-            sections,
+        members = self._members
+        # Kish's effective number of samples, which is their plain sum if all weigh the same.
+        first, second = (math.fsum(own.independent * weight**power for own, weight in members) for power in (1, 2))
+        figures = Figures.of(
+            self.latencies(),
+            math.fsum(own.iops for own, _weight in members),
+            sum(own.bytes_per_s for own, _weight in members),
+            first if first == second else first**2 / second,
+            [section.distribution() for section in self._sections.values()],
         )
+        figures.ios = sum(own.ios for own, _weight in members)
+        return figures
+
+
+def weights_of(results: Sequence[DriveResult]) -> list[int]:
+    """How often each drive's samples count, so that one whose point ended early weighs as if it had run in full."""
+    if len({result.runtime_share for result in results}) == 1:
+        return [1] * len(results)
+    return [round(WEIGHT_STEPS / result.runtime_share) for result in results]
+
+
+def _weighted(latencies: Distribution, weight: int) -> Distribution:
+    return latencies if weight == 1 else latencies.times(weight)
 
 
 def pooled_figures(results: Sequence[DriveResult]) -> Figures:
     total = _Sum()
-    for result in results:
-        total.add(result, result.latencies())
+    for result, weight in zip(results, weights_of(results), strict=True):
+        total.add(result, _weighted(result.latencies(), weight), weight)
     return total.figures()
 
 
 def build_rows(pools: Sequence[Pool], groups: Groups) -> list[Row]:
-    def without_pool(pool: Pool) -> tuple[Distribution, Figures, Sequence[float], RowEntry]:
+    def without_pool(pool: Pool) -> tuple[Distribution, Figures, Sequence[float], Sequence[float], RowEntry]:
         row = build_row(pool, groups)
-        return row.latencies, row.figures, row.tail_shares, row.summary
+        return row.latencies, row.figures, row.tail_shares, row.io_shares, row.summary
 
     is_large = sum(len(pool.results) for pool in pools) >= MANY_RESULTS
     return [Row(pool, *rest) for pool, rest in zip(pools, in_parallel(without_pool, pools, is_large), strict=True)]
 
 
 def build_row(pool: Pool, groups: Groups) -> Row:
-    results, pooled = pool.results, pool.total.distribution()
+    results, pooled, weights = pool.results, pool.total.distribution(), weights_of(pool.results)
+    if max(weights) > 1:
+        pooled = Distribution.merged(
+            each.latencies().times(weight) for each, weight in zip(results, weights, strict=True)
+        )
     everyone, equal = _Sum(), Total()
     by_group: dict[tuple[str, str], _Sum] = defaultdict(_Sum)
     tail_from_ns = pooled.percentile(TAIL_FROM)[0] if pooled.exact else 0
     tail = pooled.count_beyond(tail_from_ns) if pooled.exact else 0
     tail_shares = array("d")
-    for result in results:
-        latencies = result.latencies()
-        everyone.add(result, latencies)
+    for result, weight in zip(results, weights, strict=True):
+        latencies = _weighted(result.latencies(), weight)
+        everyone.add(result, latencies, weight)
         for group in _groups_of(result, groups) if groups else ():
-            by_group[group].add(result, latencies)
+            by_group[group].add(result, latencies, weight)
         if latencies.count:
             equal.add(latencies.equally_weighted())
         if tail:
             tail_shares.append(latencies.count_beyond(tail_from_ns) / tail)
     figures = everyone.figures()
+    io_shares = array(
+        "d", (each.figures.ios * weight / (pooled.count or 1) for each, weight in zip(results, weights, strict=True))
+    )
     ranked = sorted(results, key=lambda result: result.badness)
     equal_latencies = equal.distribution()
     equal_figures = Figures.of(equal_latencies, 0, 0, equal_latencies.count).as_dict()
@@ -116,20 +146,21 @@ def build_row(pool: Pool, groups: Groups) -> Row:
         "median": _drive(ranked[(len(ranked) - 1) // 2]),
         "worst": _drive(ranked[-1]),
         "repeats": repeats_of(results),
-        "tail_shares": _tail_shares(results, tail_shares, pooled.count),
+        "tail_shares": _tail_shares(results, tail_shares, io_shares),
         "outliers": _outliers(pool, groups),
         "groups": [
-            {"by": by, "value": value, "drives": len(members.results), **members.figures().as_dict()}
+            {"by": by, "value": value, "drives": len(members), **members.figures().as_dict()}
             for (by, value), members in sorted(by_group.items(), key=lambda each: natural_order("\0".join(each[0])))
         ],
         "swap_ins": sum(swap_ins) if swap_ins else None,
         "write_amplification": spread_of(result.write_amplification for result in results),
+        "ended_early_drives": sum(result.runtime_share < 1 for result in results),
         "cpu_limited_drives": sum(result.cpu_limited for result in results),
         "max_interrupts_per_io": max(
             (result.interrupts_per_io for result in results if result.interrupts_per_io is not None), default=None
         ),
     }
-    return Row(pool, pooled, figures, tail_shares, summary)
+    return Row(pool, pooled, figures, tail_shares, io_shares, summary)
 
 
 def peer_groups(results: Sequence[DriveResult], groups: Groups) -> list[list[DriveResult]]:
@@ -156,11 +187,11 @@ def _drive(result: DriveResult) -> DriveFigures:
     }
 
 
-def _tail_shares(results: Sequence[DriveResult], tail_shares: Sequence[float], ios: int) -> list[TailShare]:
-    largest = heapq.nlargest(MOST_TAIL_SHARES, zip(tail_shares, results, strict=False), key=lambda each: each[0])
+def _tail_shares(results: Sequence[DriveResult], of_tail: Sequence[float], of_ios: Sequence[float]) -> list[TailShare]:
+    largest = heapq.nlargest(MOST_TAIL_SHARES, zip(of_tail, of_ios, results, strict=False), key=lambda each: each[0])
     return [
-        {"host": result.host, "drive": result.drive, "io_share": result.figures.ios / ios, "tail_share": tail_share}
-        for tail_share, result in largest
+        {"host": result.host, "drive": result.drive, "io_share": io_share, "tail_share": tail_share}
+        for tail_share, io_share, result in largest
         if tail_share
     ]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import cast
 
+from ...module_utils._common import units
 from ...module_utils._drives.scratch import MEMORY_MODEL
 from ...module_utils._model.queue_counts import QueueCounts, starvation
 from ...module_utils._model.setting_state import ACTIVE
@@ -99,6 +100,15 @@ def _on_what_was_measured(drives: list[DriveSummary], rows: list[Row]) -> Iterat
     for row in (row for row in rows if row.summary["cpu_limited_drives"]):
         text = "had too few free cores near the drive, so the host may be the limit"
         yield Finding(Code.FEW_CORES, text, point=row.pool.key.name)
+    for row in (row for row in rows if row.summary["ended_early_drives"] and row.pool.whole):
+        text = (
+            "ended early, once the limits were decided. That can miss rare stalls, and a drive that slows as it warms"
+        )
+        least = min(result.runtime_share for result in row.pool.results)
+        detail = (
+            f"on {units.counted(row.summary['ended_early_drives'], 'drive')}, after {least:.0%} of the runtime or more"
+        )
+        yield Finding(Code.ENDED_EARLY, text, point=row.pool.key.name, detail=detail)
     if any(drive["kind"] == "file" for drive in drives):
         what = "memory" if any(drive["model"] == MEMORY_MODEL for drive in drives) else "a filesystem"
         yield Finding(Code.SCRATCH_FILE, f"Figures from scratch files measure {what}, not a drive.")

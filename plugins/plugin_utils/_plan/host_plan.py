@@ -9,7 +9,7 @@ from ...module_utils._model.found_drives import EarlierRequest, FoundDrives
 from ...module_utils._model.plan import PLAN_FORMAT, Plan
 from ...module_utils._model.step import Step, may_run
 from ...module_utils._model.step_kinds import DISCARD, FILL, ROUND, kind_of
-from .._config.inputs import as_amount, as_seconds
+from .._config.inputs import Inputs, as_amount, as_seconds
 from .._config.needs import read_needs
 from .._config.suites import Matrix
 from .planning import plan_work
@@ -61,7 +61,15 @@ def build_plan(
         "settings": [],
         "ladder": [{"name": name, "settings": []} for name in rungs],
         "rung": "",
+        "textfile_dir": textfile_dir(inputs),
     }
+
+
+def textfile_dir(inputs: Inputs) -> str:
+    folder: str = inputs["nvmefleet_textfile_dir"] or ""
+    if folder and not folder.startswith("/"):
+        raise BenchError(f"nvmefleet_textfile_dir: {folder!r} is on the host, so it must start with /.")
+    return folder
 
 
 def _preconditioning_on(request: PlanRequest, found: FoundDrives) -> Preconditioning | None:

@@ -83,7 +83,7 @@ def _short(value: float | None) -> float | None:
     return int(rounded) if rounded.is_integer() else rounded
 
 
-def _curve(latencies: Distribution) -> list[list[float | None]]:
+def _curve(latencies: Distribution, ios: int) -> list[list[float | None]]:
     """Return a tail curve as far as the samples reach. Each point has its nines (3 for p99.9) and its two bounds."""
     if not latencies.has_percentiles:
         return []
@@ -91,7 +91,7 @@ def _curve(latencies: Distribution) -> list[list[float | None]]:
     return [
         [_nines(percent), *map(_short, latencies.percentile(percent))]
         for percent in percents
-        if latencies.count * (100 - percent) >= 99.999
+        if ios * (100 - percent) >= 99.999
     ]
 
 
@@ -111,13 +111,13 @@ def _tail(row: Row) -> dict[str, object]:
             cut = len(values) // 20
             spread.append([_nines(percent), _short(values[cut]), _short(values[-1 - cut])])
     return {
-        "fleet": _curve(row.latencies),
+        "fleet": _curve(row.latencies, row.figures.ios),
         "spread": spread,
         "spreadName": "9 in 10 drives" if len(results) >= 20 else "all drives",
         "drives": [
             {
                 "name": results[key].name + (" (worst p99)" if key == worst else ""),
-                "curve": _curve(results[key].latencies()),
+                "curve": _curve(results[key].latencies(), results[key].figures.ios),
             }
             for key in drawn
         ],

@@ -37,24 +37,24 @@ def render(report: Report) -> Iterator[str]:
         *("host", "drive", "point", *RowKey._fields[1:], "in_use", "firmware"),
         *(f"group_{variable}" for variable in groups),
         *("ios", "iops", "bytes_per_s", "exact", "min_ns", "mean_ns", "max_ns", *PERCENT, *ends),
-        *("io_share", "tail_share", "outlier", "verdict", *HEALTH, "write_amplification"),
+        *("io_share", "tail_share", "outlier", "verdict", *HEALTH, "write_amplification", "runtime_share"),
     ]
     health = {(drive["host"], drive["id"]): _health(drive) for drive in report.summary["drives"]}
     yield _cells(*header) + "\r\n"
     for row in report.rows:
         outliers = {(each["host"], each["drive"]): _cells(each["reason"]) for each in row.summary["outliers"]}
         point, ios = _cells(*row.pool.key, row.pool.in_use), row.figures.ios
-        for result, tail_share in zip_longest(row.pool.results, row.tail_shares):
+        for result, tail_share, io_share in zip_longest(row.pool.results, row.tail_shares, row.io_shares):
             about = _cells(
                 result.facts.settings.get("firmware", ""), *[each.get(result.host, "") for each in groups.values()]
             )
-            fractions = f"{result.figures.ios / ios:.10g}," if ios else ","
+            fractions = f"{io_share:.10g}," if ios else ","
             fractions += "" if tail_share is None else f"{tail_share:.10g}"
             amplification = f"{result.write_amplification:.4g}" if result.write_amplification else ""
             yield (
                 f"{_cells(result.host, result.drive)},{point},{about},{_numbers(result.figures)},{fractions}"
                 f",{outliers.get((result.host, result.drive), '')},{health[result.host, result.drive]}"
-                f",{amplification}\r\n"
+                f",{amplification},{result.runtime_share:.4g}\r\n"
             )
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
+from ...module_utils._model.certainty import FEWEST_BEYOND
 from .._analysis.report_format import GroupFigures, RowEntry, RowTables
 from .._analysis.wording import name_of
 from .._common.text import WIDTH, by_text, columns, fitted, printable, section
-from .._stats.figures import FEWEST_BEYOND, LatencyName
+from .._stats.figures import LatencyName
 from .row_text import HeadedRow, has_few_samples, headed_rows, latency_cell, worst_cell, worst_p99
 
 MOST_GROUP_LINES = 40

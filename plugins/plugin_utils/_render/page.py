@@ -11,11 +11,11 @@ from collections.abc import Iterator
 
 import jinja2
 
+from ...module_utils._model.certainty import FEWEST_BEYOND
 from .._analysis.report import Report
 from .._analysis.report_format import RowEntry
 from .._common.text import by_text, join_names, printable
 from .._config.inputs import ROLES
-from .._stats.figures import FEWEST_BEYOND
 from . import row_text
 from .baseline_text import baseline_lines
 from .charts import IN_THE_TABLE, chart_data

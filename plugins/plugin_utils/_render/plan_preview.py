@@ -1,4 +1,4 @@
-"""What the user sees of a plan, before it runs and meanwhile."""
+"""What the user sees of a plan, before it runs."""
 
 from __future__ import annotations
 
@@ -138,21 +138,9 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
         yield "Paging writes to each host's swap, as fast as that allows. The figure below leaves that out."
     if levels := sorted({step["stage"] for step in steps} - {0}):
         yield f"Fill levels, each written afresh after the other points: {', '.join(f'{level}%' for level in levels)}"
+    if early := {step["point"] for step in steps if "limits" in step}:
+        yield f"May end early, once their limits are decided: {join_names(early)}"
     if (repeats := max((step["repeat"] for step in steps), default=1)) > 1:
         yield f"Repeats: each point runs {repeats} times"
     if ladder := max((plan["ladder"] for plan in plans.values()), key=len):
         yield f"Ladder: {', '.join(rung['name'] for rung in ladder)}"
-
-
-def progress(length_s: float, may_take_longer: bool = False) -> Iterator[tuple[float, str]]:
-    """The progress lines, each with the time from now at which to show it.
-
-    After the first 20, there are at most 20 an hour.
-    """
-    interval_s = min(max(length_s / 20, 10), 180)
-    for tick in range(int(length_s // interval_s) + 1):
-        elapsed_s = tick * interval_s
-        filled = round(20 * elapsed_s / length_s)
-        marks = "#" * filled + "." * (20 - filled)
-        left = f"{'at least' if may_take_longer else 'about'} {units.duration(length_s - elapsed_s)} left"
-        yield elapsed_s, f"[{marks}] {elapsed_s / length_s:4.0%}, {left}"

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import functools
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from itertools import chain
 from typing import get_args
 
 from ...module_utils._common import units
+from ...module_utils._common.metrics_text import Sample, header, labels_text, metrics_text
 from ...module_utils._model.metrics import Metric
 from .._analysis.health import health_figures
 from .._analysis.report import Report
 from .._analysis.report_format import WORSE, CheckResult, DriveEntry, ReportSummary, Verdict
 from .._analysis.rows import Row
-from .._common.text import printable
 from .._stats.figures import PERCENT, label
 
 HELP = {
@@ -64,41 +64,22 @@ OF_A_DRIVE: tuple[Metric, ...] = (
     "p99.999_ns",
 )  # Few, because each makes a series a drive and row.
 
-Sample = tuple[str, Mapping[str, object], float]
-
 
 def render(report: Report) -> Iterator[str]:
     """Yield the file in pieces, one metric after another. The drives' samples are too many to collect first."""
-    lines: dict[str, dict[str, float]] = {name: {} for name in HELP}
-    for name, labels, value in _of_the_run(report.summary):
-        lines[name][_labels(**labels)] = value
-    rows: dict[str, Row] = {}
+    rows: dict[str, tuple[dict[str, object], Row]] = {}
     for row in (row for row in report.rows if not row.pool.in_use):
         key = row.pool.key._asdict()
-        rows.setdefault(
-            _labels(point=key.pop("name"), **key | {"preconditioned": str(key["preconditioned"]).lower()}), row
-        )
-    for of_row, row in rows.items():
-        for name, labels, value in _of_a_row(row):
-            lines[name][",".join(filter(None, [of_row, _labels(**labels)]))] = value
-    for name, samples in lines.items():
-        if samples or (rows and name in OF_DRIVES):
-            yield _header(name)
-        for text, value in samples.items():
-            in_braces = f"{{{text}}}" if text else ""
-            yield f"nvmefleet_{name}{in_braces} {value:.12g}\n"
-        for of_row, row in rows.items() if name in OF_DRIVES else ():
+        labels = {"point": key.pop("name"), **key, "preconditioned": str(key["preconditioned"]).lower()}
+        rows.setdefault(labels_text(**labels), (labels, row))
+    of_rows = (
+        (name, {**labels, **more}, value) for labels, row in rows.values() for name, more, value in _of_a_row(row)
+    )
+    yield metrics_text(HELP, chain(_of_the_run(report.summary), of_rows))
+    for name in OF_DRIVES if rows else ():
+        yield header(name, HELP[name])
+        for of_row, (_labels, row) in rows.items():
             yield "".join(_of_the_drives(name, of_row, row))
-
-
-def _header(name: str) -> str:
-    return f"# HELP nvmefleet_{name} {HELP[name]}\n# TYPE nvmefleet_{name} gauge\n"
-
-
-@functools.lru_cache(maxsize=2**16)
-def _labels(**labels: object) -> str:
-    escaped = {name: printable(str(value)).replace("\\", "\\\\").replace('"', '\\"') for name, value in labels.items()}
-    return ",".join(f'{name}="{value}"' for name, value in escaped.items())
 
 
 def _of_the_run(report: ReportSummary) -> Iterator[Sample]:
@@ -145,8 +126,10 @@ def _of_a_row(row: Row) -> Iterator[Sample]:
 
 def _of_the_drives(name: str, of_row: str, row: Row) -> Iterator[str]:
     outliers = {(each["host"], each["drive"]) for each in row.summary["outliers"]}
-    statistics = {metric: _labels(statistic=label(metric)) for metric in OF_A_DRIVE}
-    for drive, result in {_labels(host=result.host, drive=result.drive): result for result in row.pool.results}.items():
+    statistics = {metric: labels_text(statistic=label(metric)) for metric in OF_A_DRIVE}
+    for drive, result in {
+        labels_text(host=result.host, drive=result.drive): result for result in row.pool.results
+    }.items():
         start = f"nvmefleet_{name}{{{of_row},{drive}"
         if name == "drive_iops":
             yield f"{start}}} {result.figures.iops:.12g}\n"

@@ -124,7 +124,10 @@ class Distribution:
 
     def equally_weighted(self) -> Distribution:
         """Scale the samples up to a fixed number, so that each drive weighs the same in a merge."""
-        factor = max(MOST_SAMPLES // self.count, 1)
+        return self.times(max(MOST_SAMPLES // self.count, 1))
+
+    def times(self, factor: int) -> Distribution:
+        """Count each sample so many times."""
         return Distribution(
             self.histogram * factor,
             tuple(

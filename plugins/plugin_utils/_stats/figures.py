@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, get_args
 
+from ...module_utils._model.certainty import FEWEST_BEYOND
 from ...module_utils._model.histogram import PERCENTILES, rank_of
 from ...module_utils._model.metrics import Metric, Percentile
 from .distribution import MIDPOINTS_NS, Distribution, Range
 from .intervals import sampling_intervals, widened_for_hosts
 
-FEWEST_BEYOND = 10  # Fewer samples beyond a percentile say little about it.
 UNBOUNDED = 2**53
 CLOSE = 1.1  # Bounds within this ratio may stand in for a figure.
 

@@ -7,5 +7,6 @@ fio_matrix_own_suites: {}
 fio_matrix_repeats: null
 fio_matrix_runtime: null
 fio_matrix_ramp: null
+fio_matrix_stop_when_certain: false
 fio_matrix_paging_memory: null
 fio_matrix_pmbench: null

@@ -38,6 +38,11 @@ argument_specs:
         description: >-
           Seconds to run before measuring, for every point. Unset: the suite's.
         type: raw
+      fio_matrix_stop_when_certain:
+        description: >-
+          End a point on a drive once every limit on it is decided, but not before a tenth of its runtime.
+        type: bool
+        default: false
       fio_matrix_paging_memory:
         description: >-
           The memory that a paging point is allowed; it maps twice that. Unset: an eighth of the memory, a third of

@@ -7,5 +7,6 @@ nvmefleet_tuning: production
 nvmefleet_settle: 15
 nvmefleet_fio: fio
 nvmefleet_deadline: null
+nvmefleet_textfile_dir: null
 nvmefleet_keep_runs: 20
 nvmefleet_max_drive_writes: 15

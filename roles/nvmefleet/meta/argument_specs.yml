@@ -39,6 +39,10 @@ argument_specs:
           When the hosts stop by themselves and keep what is finished: a length from now (`4h`), or a time with its
           zone (`2027-01-31T05:00Z`). No reboot begins after it.
         type: str
+      nvmefleet_textfile_dir:
+        description: >-
+          node_exporter's textfile folder on the hosts. Between points, the run's progress and finished figures go there.
+        type: str
       nvmefleet_keep_runs:
         description: >-
           How many earlier runs stay on a host. Beyond that, one that was never collected stays for 90 days.

@@ -1,31 +1,6 @@
 ---
-- name: Stop each host's runner
-  nvmefleet.bench.stop_run:
-  register: __nvmefleet_stopped
+- name: Stop
+  ansible.builtin.import_tasks: stop_and_collect.yml
 
-- name: Show what was stopped  # noqa: run-once[task]
-  nvmefleet.bench.show_stopped:
-    stopped_from: __nvmefleet_stopped
-  run_once: true
-  register: __nvmefleet_ended
-
-- name: Keep the finished points
-  when: __nvmefleet_ended.run_id is truthy
-  block:
-    - name: Open the run's folder  # noqa: run-once[task]
-      nvmefleet.bench.begin_run:
-        run_id: "{{ __nvmefleet_ended.run_id | string }}"
-        run_from: __nvmefleet_run
-        stopped_from: __nvmefleet_stopped
-      run_once: true
-      register: __nvmefleet_run
-      changed_when: false  # It writes only on the controller.
-
-    - name: Collect
-      ansible.builtin.import_tasks: collect.yml
-      when: __nvmefleet_ended.run_id in __nvmefleet_stopped.known
-
-    - name: Report
-      ansible.builtin.import_role:
-        name: nvmefleet.bench.fleet_report
-        rolespec_validate: false
+- name: Report
+  ansible.builtin.import_tasks: report_stopped.yml

@@ -255,19 +255,20 @@ def test_the_set_up_playbook_fits_the_argument_specs_of_awx_awx(play, tmp_path, 
     results = [task["hosts"]["localhost"] for task in json.loads(played.output)["plays"][0]["tasks"][2:]]
     calls = [each["msg"] for result in results for each in result.get("results", [result]) if "msg" in each]
     checked = [ArgumentSpecValidator(awx_argument_spec(call["module"])).validate(call["arguments"]) for call in calls]
-    assert [each.error_messages for each in checked] == [[]] * (10 + bool(more))
+    assert [each.error_messages for each in checked] == [[]] * (11 + bool(more))
     arguments = [each.validated_parameters for each in checked]
-    templates, (workflow, _node, first, schedule, *changes) = arguments[:6], arguments[6:]
+    templates, (workflow, _node, first, schedule, *changes) = arguments[:7], arguments[7:]
     assert [each["name"].partition(": ")[2] for each in templates] == [
         "measure",
         "report",
         "audit",
         "tune",
         "stop",
+        "status",
         "restore",
     ]
-    assert [each["job_slice_count"] for each in templates] == [count] + [1] * 5
-    assert [each["extra_vars"] for each in templates] == [{"fleet_report_slices": count}] * 2 + [{}] * 4
+    assert [each["job_slice_count"] for each in templates] == [count] + [1] * 6
+    assert [each["extra_vars"] for each in templates] == [{"fleet_report_slices": count}] * 2 + [{}] * 5
     assert first["always_nodes"] == ["report"] * (count > 1)
     assert all((REPOSITORY / template["playbook"]).is_file() for template in templates)
     assert all(each[f"ask_{what}_on_launch"] for each in templates for what in ("limit", "job_type", "variables"))

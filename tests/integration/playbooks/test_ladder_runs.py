@@ -45,3 +45,20 @@ def test_a_ladder_goes_on_after_the_controller_is_killed_and_outlives_a_host_tha
     assert "fio exited with 3" in played.report["reasons"][0]
     assert "turbo: no setting is known to have changed" in played.words
     assert {each["rung"] for each in played.report["ladder"]["effects"]} == {"turbo", "stock-again"}
+
+
+@pytest.mark.long
+def test_a_ladder_that_is_stopped_between_two_steps_measures_no_more(play, tmp_path):
+    """Its controller is held at the end of the first step, so that stop.yml finds no runner."""
+    progress = tmp_path / "state/a/progress.json"
+
+    def stop_between(controller):
+        until(progress.exists)
+        os.killpg(controller.pid, signal.SIGSTOP)
+        until(lambda: json.loads(progress.read_text())["has_ended"])
+        assert "Stopped r1 on a" in play(playbook=REPOSITORY / "playbooks/stop.yml").words
+        os.killpg(controller.pid, signal.SIGCONT)
+
+    report = play(meanwhile=stop_between, playbook=LADDER, ladder_steps="turbo", fio_matrix_repeats=2).report
+    assert ([row["name"] for row in report["points"]], report["verdict"]) == (["randread-4k-qd1@stock"], "incomplete")
+    assert "stopped by stop.yml" in " ".join(report["reasons"])

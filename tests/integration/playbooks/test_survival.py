@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import signal
 import time
 from contextlib import suppress
@@ -10,11 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import until
+from support.commands import sh, until
 from support.paths import REPOSITORY
 from support.sizes import sized
 
 STOP = REPOSITORY / "playbooks/stop.yml"
+STATUS = REPOSITORY / "playbooks/status.yml"
 SLOWLY = {"rate_iops": 200}  # These points only have to last, so they leave the CPU to other tests.
 POINTS = [{"rw": "randread", "iodepth": depth, **SLOWLY, "name": f"p{depth}"} for depth in range(1, 8)]
 SHORT_THEN_LONG = {
@@ -112,3 +114,55 @@ def test_the_hosts_stop_by_themselves_at_the_deadline(play, tmp_path):
     assert "longer than nvmefleet_deadline" in played.words
     assert processes_in(tmp_path) == {}
     assert "has passed" in play(nvmefleet_run_id="r2", nvmefleet_deadline="2020-01-01T00:00Z").words
+
+
+@pytest.mark.long
+def test_dead_runners_and_failed_drives_are_shown_and_their_time_is_not_waited_out(play, tmp_path, fio_wrapper):
+    """The plan is ten minutes long, and play() allows five."""
+    hosts = {"a": None, "b": {"nvmefleet_fio": fio_wrapper('case "$PWD" in */write*) sleep 1; exit 3;; esac')}}
+    hosts["b"]["nvmefleet_state_dir"] = "elsewhere"
+
+    def kill_the_runner(_controller):
+        until(lambda: any(b'"write' in path.read_bytes() for path in tmp_path.glob("tmp/*/nvmefleet/news/*")))
+        until(lambda: len([path for path in tmp_path.glob("tmp/*/nvmefleet/news/*") if path.read_bytes()]) == 2)
+        until(lambda: finished_points(tmp_path))
+        os.kill(int((tmp_path / "state/a/runner.pid").read_text().split()[0]), signal.SIGKILL)
+
+    own = {"meanwhile": kill_the_runner, "environment": {"ANSIBLE_LOCAL_TEMP": str(tmp_path / "tmp")}}
+    played = play(hosts=hosts, nvmefleet_settle=3, **own, **SHORT_THEN_LONG)
+    waiting = played.words.partition("work alone")[2].partition("Collect each")[0]
+    assert ("a: its runner has died" in waiting, "b.scratch: fio exited with 3" in waiting) == (True, True)
+    assert [(row["name"], row["drives"]) for row in played.report["points"]] == [("read-4k-qd1", 2)]
+    assert "r1 the runner has died a" in play(playbook=STATUS).words
+
+
+@pytest.mark.long
+def test_status_restarts_no_point_and_the_textfile_has_the_finished_ones(play, tmp_path, fio_wrapper):
+    """The second point waits for the look, so that it overlaps however slow the machine is."""
+    hold = (
+        f"""case "$PWD" in */second) echo >>{tmp_path}/starts; until [ -e {tmp_path}/go ]; do sleep 0.1; done;; esac"""
+    )
+    seen = {}
+
+    def look(_controller):
+        try:
+            until((tmp_path / "starts").exists)
+            seen["status"] = play(playbook=STATUS, hosts=("a", "idle"))
+            seen["metrics"] = (tmp_path / "nvmefleet.prom").read_text()
+        finally:
+            (tmp_path / "go").touch()
+
+    points = [{"rw": "randread", "name": name} for name in ("first", "second")]
+    variables = {"nvmefleet_fio": fio_wrapper(hold), "nvmefleet_textfile_dir": str(tmp_path)}
+    report = play(meanwhile=look, fio_matrix_points=points, **variables).report
+    assert (seen["status"].code, (tmp_path / "starts").read_text()) == (0, "\n")
+    assert re.search(r"- no run idle r1 second \d+ s a .* first interrupt 1 [\d,]+ ", seen["status"].words)
+    assert [text for text in report["warnings"] if "status.yml" in text] == [
+        f"a {tmp_path}/a.scratch: second overlapped a look by status.yml, whose login can show in the far tail"
+    ]
+    assert 'nvmefleet_run_step{step="second"} 1' in seen["metrics"]
+    p99_s = re.search(r'point="first",direction="read",statistic="p99"} (.*)', seen["metrics"])[1]
+    assert 1e9 * float(p99_s) == pytest.approx(report["points"][0]["latency_ns"]["p99"])
+    last = (tmp_path / "nvmefleet.prom").read_text()
+    assert 'nvmefleet_run_active{run_id="r1"} 0' in last
+    sh("promtool", "check", "metrics", input=last)
