@@ -40,7 +40,7 @@ class Layout:
             raise BenchError(
                 f"fleet_report_layout: {text!r} is not a path in the source, such as {{host}}/{{drive}}/*.json."
             )
-        pattern = re.escape(parts[0])
+        pattern, host_folder = re.escape(parts[0]), ""
         for token, literal in zip(parts[1::2], parts[2::2], strict=True):
             if token.startswith("*"):
                 pattern += "[^/]*" if token == "*" else "(?:[^/]+/)*"
@@ -48,13 +48,18 @@ class Layout:
                 name = as_choice(token[1:-1], "fleet_report_layout", FIELDS)
                 pattern += f"(?P={name})" if name in named else f"(?P<{name}>[^/]+?)"
                 named.add(name)
+            if "host" in named and "/" in literal and not host_folder:
+                host_folder = pattern + re.escape(literal.partition("/")[0])
             pattern += re.escape(literal)
         self._pattern = re.compile(rf"{pattern}(?:\.gz)?", re.DOTALL)
+        self._host_folder = re.compile(f"{host_folder}(?:/.*)?", re.DOTALL) if host_folder else None
 
     def origin_of(self, path: Path, root: Path) -> Origin | None:
         """None if the path does not fit. Without {host}, all files are of one host, named after the source folder."""
         relative = path.relative_to(root).as_posix()
         found = self._pattern.fullmatch(relative)
+        if not found and self._host_folder and path.is_dir():  # An empty folder still names its host.
+            found = self._host_folder.fullmatch(relative)
         if not found:
             return None
         names = {"host": root.name or "host", "drive": "", "model": ""} | found.groupdict()

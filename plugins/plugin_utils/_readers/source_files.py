@@ -25,7 +25,11 @@ NO_RESULT = re.compile(r"(?i)readme.*|.*\.(md|rst|html?|svg|png|jpe?g|gif|pdf|xl
 SIDE_OUTPUT = re.compile(r"(?i).*[._-](std)?err(ors?)?(\.(txt|log))?|stderr.*")
 SIGNS = ['"fio version"', '"jobs"', '"client_stats"', "(groupid=", "): rw=", ";fio-", "%=0;"]
 SIGNS += ["Input parameters:", "<Results>", "from core", "pmbench"]
-FAILED_TO_START = re.compile(r"(fio|sudo|bash|sh|ssh|nohup): ")
+SIGNS += ["Run status group", "issued rwt"]
+FAILED_TO_START = re.compile(
+    r"-?(/\S*/)?(sudo|(ba|da|z|s)?sh|nohup|timeout): |(\S+: )?Permission denied|.*\bfio: .*not found"
+)
+PIECE_OF_A_REPORT = re.compile(r"^(\S+: \(g(roupid)?=\d|Run status group \d| +issued rwts?: total=)", re.MULTILINE)
 
 
 class SourceFile(NamedTuple):
@@ -45,9 +49,10 @@ def expand(given: Iterable[str], output: Path) -> tuple[list[SourceFile], list[s
         else:
             matches = sorted(map(Path, glob.glob(str(pattern), recursive=True)))
             root = Path(*takewhile(lambda part: not re.search(r"[*?\[]", part), pattern.parts))
-        paths = [path for match in matches for path in _walk(match, output)]
-        if not paths:
+        paths = [path for match in matches for path in _walk(match, output, [Path(os.path.realpath(match))])]
+        if all(map(_is_an_empty_folder, paths)):
             empty.append(source)
+            continue
         for path in paths:
             first = found.setdefault(os.path.realpath(path), SourceFile(path, root, False))
             if path == pattern:
@@ -81,7 +86,7 @@ def _may_be_a_result(path: Path) -> bool:
     """A quick look, so that a log of a gigabyte is not read."""
     size_bytes = path.stat().st_size
     if not path.is_file():
-        return path.is_dir()  # One that could not be listed.
+        return path.is_dir() and not _is_an_empty_folder(path)  # One that could not be listed.
     if NO_RESULT.fullmatch(path.name) or (SIDE_OUTPUT.fullmatch(path.name) and not size_bytes):
         return False
     with suppress(EOFError, zlib.error, OSError):  # Reading it then gives the cause.
@@ -94,8 +99,14 @@ def _should_be_a_result(path: Path, text: str) -> bool:
     """Whether the file stands where a result would, and has the error that took its place."""
     if path.name.lower().endswith((".json", ".json.gz")):
         return not text.lstrip().startswith(("{", "[")) or (len(text) < 100 and not _is_json(text))
-    is_a_log = SIDE_OUTPUT.fullmatch(path.name) or path.suffix.lower() == ".log"
-    return bool(FAILED_TO_START.match(text.lstrip())) and not is_a_log
+    if SIDE_OUTPUT.fullmatch(path.name):
+        return False
+    text = text.strip()
+    first, last = text[:200].partition("\n")[0], text.rpartition("\n")[2][:200]
+    if FAILED_TO_START.match(last) or PIECE_OF_A_REPORT.search(text):
+        return True
+    # A log may begin with a warning, and go on.
+    return path.suffix.lower() != ".log" and (first.startswith("fio: ") or bool(FAILED_TO_START.match(first)))
 
 
 def _is_json(text: str) -> bool:
@@ -105,7 +116,14 @@ def _is_json(text: str) -> bool:
     return False
 
 
-def _walk(path: Path, output: Path) -> Iterator[Path]:
+def _is_an_empty_folder(path: Path) -> bool:
+    with suppress(OSError):
+        return not any(path.iterdir())
+    return False
+
+
+def _walk(path: Path, output: Path, trees: list[Path]) -> Iterator[Path]:
+    """Yield files, run folders and empty folders. A link to a folder is followed unless it overlaps one of `trees`."""
     if not path.is_dir() or RunFolder(path).exists():
         yield path
         return
@@ -114,7 +132,14 @@ def _walk(path: Path, output: Path) -> Iterator[Path]:
     except OSError:
         yield path  # Reading it then gives the cause.
         return
+    if not (children or output.is_relative_to(path)):
+        yield path
     for child in children:
-        loops = child.is_symlink() and child.is_dir() and not RunFolder(child).exists()
-        if not (child.name.startswith(".") or loops or child == output):
-            yield from _walk(child, output)
+        if child.name.startswith(".") or child == output:
+            continue
+        if child.is_symlink() and child.is_dir() and not RunFolder(child).exists():
+            target = child.resolve()
+            if any(target.is_relative_to(tree) or tree.is_relative_to(target) for tree in trees):
+                continue
+            trees.append(target)
+        yield from _walk(child, output, trees)

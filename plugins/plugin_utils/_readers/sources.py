@@ -117,6 +117,7 @@ def _add_foreign(sources: Sources, files: Sequence[SourceFile], layout: Layout |
     batches = in_batches(lambda batch: list(map(read_file, batch)), fitting, FILES_A_BATCH, show, "Read {} of {} files")
     outcomes = zip(fitting, (each for batch in batches for each in batch), strict=True)
     read = {file: outcome for file, outcome in outcomes if outcome is not None}
+    read |= _in_place_of_results(fitting, read)
     guesses, foreign = {} if layout else guessed_hosts([file.path for file in read]), ForeignFiles()
     with_results: set[str] = set()
     for file, outcome in read.items():
@@ -134,6 +135,19 @@ def _add_foreign(sources: Sources, files: Sequence[SourceFile], layout: Layout |
         sources.unreadable[printable(file.path.name)] = printable(f"{file.path} does not fit fleet_report_layout")
     sources.notes += _notes_on_files(files, fitting, read, bool(layout))
     sources.notes += [f"{join_names(names)}: {note}." for note, names in by_text(foreign.notes).items()]
+
+
+def _in_place_of_results(
+    files: Sequence[SourceFile], read: dict[SourceFile, FilePoints | str]
+) -> dict[SourceFile, str]:
+    """Fail the files that are no results, though at least half of the files of their name are."""
+    results = Counter(file.path.name for file, outcome in read.items() if isinstance(outcome, FilePoints))
+    others = Counter(file.path.name for file in files if file not in read)
+    return {
+        file: printable(f"{file.path}: it is no result, unlike the files of this name in other folders")
+        for file in files
+        if file not in read and results[file.path.name] >= others[file.path.name]
+    }
 
 
 def _notes_on_files(
