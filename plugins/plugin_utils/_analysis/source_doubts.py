@@ -17,7 +17,7 @@ def with_doubts(limit: Limit, outcome: CheckOutcome, results: Sequence[DriveResu
         return outcome
     if not limit["metric"].endswith("_ns"):
         doubt = max(result.rate_doubt for result in results)
-        return {**outcome, "result": UNDECIDED, "reason": doubt} if doubt and limit["scope"] == "drive" else outcome
+        return {**outcome, "result": UNDECIDED, "reason": doubt} if doubt else outcome
     totals = [(result.total_latency, result.figures) for result in results if result.total_latency]
     ios = sum(figures.ios for _total, figures in totals)
     if limit["max"] is None or len(totals) < len(results) or not ios:

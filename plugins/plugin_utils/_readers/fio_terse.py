@@ -11,28 +11,44 @@ from .fio_json import INTERRUPTED
 from .jobs import DirectionStats, Job, Latency, Reading, ToolRun
 
 START = re.compile(r"^(?:([345]);(fio-[^;\n]*)|2);([^;\n]*);(\d{1,9});(\d{1,9});(\d+;\d+;\d+;\d+;.*)", re.MULTILINE)
+LINE = re.compile(r"^(?:[345];fio-|2;).*", re.MULTILINE)
 FIELDS, MORE_IN_VERSION_5 = 41, 6  # For each direction.
 AFTER_THE_DIRECTIONS = 34  # CPU use and the distributions. The disks' figures follow.
 NOTE = (
     "terse output shows no options, no sync latency and whole microseconds only. "
     "Its percentiles are taken for completion latency"
 )
+NOT_ADDED = "its terse lines do not show whether jobs of one name ran at the same time, so they count as repeats"
+ON_THE_WAY = "terse lines that a later one continues were taken for those of --status-interval, and left out"
 
 
 def read_fio_terse(text: str) -> Reading:
     reading, disks_before = Reading(), None
-    for found in START.finditer(text):
+    for line in LINE.findall(text):
+        found = START.match(line)
+        if not found:
+            reading.damage += [] if line.startswith("2;") else [f"the terse line {line[:60]!r} is cut short or damaged"]
+            continue
         try:
             job, disks = _job(found)
         except (ValueError, IndexError) as error:
             reading.damage.append(f"the terse line of the job {found[3][:60]} is cut short or damaged ({error})"[:300])
             continue
         # The lines of one report end alike, and their groups never go back.
-        if disks != disks_before or job.group < reading.runs[-1].jobs[-1].group:
+        is_new = disks != disks_before or job.group < reading.runs[-1].jobs[-1].group
+        # Without the disks' figures, the lines of all reports end alike.
+        if not (is_new or disks) and any(
+            (job.name, job.group) == (old.name, old.group) for old in reading.runs[-1].jobs
+        ):
+            is_new = True
+            reading.notes.append(NOT_ADDED)
+        if is_new:
             reading.runs.append(ToolRun([], found[2] or "", interrupted=INTERRUPTED in text))
         reading.runs[-1].jobs.append(job)
         disks_before = disks
-    reading.runs = list(_last_reports(reading.runs))
+    last = list(_last_reports(reading.runs))
+    reading.notes += [ON_THE_WAY] if len(last) < len(reading.runs) else []
+    reading.runs = last
     reading.notes += [NOTE] if reading.runs else []
     return reading
 
@@ -41,11 +57,26 @@ def _last_reports(runs: list[ToolRun]) -> Iterator[ToolRun]:
     """Leave out what --status-interval printed on the way. A later report has the same jobs, which have run longer."""
     for run, following in zip(runs, [*runs[1:], ToolRun([])], strict=False):
         pairs = list(zip(run.jobs, following.jobs, strict=False))
-        goes_on = len(run.jobs) == len(following.jobs) and all(
-            old.name == new.name and _ios(new) >= _ios(old) for old, new in pairs
+        goes_on = len(run.jobs) == len(following.jobs) and all(_may_contain(new, old) for old, new in pairs)
+        # A slower repeat of a fixed size is longer too, but it has no more I/Os than the rounding of its rate gives.
+        has_grown = any(
+            new.runtime_s > old.runtime_s + 0.05 and _ios(new) > 1.005 * _ios(old) + new.runtime_s for old, new in pairs
         )
-        if not (goes_on and any(new.runtime_s > old.runtime_s + 0.05 for old, new in pairs)):
+        if not (goes_on and has_grown):
             yield run
+
+
+def _may_contain(new: Job, old: Job) -> bool:
+    """Whether the later figures can include the earlier ones. An error stays, and the extremes only move apart."""
+    for direction, was in old.directions.items():
+        now = new.directions.get(direction)
+        if not now or now.ios < was.ios:
+            return False
+        for kind in was.latencies.keys() & now.latencies.keys():
+            (low_ns, high_ns), (min_ns, max_ns) = was.latencies[kind].extent_ns, now.latencies[kind].extent_ns
+            if min_ns > low_ns or max_ns < high_ns:
+                return False
+    return old.name == new.name and old.error in ("", new.error)
 
 
 def _ios(job: Job) -> int:

@@ -18,6 +18,7 @@ SERVER = re.compile(r"<([^<> ]+)>(?: |$)")
 PROGRESS = re.compile(r"^Jobs: \d+ \(f=\d+\)(?::.*\])?")
 HEADER = re.compile(r"(.+): \(g=(\d{1,9})\): rw=(\w+), bs\S*?=(.*), ioengine=(\S+), iodepth=(\d+)")
 RESULT = re.compile(r"(.+): \(groupid=(\d{1,9}), jobs=(\d{1,9})\): err= ?(\d+)(.*): pid=(\d{1,9})(?:: (.*))?")
+STARTING = re.compile(r"Starting (\d{1,9}) (?:thread|process)(?:s? and (\d{1,9}) process)?")
 DIRECTION_LINE = re.compile(r"(read|write|trim|mixed) ?: .*\b(?:IOPS|iops)= *" + f"({NUMBER})")
 BANDWIDTH = re.compile(rf"(?:BW|bw)= *({NUMBER})(i?)")
 RUNTIME = re.compile(r"(\d{1,15})msec")
@@ -41,6 +42,8 @@ class TextRun:
     reports: list[list[list[str]]] = field(default_factory=list)  # Each report's jobs' lines.
     senders: list[set[str]] = field(default_factory=list)  # The servers that printed a line before each report.
     servers: int = 0
+    started: int = 0  # How many jobs fio said that it starts.
+    has_ended: bool = False  # Whether the summary of the groups follows the last job.
     version: str = ""
     interrupted: bool = False
 
@@ -53,6 +56,10 @@ def read_fio_text(text: str) -> Reading:
         reported = {job.group for job in run.jobs} if run else set()
         if lacking := [name for name, group in printed.headers if group not in reported]:
             reading.damage.append(f"fio began the job {lacking[0]}, and the file has no result for it")
+        elif run and not (printed.has_ended or printed.servers):
+            begun, found = max(printed.started, len(printed.headers)), sum(job.members or 1 for job in run.jobs)
+            if found < begun:
+                reading.damage.append(f"fio began {begun} jobs, and the report is cut short after {found}")
     return reading
 
 
@@ -84,6 +91,9 @@ def _runs(text: str) -> Iterator[TextRun]:
             job, closed = None, True
         elif job is not None:
             job.append(line)
+        if starting := STARTING.match(line):
+            printed.started = int(starting[1]) + int(starting[2] or 0)
+        printed.has_ended = closed
         printed.servers += greeting
         printed.interrupted |= INTERRUPTED in line
         if version := re.search(r"(?:^|fio=)(fio-\d[\w.-]*)", line):
@@ -170,13 +180,15 @@ def _direction_stats(lines: list[str], iops: str, count: int) -> DirectionStats:
     return DirectionStats(rate, round(_scaled(bandwidth[1], 1024 if binary else 1000)), count, runtime_s, latencies)
 
 
-def _syncs(lines: list[str], ios: int, runtime_s: float) -> DirectionStats | None:
+def _syncs(lines: list[str], ios: int, runtime_s: float) -> DirectionStats:
     """fio's count leaves out fdatasync(), but every sync shows as a depth, so those add up to over 100%."""
     counted = next((int(found[1]) for found in map(SYNCS_ISSUED.match, lines) if found), 0)
     depths = next((line for line in lines if line.startswith("IO depths")), "")
     beyond = sum(map(float, re.findall(r"=(\d{1,9}\.\d)%", depths))) / 100 - 1
     latency = _latencies(lines, counted or max(round(ios * beyond), 1)).get("total")
-    return sync_stats(latency, runtime_s) if latency else None
+    if not latency:
+        raise ValueError("it has syncs without their latency")
+    return sync_stats(latency, runtime_s)
 
 
 def _latencies(lines: list[str], count: int) -> dict[str, Latency]:

@@ -16,7 +16,7 @@ Phase = tuple[int, str, str]
 
 SEVERAL_DEVICES = "several devices"
 DEVICE_PATHS = ("/dev/", "\\\\.\\", "trtype=")
-DEVICE_NAME = re.compile(r"(?<![a-z0-9])(nvme\d+(?:n\d+)?|sd[a-z]{1,2}|pmem\d+)(?![a-z0-9])")
+DEVICE_NAME = re.compile(r"(?<![a-z0-9])(nvme\d+(?:n\d+)?|sd[a-z]{1,2}|pmem\d+)(?![a-z0-9])", re.IGNORECASE)
 NEXT_PROCESS = 8  # fio starts the jobs that run together one after the other, so their ids are this close.
 MAY_BE_SEVERAL = "fio added up the jobs of a group, which may have been on several devices"
 MAY_BE_IN_TURN = "the output does not show whether the jobs that were added up ran at the same time"

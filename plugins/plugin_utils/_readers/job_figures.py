@@ -16,6 +16,7 @@ from .jobs import DirectionStats, Job
 
 BUFFERED = "its jobs do not use direct I/O, so they may have measured the page cache"
 SIMULATED = "the writes of a job that only verified were simulated, and are left out"
+MOSTLY_SUBMISSION = "most of its latency is submission, which its percentiles of completion latency leave out"
 VERIFIED = "a job read back what it wrote, so its rates are over both phases together"
 
 
@@ -105,4 +106,8 @@ def _latency_kind(directions: Sequence[DirectionStats], notes: list[str]) -> Lat
         notes.append("its completion latency is above its total latency, which is impossible, and was discarded")
         return "total"
     with_percentiles = [kind for kind in usable if all(stats.latencies[kind].has_percentiles for stats in directions)]
-    return next(iter(with_percentiles or usable), "none")
+    chosen: LatencyKind = next(iter(with_percentiles or usable), "none")
+    if chosen == "completion" and "total" in usable:
+        means_ns = ((stats.latencies["total"].mean_ns, stats.latencies[chosen].mean_ns) for stats in directions)
+        notes += [MOSTLY_SUBMISSION] if any(total > 2 * completion for total, completion in means_ns) else []
+    return chosen
