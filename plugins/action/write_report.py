@@ -34,7 +34,10 @@ class ActionModule(BenchAction, ActionBase):
         report = build_report(folder, fleet)
         ours = [row for row in report.summary["points"] if not row["foreign"]]
         worse_hosts = sorted({each.host for each in report.findings if each.host and each.code in WORSE_THAN_BEFORE})
-        folder.note(is_routine=bool(ours) and not report.summary["ladder"], worse_hosts=worse_hosts)
+        folder.note(
+            is_routine=bool(ours) and not (report.summary["ladder"] or report.summary["accepting"]),
+            worse_hosts=worse_hosts,
+        )
         # An attempt to attach that collected nothing must not displace the run in the archive.
         archives = bool(self.inputs["fleet_report_archive_host"] and (fleet.hosts or not own_run(self)))
         changed = self._says_something_new(folder, report)

@@ -13,7 +13,7 @@ from .._common.errors import BenchError
 from .._common.files import read_json
 
 RECORDS = ("run.json", "hosts/*.json", "lost/*.json")
-EVERYTHING = ("*.*", "hosts/*.json", "lost/*.json")
+EVERYTHING = ("*.*", "hosts/*.json", "lost/*.json", "drives/*.html")
 
 
 def zip_folders(folders: list[Path], patterns: tuple[str, ...], into: Path) -> None:

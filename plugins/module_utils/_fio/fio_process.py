@@ -17,7 +17,7 @@ from .._model.drive import Drive
 from .._model.durations import watchdog_limit_s
 from .._model.metrics import DirectionName
 from .._model.step import Step, is_pass, members_of, with_ramp, writes
-from .._model.step_kinds import is_point
+from .._model.step_kinds import VERIFY, is_point, kind_of
 from .._model.tool_result import ToolResult
 from .._model.workload import DIRECTIONS
 from .._tuning.hybrid import delay_files
@@ -26,7 +26,7 @@ from .fio_output import JOB_FILE, OUTPUT, check_data, last_report, read_blocks, 
 from .jobfile import Engine, descriptor_name, job_file
 from .pass_layouts import layouts_of
 
-WRITES_AND_DISCARDS = (4, 11)  # Fields of /sys/block/*/stat.
+READS, WRITES_AND_DISCARDS = 0, (4, 11)  # Fields of /sys/block/*/stat.
 RESET = "the drive's interrupt lines were replaced during {point}, as after a controller reset: see dmesg"
 
 
@@ -123,7 +123,8 @@ class DriveFio(Fio):
         if not all(system.read_int(f"{disk}/queue/iostats") for disk in disks):
             return []
         counts = (system.read(f"{disk}/stat").split() for disk in disks)
-        return [field for fields in counts for index, field in enumerate(fields) if index in WRITES_AND_DISCARDS]
+        places = (*WRITES_AND_DISCARDS, READS) if kind_of(self.step) is VERIFY else WRITES_AND_DISCARDS
+        return [field for fields in counts for index, field in enumerate(fields) if index in places]
 
     def results(self) -> list[ToolResult]:
         results, raised = super().results(), self._interrupts.raised()

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+import random
 from itertools import accumulate
 from typing import NamedTuple
 
 from .._model.drive import Drive
 from .._model.step import Step, is_pass, members_of, pass_bytes
+from .._model.step_kinds import VERIFY, kind_of
 from .._model.workload import fio_options, is_random
-from .job_layouts import UNIFORM_OFFSETS, FioJob, JobLayout, Options, check_covered, timed_layout_of
+from .job_layouts import UNIFORM_OFFSETS, VERIFYING, FioJob, JobLayout, Options, check_covered, timed_layout_of
 
 EACH_BLOCK_ONCE = {"random_generator": "lfsr", "randrepeat": 0, "norandommap": 1}  # It needs no map of the blocks.
 # A job fails if the generator's seed happens to be all ones, which is likely among a hundred small parts. fio
@@ -56,6 +58,26 @@ class Pass(JobLayout):
     def _tail(self) -> Options:
         tail_bytes = self._span_bytes - self._body_bytes
         return {"bs": tail_bytes, "offset": self._body_bytes, "size": tail_bytes}
+
+
+class VerifiedPass(Pass):
+    """Writes every byte with checksums, and then reads it all back.
+
+    The reading jobs are apart from the writing ones, because one that does both keeps each of its blocks in memory.
+    """
+
+    def global_options(self) -> Options:
+        # Each run has its headers elsewhere in a block, so what an earlier one wrote cannot pass for a lost write.
+        return {**VERIFYING, "verify": "crc32c", "verify_offset": 8 * random.randrange(1, 50), "serialize_overlap": 0}
+
+    def jobs(self) -> list[Options]:
+        parts = [{**job, "verify_interval": 512 if "bs" in job else 4096} for job in super().jobs()]
+        jobs = [{**part, "do_verify": 0} for part in parts] + [{**part, "rw": "read"} for part in parts]
+        return [{**job, "wait_for": f"job{index - 1}"} if index else job for index, job in enumerate(jobs)]
+
+    def check(self, job: FioJob) -> None:
+        super().check(job)
+        check_covered(job["read"]["io_bytes"], self._pass_bytes)
 
 
 class RandomWrites(Pass):
@@ -169,6 +191,8 @@ class Sprandom(RandomOrder):
 
 
 def pass_layout_of(step: Step, drive: Drive) -> Pass:
+    if kind_of(step) is VERIFY:
+        return VerifiedPass(step, drive)
     if "spare_percent" in step:
         return Sprandom(step, drive)
     if "random_percent" in step:

@@ -10,7 +10,7 @@ from .drive import Drive, is_optane
 from .metrics import DirectionName
 from .regions import bytes_to_size
 from .step import Step, is_pass, members_of, pages, pass_bytes, sized_for, span_bytes, uses_spdk
-from .step_kinds import FORMAT, kind_of
+from .step_kinds import FORMAT, VERIFY, kind_of
 from .workload import Workload, directions_of, is_random, number_of, verifies
 
 FORMAT_S = 420  # A P4800X's.
@@ -73,7 +73,7 @@ def untimed_bytes(step: Step, drive: Drive) -> int:
         return drive["size_bytes"]
     if not is_pass(step):
         return workload.get("bursts", 0) * workload.get("burst_bytes", 0)
-    return max(pass_bytes(step, drive) - step.get("done_bytes", 0), 0)
+    return max((2 if kind_of(step) is VERIFY else 1) * pass_bytes(step, drive) - step.get("done_bytes", 0), 0)
 
 
 def most_bytes_per_s(workload: Workload, direction: DirectionName, io_s: float) -> float:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, TypedDict
 
-KindName = Literal["format", "discard", "fill", "layout", "round", "point"]  # As plans and records store them.
+KindName = Literal[
+    "format", "discard", "fill", "layout", "verify", "round", "point"
+]  # As plans and records store them.
 
 
 class StepKind(NamedTuple):
@@ -25,11 +27,13 @@ DISCARD = StepKind("discard", preconditions=True, prepares_contents=True, moves_
 FILL = StepKind("fill", preconditions=True, prepares_contents=True, moves_data=True)
 # Writes a scratch file once, so that it has its blocks.
 LAYOUT = StepKind("layout", preconditions=False, prepares_contents=True, moves_data=True)
+# Writes the whole drive with checksums and reads it back, before anything else.
+VERIFY = StepKind("verify", preconditions=False, prepares_contents=False, moves_data=True)
 # One timed round of random writes on the way to the steady state.
 ROUND = StepKind("round", preconditions=True, prepares_contents=True, moves_data=True)
 POINT = StepKind("point", preconditions=False, prepares_contents=False, moves_data=True)
 
-RUNNING_ORDER = (FORMAT, DISCARD, FILL, LAYOUT, ROUND, POINT)
+RUNNING_ORDER = (FORMAT, VERIFY, DISCARD, FILL, LAYOUT, ROUND, POINT)
 _BY_NAME = {kind.name: kind for kind in RUNNING_ORDER}
 
 

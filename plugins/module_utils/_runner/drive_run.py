@@ -27,7 +27,7 @@ from .._model.searches import unneeded
 from .._model.setting_state import UnsupportedError
 from .._model.steady_state import SteadyState, steady_state_of
 from .._model.step import Step, ages_flash, is_pass, members_of, uses_spdk, writes
-from .._model.step_kinds import DISCARD, FILL, FORMAT, ROUND, is_point, kind_of
+from .._model.step_kinds import DISCARD, FILL, FORMAT, ROUND, VERIFY, is_point, kind_of
 from .._model.tool_result import ToolResult
 from .._spdk.spdk_tools import Perf
 from .._tuning.hybrid import HybridSwitch
@@ -164,7 +164,7 @@ class DriveRun(TargetRun):
                 self.surprises += "planned_s" in whole.extra
             if found:
                 self._add_measurements(result, step, found)
-            elif isinstance(tool, Fio) and kind_of(step).moves_data:
+            elif isinstance(tool, Fio) and kind_of(step).moves_data and kind_of(step) is not VERIFY:
                 bytes_per_s = rate_of_pass(tool, self.pace)
                 self.pace = self.pace.corrected(step["workload"], bytes_per_s)
                 if ages_flash(step):

@@ -10,7 +10,7 @@ from .._fio.fio_process import Fio
 from .._model.drive import Drive
 from .._model.durations import Pace, step_length_s
 from .._model.step import Step
-from .._model.step_kinds import ROUND, kind_of
+from .._model.step_kinds import ROUND, VERIFY, kind_of
 
 REPORTS_A_STEP, LEAST_REPORT_S, MOST_REPORT_S = 100, 0.2, 300
 
@@ -34,7 +34,7 @@ class Preparing:
     def so_far(self, pace: Pace) -> tuple[Step, Pace]:
         """What is left of the step, and the pace as this step has corrected it."""
         writes = None if self.step["runtime_s"] else latest_writes(self._folder)
-        if not writes or not writes.written_bytes:
+        if not writes or not writes.written_bytes or kind_of(self.step) is VERIFY:  # Its reads would dilute the rate.
             return self.step, pace
         left: Step = {**self.step, "done_bytes": self.step.get("done_bytes", 0) + writes.written_bytes}
         return left, pace.corrected(self.step["workload"], writes.bytes_per_s)

@@ -91,6 +91,7 @@ def _changes(comparison: Comparison) -> Iterator[Finding]:
     for each in comparison.worse_drives:
         detail = describe_change(each) + ("" if each["paired"] else ", against the baseline's median drive")
         detail = f"{each['direction']} {detail}" if each["title"] != each["name"] else detail
+        detail = f"{each['model']}, {detail}"
         weight = max(each["ratio"], 1 / each["ratio"])
         finding = Finding(*kinds[each["result"]], each["host"], each["drive"], each["name"], detail, weight)
         other = worst.setdefault((each["host"], each["drive"], each["title"]), finding)

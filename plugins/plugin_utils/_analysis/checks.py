@@ -200,10 +200,24 @@ def finding_of(check: CheckEntry) -> Finding:
     if check["result"] != FAIL or not check["bounds"]:
         detail = f"{_requirement(check)}: {check['reason']}"
         return Finding(Code.LIMIT_UNDECIDED, f"undecided against {check['source']}", *where, detail)
-    low, high = check["bounds"]
-    weight = times_outside(check["min"], check["max"], (low, high))
-    detail = f"{_requirement(check)}, measured {measured(check)}"
-    return Finding(Code.LIMIT_MISSED, f"missed {check['source']}", *where, detail, weight)
+    detail = f"{_requirement(check)}, measured {measured(check)}, {size_of_miss(check)}"
+    return Finding(Code.LIMIT_MISSED, f"missed {check['source']}", *where, detail, _times_outside(check))
+
+
+def size_of_miss(check: CheckEntry) -> str:
+    """Say by how much a check is out of its limit. Empty if it is not."""
+    times = _times_outside(check)
+    if times <= 1 or not check["bounds"]:
+        return ""
+    is_over = check["max"] is not None and check["bounds"][0] > check["max"]
+    if times >= 2:
+        return f"{times:,.{1 if times < 10 else 0}f} times too {'high' if is_over else 'low'}"
+    share = times - 1 if is_over else 1 - 1 / times
+    return f"{share:.{1 if share < 0.1 else 0}%} too {'high' if is_over else 'low'}"
+
+
+def _times_outside(check: CheckEntry) -> float:
+    return times_outside(check["min"], check["max"], (check["bounds"][0], check["bounds"][1])) if check["bounds"] else 0
 
 
 def by_limit(checks: Sequence[CheckEntry]) -> dict[tuple[str, str], list[CheckEntry]]:
@@ -225,8 +239,6 @@ def worst_check(checks: Sequence[CheckEntry]) -> CheckEntry:
     """Pick the worst of one limit's checks: first by result, and then by the figure."""
 
     def order(check: CheckEntry) -> tuple[int, float]:
-        low, high = check["bounds"] or (0, 0)
-        distance = (-low if check["max"] is None else high) if check["bounds"] else -float("inf")
-        return (PASS, UNDECIDED, FAIL).index(check["result"]), distance
+        return (PASS, UNDECIDED, FAIL).index(check["result"]), _times_outside(check)
 
     return max(checks, key=order)

@@ -39,6 +39,7 @@ class DriveFacts(NamedTuple):
     events: list[str]  # What went wrong during the run, whatever the peers did.
     link_shortfall: float  # How many times faster the drive's own link would be.
     size_bytes: int = 0
+    model: str = ""
 
 
 def facts_of(drive: DriveSummary, system: Mapping[str, object]) -> DriveFacts:
@@ -69,6 +70,7 @@ def facts_of(drive: DriveSummary, system: Mapping[str, object]) -> DriveFacts:
             if (current := link.get(name))
         ),
         size_bytes=drive["size_bytes"],
+        model=drive["model"],
     )
 
 

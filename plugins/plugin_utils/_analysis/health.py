@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ...module_utils._common import units
 from ...module_utils._drives.ocp import OCP_FIELDS
+from .._config.health_rules import ALWAYS, HealthRules
 from .findings import Code, Finding
 from .report_format import DriveSummary
 
@@ -26,14 +28,12 @@ HEAT_COUNTERS = {
     "over_temperature_minutes": "too hot for {} min during the run",
     "throttling_events": "throttling events during the run: {}",
 }
-# Each error counter of the OCP log, with its name and how far it may rise in a run. The limits on blocks, end-to-end
-# errors and PCIe are those of OCP's own drive tests, ocp-diag-autoval-ssd.
-OCP_ERRORS = {
-    "bad_user_blocks": ("bad user blocks", 3),
-    "bad_system_blocks": ("bad system blocks", 3),
-    "uncorrectable_reads": ("uncorrectable reads", 0),
-    "end_to_end_errors": ("end-to-end errors", 2),
-    "pcie_correctable_errors": ("PCIe correctable errors", 50),
+OCP_ERRORS = {  # Each error counter of the OCP log, with its name.
+    "bad_user_blocks": "bad user blocks",
+    "bad_system_blocks": "bad system blocks",
+    "uncorrectable_reads": "uncorrectable reads",
+    "end_to_end_errors": "end-to-end errors",
+    "pcie_correctable_errors": "PCIe correctable errors",
 }
 
 Smart = Mapping[str, int]
@@ -65,16 +65,16 @@ class SmartReadings(NamedTuple):
     def events(self) -> list[str]:
         """Describe what went wrong between the readings, as possible causes of bad figures."""
         counters = {**HEAT_COUNTERS, "media_errors": "new media errors: {}"}
-        counters |= {counter: f"new {name}: {{}}" for counter, (name, _most) in OCP_ERRORS.items()}
+        counters |= {counter: f"new {name}: {{}}" for counter, name in OCP_ERRORS.items()}
         found = [text.format(rise) for counter, text in counters.items() if (rise := self.increase(counter)) > 0]
         warning = self.last["critical_warning"]
         return [*found, f"SMART critical warning {warning:#04x}"] if warning else found
 
 
-def health_of(drive: DriveSummary) -> Iterator[Finding]:
+def health_of(drive: DriveSummary, rules: HealthRules = ALWAYS) -> Iterator[Finding]:
     """Yield the findings on a drive's health, and on readings that it lacks."""
     before, after = drive["smart_before"], drive["smart_after"]
-    found = list(_problems(readings)) if (readings := SmartReadings.of(drive)) else []
+    found = [*_problems(readings), *_by_rules(readings, rules)] if (readings := SmartReadings.of(drive)) else []
     was_used = drive["kind"] == "nvme" and any(step["status"] == "done" for step in drive["steps"])
     if was_used and "driver" in drive:
         found.append(Finding(Code.SMART_NOT_READ, "SMART is not read on Windows, so health is not judged"))
@@ -113,22 +113,33 @@ def _problems(readings: SmartReadings) -> Iterator[Finding]:
     elif errors := last["media_errors"]:
         detail = units.counted(errors, "error")
         yield Finding(Code.OLD_MEDIA_ERRORS, "had media errors before this run", detail=detail, weight=errors)
-    yield from _ocp_errors(readings)
     if (used := last.get("used_percent", 0)) >= 100:
         yield Finding(Code.WORN_OUT, "worn out", detail=f"{used}% of its rated endurance is used", weight=used)
     if any(readings.increase(counter) > 0 for counter in HEAT_COUNTERS):
         yield Finding(Code.OVERHEATED, "throttled, or was too hot, during the run")
 
 
-def _ocp_errors(readings: SmartReadings) -> Iterator[Finding]:
-    for counter, (name, most) in OCP_ERRORS.items():
-        if (rise := readings.increase(counter)) > 0:
-            detail = f"{name} {readings.first[counter]:,} -> {readings.last[counter]:,}"
-            if rise > most:
-                detail += f", and {most} more are allowed" if most else ""
-                yield Finding(Code.TOO_MANY_ERRORS, "too many errors during the run", detail=detail, weight=rise)
-            else:
-                yield Finding(Code.ERRORS_ROSE, "a few errors during the run", detail=detail, weight=rise)
+def _by_rules(readings: SmartReadings, rules: HealthRules) -> Iterator[Finding]:
+    """A rule on a field that the drive does not have says nothing."""
+    for field, rule in rules.items():
+        values, name = [log[field] for log in readings if field in log], OCP_ERRORS.get(field, field)
+        if values and min(values) < rule.get("min", -math.inf):
+            yield Finding(
+                Code.HEALTH_RULE, "breaks a health rule", detail=f"{name} {min(values):,}, under {rule['min']:,}"
+            )
+        if values and max(values) > rule.get("max", math.inf):
+            yield Finding(
+                Code.HEALTH_RULE, "breaks a health rule", detail=f"{name} {max(values):,}, over {rule['max']:,}"
+            )
+        rise = values[1] - values[0] if len(values) == 2 else 0
+        detail = f"{name} {values[0]:,} -> {values[1]:,}" if rise > 0 else ""
+        if rise > rule.get("rise", math.inf):
+            detail += f", and {rule['rise']} more are allowed" if rule["rise"] else ""
+            code = Code.TOO_MANY_ERRORS if field in OCP_ERRORS else Code.HEALTH_RULE
+            text = "too many errors during the run" if field in OCP_ERRORS else "breaks a health rule"
+            yield Finding(code, text, detail=detail, weight=rise)
+        elif rise > 0 and field in OCP_ERRORS:
+            yield Finding(Code.ERRORS_ROSE, "a few errors during the run", detail=detail, weight=rise)
 
 
 def new_media_errors(readings: SmartReadings, when: str) -> Finding:

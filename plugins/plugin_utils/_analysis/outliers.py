@@ -59,6 +59,8 @@ def find_outliers(results: Sequence[DriveResult], pages: bool = False) -> list[O
             found.setdefault(index, []).append(deviation)
     if not found:
         return []
+    if len(results) == len(found) == 2:  # Each is worse in something, and they cannot both be the odd one.
+        del found[min(found, key=lambda index: max(each.ratio for each in found[index]))]
     peers = Peers([result.facts for result in results])
     few_lack_cores = 2 * sum(result.cpu_limited for result in results) <= len(results)
     return [_outlier(results[index], deviations, peers, few_lack_cores) for index, deviations in found.items()]

@@ -5,10 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ...module_utils._common import units
+from .._config.health_rules import HealthRules, rules_in_force
 from .._results.run_folder import RunFolder
 from .._stats.intervals import ASSUMPTIONS
+from .acceptance import acceptance_findings
 from .against_baseline import judge_against_baseline
 from .attention import drives_to_look_at
+from .comparisons import comparisons_of
 from .completeness import completeness_findings, missing_hosts
 from .findings import Finding, failing, summarised, verdict_of, with_verdicts, worst_first
 from .fleet import Fleet
@@ -28,6 +31,7 @@ class Report:
     summary: ReportSummary  # The content of report.json.
     rows: list[Row]  # With every drive's figures, which are too many for the summary.
     findings: list[Finding]  # Worst first.
+    health_rules: HealthRules
 
     @property
     def failing(self) -> list[Finding]:
@@ -47,10 +51,15 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
     ladder = ladder_of(fleet)
     checks, limit_findings = judge_against_limits(manifest, fleet, rows)
     baseline, baseline_findings = judge_against_baseline(manifest, fleet)
+    accepting = manifest["criteria"]["accepting"]
+    rules, fail_on = rules_in_force(manifest["criteria"]["health"], accepting), manifest["fail_on"]
+    if accepting:
+        fail_on = "incomplete"
     findings = worst_first(
         [
             *completeness_findings(manifest, fleet, losses),
-            *(finding for drive in drives for finding in health_of(drive)),
+            *(finding for drive in drives for finding in health_of(drive, rules)),
+            *(acceptance_findings(drives, checks) if accepting else ()),
             *limit_findings,
             *baseline_findings,
             *warnings_of(manifest, fleet, rows, ladder, hosts_reported),
@@ -63,8 +72,9 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
         "started": manifest["started"],
         "finished": units.now(),
         "verdict": verdict_of(findings),
-        "fail_on": manifest["fail_on"],
-        "failed_hosts": sorted({each.host for each in failing(findings, manifest["fail_on"]) if each.host}),
+        "fail_on": fail_on,
+        "accepting": accepting,
+        "failed_hosts": sorted({each.host for each in failing(findings, fail_on) if each.host}),
         "reasons": summarised(failing(findings, "incomplete"), len(drives)),
         "warnings": summarised((each for each in findings if each.code.severity == "warning"), len(drives)),
         "findings": [finding.as_dict() for finding in findings],
@@ -78,6 +88,7 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
         "unpooled": [row.summary for row in rows if row.pool.in_use],
         "intervals_assume": ASSUMPTIONS,
         "suites": suites_of(fleet, manifest["criteria"]["lines"]),
+        "comparisons": comparisons_of([row.pool for row in rows], groups),
         "overheads": overheads_of(fleet),
         "ladder": ladder,
         "checks": checks,
@@ -88,4 +99,4 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
         "drives": with_verdicts(drives, findings, lacks_baseline),
         "left_out": [drive for each in hosts.values() for drive in each.left_out],
     }
-    return Report(summary, rows, findings)
+    return Report(summary, rows, findings, rules)

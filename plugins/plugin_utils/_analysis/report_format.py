@@ -384,6 +384,31 @@ class SuiteEntry(TypedDict):
     unsupported: list[UnsupportedPoints]
 
 
+# Comparisons
+
+
+class ComparedFigure(TypedDict):
+    typical: float
+    least: float
+    most: float
+    ratio: float | None
+    interval: list[float] | None
+
+
+class ComparedSide(TypedDict):
+    name: str
+    conditions: str
+    drives: int
+    figures: dict[Metric, ComparedFigure]
+
+
+class ComparisonEntry(TypedDict):
+    title: str
+    by: str
+    within: str | None
+    sides: list[ComparedSide]
+
+
 # SPDK beside the kernel
 
 
@@ -413,6 +438,7 @@ class ReportSummary(RowTables):
     finished: str
     verdict: Verdict
     fail_on: FailOn
+    accepting: bool
     failed_hosts: list[str]
     reasons: list[str]
     warnings: list[str]
@@ -421,6 +447,7 @@ class ReportSummary(RowTables):
     attention: list[AttentionEntry]
     intervals_assume: str
     suites: list[SuiteEntry]
+    comparisons: list[ComparisonEntry]
     overheads: list[OverheadEntry]
     ladder: LadderEntry | None
     checks: list[CheckEntry]

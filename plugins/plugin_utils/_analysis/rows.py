@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from ...module_utils._common.strings import natural_order
 from ...module_utils._model.workload import is_buffered
 from .._common.cores import in_parallel
+from .._config.criteria import RECORDED
 from .._stats.distribution import Distribution, Total
 from .._stats.figures import Figures
 from .._stats.intervals import SECTIONS
@@ -164,7 +165,7 @@ def build_row(pool: Pool, groups: Groups) -> Row:
 
 
 def peer_groups(results: Sequence[DriveResult], groups: Groups) -> list[list[DriveResult]]:
-    """Split the drives into peers: those whose hosts agree in every variable of fleet_report_group_by."""
+    """Split the drives into peers: those that agree in every variable of fleet_report_group_by."""
     if not groups:
         return [list(results)]
     found: dict[tuple[tuple[str, str], ...], list[DriveResult]] = {}
@@ -174,7 +175,14 @@ def peer_groups(results: Sequence[DriveResult], groups: Groups) -> list[list[Dri
 
 
 def _groups_of(result: DriveResult, groups: Groups) -> tuple[tuple[str, str], ...]:
-    return tuple((variable, values.get(result.host, UNSET_GROUP)) for variable, values in groups.items())
+    return tuple((variable, group_of(result, variable, groups) or UNSET_GROUP) for variable in groups)
+
+
+def group_of(result: DriveResult, variable: str, groups: Groups) -> str:
+    """The value of the host's variable or, if no host has one of that name, of what was recorded."""
+    if groups[variable] or variable not in RECORDED:
+        return groups[variable].get(result.host, "")
+    return result.facts.model if variable == "model" else result.facts.settings.get(RECORDED[variable], "")
 
 
 def _drive(result: DriveResult) -> DriveFigures:

@@ -12,7 +12,7 @@ from .._results.run_folder import RunFolder
 from .action import BenchAction
 from .awx import extra_variables
 
-JUDGED_BY = tuple(f"fleet_report_{name}" for name in ("spec", "limits", "baseline", "max_missing", "fail_on"))
+JUDGED_BY = tuple(f"fleet_report_{name}" for name in ("spec", "limits", "baseline", "max_missing", "fail_on", "health"))
 
 
 def read_judging(
@@ -65,6 +65,8 @@ def _read(
     criteria = read_criteria(inputs, hosts, groups)
     if len({own["fleet_report_baseline"] for own in hosts.values()}) > 1:
         raise BenchError("fleet_report_baseline differs by host, and a run has one baseline. Set it for all hosts.")
+    if len({repr(own["fleet_report_health"]) for own in hosts.values()}) > 1:
+        raise BenchError("fleet_report_health differs by host, and a run has one set of rules. Set it for all hosts.")
     is_strict = any(own["fleet_report_fail_on"] == "incomplete" for own in (inputs, *hosts.values()))
     _check_archive(inputs)
     if criteria["baseline"] and criteria["baseline"] != PREVIOUS:
@@ -110,6 +112,8 @@ def read_judging_again(action: BenchAction, folder: RunFolder, hosts: Iterable[s
             "lines": limits("spec", of_spec=True) + limits("limits", of_spec=False),
             "baseline": newer("baseline", new["baseline"], old["baseline"]),
             "groups": newer("group_by", new["groups"], old["groups"]),
+            "health": newer("health", new["health"], old["health"]),
+            "accepting": new["accepting"] or old["accepting"],
         },
         "max_missing": newer("max_missing", judging["max_missing"], stored["max_missing"]),
         "fail_on": newer("fail_on", judging["fail_on"], stored["fail_on"], judging["fail_on"] == "incomplete"),

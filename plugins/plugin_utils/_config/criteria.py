@@ -20,12 +20,16 @@ from ...module_utils._model.step_kinds import is_point
 from ...module_utils._model.workload import rows_of
 from .._common.file_content import read_text
 from .._common.text import by_text, join_names
+from .health_rules import HealthRules, read_health_rules
 from .inputs import ROLES, UNSET, Inputs, as_bool, as_choice, check_keys, suggestion
 from .quantities import as_limit
 
 SPECS = ROLES / "fleet_report" / "files" / "specs"
 KEYS = ("point", "metric", "min", "max", "model", "direction", "scope", "needs_polling")
 PREVIOUS = "previous"  # As a baseline: the latest run on the archive host.
+# What fleet_report_group_by takes besides the hosts' variables, each with its name among a drive's facts.
+RECORDED = {"model": "model", "firmware": "firmware", "kernel": "kernel", "cpu_model": "CPU", "bios": "BIOS"}
+RECORDED |= {"governor": "governor", "numa_node": "NUMA node", "link_width": "link width", "link_speed": "link speed"}
 LARGEST_SPEC_BYTES = 100_000
 
 Scope = Literal["drive", "fleet"]
@@ -48,7 +52,9 @@ class Limit(TypedDict):
 class Criteria(TypedDict):
     lines: list[Limit]  # The limits, from the spec and the user's. Stored runs have this key.
     baseline: str | None
-    groups: dict[str, dict[str, str]]  # For each variable, each host's value.
+    groups: dict[str, dict[str, str]]  # For each variable, each host's value. Empty for one that is recorded.
+    health: HealthRules  # The user's own.
+    accepting: bool
 
 
 class _SpecLoader(yaml.BaseLoader):
@@ -61,7 +67,7 @@ class _SpecLoader(yaml.BaseLoader):
 
 
 def no_criteria() -> Criteria:
-    return {"lines": [], "baseline": None, "groups": {}}
+    return {"lines": [], "baseline": None, "groups": {}, "health": {}, "accepting": False}
 
 
 def read_criteria(inputs: Inputs, hosts: Mapping[str, Inputs], stored: Mapping[str, Mapping[str, str]]) -> Criteria:
@@ -71,6 +77,8 @@ def read_criteria(inputs: Inputs, hosts: Mapping[str, Inputs], stored: Mapping[s
         "lines": limits_of(hosts),
         "baseline": baseline if baseline in (None, PREVIOUS) else os.path.abspath(os.path.expanduser(baseline)),
         "groups": {str(name): _values(str(name), hosts, stored) for name in inputs["fleet_report_group_by"]},
+        "health": read_health_rules(inputs),
+        "accepting": inputs["fleet_report_accept"],
     }
 
 
@@ -169,6 +177,9 @@ def _values(variable: str, hosts: Mapping[str, Inputs], stored: Mapping[str, Map
         value = own.other(variable)
         if value is not UNSET and value is not None:
             values[host] = str(value)
-    if hosts and not values:
-        raise BenchError(f"fleet_report_group_by: none of these hosts has a variable {variable!r}.")
+    if hosts and not values and variable not in RECORDED:
+        raise BenchError(
+            f"fleet_report_group_by: none of these hosts has a variable {variable!r}. "
+            f"Of what is recorded, it takes {', '.join(RECORDED)}."
+        )
     return values

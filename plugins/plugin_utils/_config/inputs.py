@@ -130,6 +130,14 @@ def as_list(value: object, where: str, separator: str = r"[,\n]") -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+def as_mapping(value: object, where: str, example: str) -> dict[str, Any]:
+    """Read a dictionary, also from a survey's text. `example` goes on from "must map"."""
+    (mapping,) = as_list(value, where) if isinstance(value, str) and value[:1] == "{" else [value]
+    if not isinstance(mapping, dict):
+        raise BenchError(f"{where} must map {example}.")
+    return mapping
+
+
 class Inputs:
     def __init__(self, lookup: Callable[[str], object]) -> None:
         """`lookup` gives a variable's templated value, or UNSET."""

@@ -16,7 +16,7 @@ from ...module_utils._model.metrics import Charted, DirectionName
 from ...module_utils._model.plan import Curve, Search, Suite
 from ...module_utils._model.step import Step, members_of
 from ...module_utils._model.workload import MMAP, PMBENCH, Workload
-from .inputs import ROLES, SPEC_LOADER, Inputs, as_bool, as_choice, as_int, as_list, as_seconds, check_keys
+from .inputs import ROLES, SPEC_LOADER, Inputs, as_bool, as_choice, as_int, as_list, as_mapping, as_seconds, check_keys
 from .job_files import read_job_files
 from .point_names import NAME
 from .points import SHORTEST_S, read_point
@@ -77,10 +77,9 @@ def read_matrix(inputs: Inputs, suite_names: list[Any] | None = None) -> Matrix:
 
 
 def _known_suites(inputs: Inputs) -> dict[str, Any]:
-    given = inputs["fio_matrix_own_suites"]
-    (own,) = as_list(given, "fio_matrix_own_suites") if isinstance(given, str) and given[:1] == "{" else [given]
-    if not isinstance(own, dict):
-        raise BenchError("fio_matrix_own_suites must map each name to its suite: {mine: {points: [...]}}.")
+    own = as_mapping(
+        inputs["fio_matrix_own_suites"], "fio_matrix_own_suites", "each name to its suite: {mine: {points: [...]}}"
+    )
     for name in own:
         if name in BUILT_IN or not NAME.fullmatch(name):
             raise BenchError(

@@ -13,7 +13,7 @@ from ...module_utils._model.step import Step, members_of, pages, repeated, span_
 from ...module_utils._model.step_kinds import DISCARD, ROUND, RUNNING_ORDER, kind_of
 from ...module_utils._model.workload import is_buffered, is_random, trims, verifies
 from .._config.suites import Matrix
-from .preconditioning import STEADY_SEARCH, Preconditioning, fill_level, format_step, layout_step
+from .preconditioning import STEADY_SEARCH, Preconditioning, fill_level, format_step, layout_step, verify_step
 
 MOST_STEPS = 10_000
 
@@ -59,7 +59,8 @@ def _steps_for(target: Target, how: Preconditioning, points: list[Step]) -> list
     for point in (member for step in points for member in members_of(step)):
         _check_fits(point, drive, format_to or drive["sector_bytes"])
     method = [] if how.finds_state_kept(target) else how.steps(how.method_for(drive))
-    return [*([format_step(format_to)] if format_to else []), *_preparations(drive, method, points), *points]
+    first = [format_step(format_to)] if format_to else []
+    return [*first, *[verify_step()] * how.verifies, *_preparations(drive, method, points), *points]
 
 
 def _merged(steps_by_drive: Mapping[str, list[Step]]) -> list[Step]:

@@ -10,7 +10,7 @@ from ...module_utils._model.plan import Search
 from ...module_utils._model.searches import WINDOW
 from ...module_utils._model.steady_state import LEAST_DRIVE_WRITES
 from ...module_utils._model.step import Step, new_step
-from ...module_utils._model.step_kinds import DISCARD, FILL, FORMAT, LAYOUT, ROUND
+from ...module_utils._model.step_kinds import DISCARD, FILL, FORMAT, LAYOUT, ROUND, VERIFY
 from ...module_utils._model.workload import plain_workload
 from .._config.inputs import Inputs, as_int, as_seconds
 from .._config.points import SHORTEST_S
@@ -33,6 +33,7 @@ class Preconditioning(NamedTuple):
     round_s: float = 60
     sector_bytes: int | None = None  # To format to.
     sprandom: bool = False  # Whether `steady` uses fio's option of that name.
+    verifies: bool = False  # Whether each drive is first written whole and read back, which ends any earlier state.
 
     def method_for(self, drive: Drive) -> str:
         if self.method != "auto":
@@ -48,7 +49,7 @@ class Preconditioning(NamedTuple):
 
     def finds_state_kept(self, target: Target) -> bool:
         """Whether `auto` can leave the drive out, because it is still as an earlier run's preconditioning left it."""
-        is_kept = target["state"] == self.method_for(target["drive"]) and not self.format_for(target)
+        is_kept = target["state"] == self.method_for(target["drive"]) and not (self.format_for(target) or self.verifies)
         return self.method == "auto" and is_kept
 
     def steps(self, method: str) -> list[Step]:
@@ -97,6 +98,7 @@ def read_preconditioning(inputs: Inputs) -> Preconditioning:
         as_seconds(inputs["precondition_round"], "precondition_round", SHORTEST_S),
         sector_bytes and int(sector_bytes.replace("4k", "4096")),
         inputs["precondition_sprandom"],
+        inputs["fleet_report_accept"],
     )
 
 
@@ -106,6 +108,10 @@ def fill_level(prefix: str, percent: int, stage: int) -> list[Step]:
 
 def format_step(sector_bytes: int) -> Step:
     return new_step("precondition:format", FORMAT, plain_workload("write", sector_bytes, [1]))
+
+
+def verify_step() -> Step:
+    return new_step("accept:verify", VERIFY, plain_workload("write", FILL_BYTES, [32]))
 
 
 def layout_step() -> Step:

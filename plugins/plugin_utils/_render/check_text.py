@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
-from .._analysis.checks import by_limit, measured, worst_check
+from .._analysis.checks import by_limit, measured, size_of_miss, worst_check
 from .._analysis.report_format import UNDECIDED, CheckEntry, CheckResult
 from .._analysis.wording import name_of
+from .._common.text import by_text, join_names
 
 
 class LimitLine(NamedTuple):
@@ -28,12 +29,16 @@ def limit_lines(checks: Sequence[CheckEntry]) -> list[LimitLine]:
 
 def _line(source: str, limit: str, checks: Sequence[CheckEntry]) -> LimitLine:
     counts, worst = Counter(check["result"] for check in checks), worst_check(checks)
-    reasons = dict.fromkeys(check["reason"] for check in checks if check["result"] == UNDECIDED)
+    # A reason is said of the drives that have it, so that one drive's excuse does not pass for another's.
+    undecided = (check for check in checks if check["result"] == UNDECIDED)
+    reasons = by_text((name_of(check["host"], check["drive"]), check["reason"]) for check in undecided)
+    miss = f" ({size})" if (size := size_of_miss(worst)) else ""
     return LimitLine(
         source=source,
         limit=limit,
         result=worst["result"],
         counts=", ".join(f"{counts[each]:,} {each}" for each in get_args(CheckResult) if counts[each]),
-        worst=f"{measured(worst)} on {name_of(worst['host'], worst['drive'])}" if worst["bounds"] else "",
-        remark=f"undecided: {'; '.join(reasons)}" if reasons else worst["reason"],
+        worst=f"{measured(worst)}{miss} on {name_of(worst['host'], worst['drive'])}" if worst["bounds"] else "",
+        remark="; ".join(f"undecided for {join_names(names, 2)}: {why}" for why, names in reasons.items())
+        or worst["reason"],
     )

@@ -14,6 +14,7 @@ from .._analysis.fleet import RowKey
 from .._analysis.health import health_figures
 from .._analysis.report import Report
 from .._analysis.report_format import DriveEntry
+from .._analysis.rows import group_of
 from .._common.text import printable
 from .._stats.figures import PERCENT, UNBOUNDED, Figures, label
 
@@ -46,7 +47,7 @@ def render(report: Report) -> Iterator[str]:
         point, ios = _cells(*row.pool.key, row.pool.in_use), row.figures.ios
         for result, tail_share, io_share in zip_longest(row.pool.results, row.tail_shares, row.io_shares):
             about = _cells(
-                result.facts.settings.get("firmware", ""), *[each.get(result.host, "") for each in groups.values()]
+                result.facts.settings.get("firmware", ""), *[group_of(result, variable, groups) for variable in groups]
             )
             fractions = f"{io_share:.10g}," if ios else ","
             fractions += "" if tail_share is None else f"{tail_share:.10g}"

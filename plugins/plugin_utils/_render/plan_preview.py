@@ -11,7 +11,7 @@ from ...module_utils._drives.guard import OWN_SWAP
 from ...module_utils._model.drive import Target
 from ...module_utils._model.plan import Plan
 from ...module_utils._model.step import may_run, members_of, pages, uses_spdk
-from ...module_utils._model.step_kinds import FORMAT, is_point, kind_of
+from ...module_utils._model.step_kinds import FORMAT, VERIFY, is_point, kind_of
 from .._analysis.wording import CONSENT_HINT
 from .._common.text import by_text, columns, fitted, item, join_names, section
 from .._plan.costs import Estimate
@@ -122,8 +122,10 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
         if target["erase"] and (method := plan["methods"].get(target["drive"]["id"], "none")) != "none"
     )
     listed = ", ".join(f"{method} on {units.counted(count, 'drive')}" for method, count in methods.items())
-    yield f"Preconditioning: {listed or 'none'}"
     steps = [step for plan in plans.values() for step in plan["steps"]]
+    if any(kind_of(step) is VERIFY for step in steps):
+        yield "Acceptance test: each drive is first written whole and read back. One without consent is not accepted."
+    yield f"Preconditioning: {listed or 'none'}"
     if formatted := [name for step in steps if kind_of(step) is FORMAT for name in step["drives"]]:
         yield f"WILL BE FORMATTED: {join_names(formatted)}"
     bound = [

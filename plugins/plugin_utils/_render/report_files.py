@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...module_utils._common.files import replacing, write_bytes
 from .._analysis.report import Report
@@ -11,6 +12,7 @@ from .._analysis.rows import MANY_RESULTS
 from .._common.cores import in_parallel
 from .._results.run_folder import RunFolder
 from . import drives_csv, junit, page, prometheus, table
+from .sheets import sheets_of
 
 
 def _as_json(report: Report) -> Iterator[str]:
@@ -35,6 +37,16 @@ RENDERERS = {
 }
 
 
+def _write_sheets(folder: Path, report: Report) -> None:
+    """An earlier report's sheet must not outlast its drive's name, because it may say that the drive is accepted."""
+    stale = set(folder.glob("*.html"))
+    for name, text in sheets_of(report):
+        write_bytes(folder / name, text.encode(errors="replace"))
+        stale.discard(folder / name)
+    for path in stale:
+        path.unlink()
+
+
 def write_report(folder: RunFolder, report: Report, kept_at: str | None) -> str:
     """Write every file, and return the text for the terminal. That text names `kept_at` as the files' place."""
 
@@ -43,6 +55,8 @@ def write_report(folder: RunFolder, report: Report, kept_at: str | None) -> str:
             stream.writelines(text.encode(errors="replace") for text in RENDERERS[name](report))
 
     list(in_parallel(write, list(RENDERERS), sum(len(row.pool.results) for row in report.rows) >= MANY_RESULTS))
+    if report.summary["accepting"]:
+        _write_sheets(folder.path / "drives", report)
     text = table.render(report, kept_at)
     write_bytes(folder.table_file, f"{text}\n".encode(errors="replace"))
     return text

@@ -8,8 +8,10 @@ from .._analysis.findings import Code, Finding, by_drive, summarised
 from .._analysis.report import Report
 from .._analysis.report_format import FAIL, PASS, UNDECIDED, AttentionEntry, LadderEntry, ReportSummary
 from .._common.text import by_text, columns, fitted, item, join_names, printable, section
+from .acceptance_text import acceptance_lines
 from .baseline_text import baseline_lines
 from .check_text import LimitLine, limit_lines
+from .comparison_text import comparison_lines
 from .ladder_text import LADDER_KEY, ladder_remarks, ladder_tables
 from .latency_table import latency_table
 from .row_text import variation_lines
@@ -38,6 +40,7 @@ def render(whole: Report, kept_at: str | None) -> str:
                 if report["ladder"] and report["points"]
                 else latency_table(report, bool(kept_at))
             ),
+            *comparison_lines(report["comparisons"]),
             *_overheads(report),
             *section("Answers", answer_lines(report)),
             *section("From run to run (standard deviation)", variation_lines(report)),
@@ -48,6 +51,7 @@ def render(whole: Report, kept_at: str | None) -> str:
             *section("Settings", setting_lines(report["settings"])),
             *section("Missing hosts", [f"{join_names(names, 12)}: {reason}" for reason, names in missing.items()]),
             *section("Notes", [text for text in report["warnings"] if text not in unjudged[:10]]),
+            *(acceptance_lines(whole, kept_at) if report["accepting"] else ()),
             *(section(verdict, report["reasons"]) or ["", verdict]),
             *map(item, unjudged[:10]),
             *_failed_hosts(whole),

@@ -24,6 +24,7 @@ def upgrade_manifest(manifest: Any) -> None:
     """Add what format 1 did not store: the plan, the hosts that -l left out, and who had selected a drive that was not
     found.
     """
+    manifest["criteria"] = {"health": {}, "accepting": False, **manifest["criteria"]}
     if manifest["format"] == 1:
         manifest.update(planned=[], excluded=[], is_partial=manifest["is_slice"], fail_on="fail")
         manifest.update(unselected=[], from_extra_vars=[], worse_hosts=[])

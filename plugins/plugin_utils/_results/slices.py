@@ -89,5 +89,7 @@ def joined_criteria(manifests: Iterable[Manifest]) -> Criteria:
             joined["hosts"] = sorted({*joined["hosts"], *limit["hosts"]})
         for variable, values in own["groups"].items():
             criteria["groups"].setdefault(variable, {}).update(values)
+        criteria["health"] |= own["health"]
+        criteria["accepting"] |= own["accepting"]
         criteria["baseline"] = criteria["baseline"] or own["baseline"]
     return {**criteria, "lines": list(limits.values())}

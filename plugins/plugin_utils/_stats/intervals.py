@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from math import ceil, sqrt
 
 from .distribution import MIDPOINTS_NS, Distribution, Range
+from .significance import t_for_95_percent
 
 Z = 1.96
 HALF_BIN = 1 / 128
-# Student's t at 97.5%, for 2 to 20 sections.
-T = (12.71, 4.3, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.2, 2.18, 2.16, 2.14, 2.13, 2.12, 2.11, 2.1, 2.09)
-SECTIONS = len(T) + 1
+SECTIONS = 20
 ASSUMPTIONS = (
     "An interval is where a longer run would put the percentile, 95 times in 100. It takes the I/Os that are in "
     "flight together as one sample, and assumes that the drive stays as it is. The fleet's also takes these hosts as "
@@ -50,12 +49,14 @@ def widened_for_hosts(
         return interval
     pooled, own = latencies.percentile(percent), [section.percentile(percent) for section in usable]
     squares = math.fsum((_log(each) - _log(pooled)) ** 2 for each in own)
-    factor = math.exp(T[len(own) - 2] * sqrt(squares / (len(own) - 1) / len(own)))
+    factor = math.exp(t_for_95_percent(len(own) - 1) * sqrt(squares / (len(own) - 1) / len(own)))
     low = pooled[0] / factor
     if len(own) == SECTIONS:  # One section with a long tail says nothing for a value below all twenty.
         low = max(low, min(own)[0])
     # The slowest hosts make a tail, and a sample tends to lack them. Without this, 95% covers 85%.
     high = pooled[1] * factor ** (2 if percent > 50 else 1)
+    # Beyond the largest sample nothing is known, and a figure there would only be the formula's.
+    high = high if high <= latencies.max_ns * (1 + HALF_BIN) else math.inf
     return min(interval[0], low), max(interval[1], high)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -24,3 +25,13 @@ def holm(ps: Sequence[float]) -> list[float]:
     for rank, index in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
         adjusted[index] = highest = min(max(highest, ps[index] * (len(ps) - rank)), 1)
     return adjusted
+
+
+@functools.cache
+def t_for_95_percent(freedom: int) -> float:
+    """Return the t within which 95% of Student's distribution lies, to the two decimals of the usual tables."""
+    low, high = 1.9, 13.0
+    for _halving in range(20):
+        middle = (low + high) / 2
+        low, high = (middle, high) if t_tail(middle, min(max(freedom, 1), 200)) > 0.05 else (low, middle)
+    return round(high, 2)

@@ -26,6 +26,8 @@ class WindowsRequest(PlanRequest):
             raise BenchError(
                 "On Windows, precondition_method must be auto, sequential or none, and there is no format."
             )
+        if wanted and wanted.verifies:
+            raise BenchError("accept.yml needs Linux hosts, because DiskSpd cannot verify what it wrote.")
         return wanted and wanted._replace(method=wanted.method.replace("auto", "sequential"))
 
 

@@ -4,6 +4,8 @@ fleet_report_sources: []
 fleet_report_layout: null
 fleet_report_spec:
 fleet_report_limits: []
+fleet_report_health: {}
+fleet_report_accept: false
 fleet_report_baseline:
 fleet_report_group_by: []
 fleet_report_max_missing: 0

@@ -21,11 +21,23 @@ argument_specs:
           `scope`. They may differ by host.
         type: list
         default: []
+      fleet_report_health:
+        description: >-
+          Rules for SMART and the OCP log, as in `{temperature_c: {max: 70}, unsafe_shutdowns: {rise: 0}}`. Each replaces
+          ours for its field.
+        type: raw
+        default: {}
+      fleet_report_accept:
+        description: Whether the run is an acceptance test. `accept.yml` sets it.
+        type: bool
+        default: false
       fleet_report_baseline:
         description: The folder of an earlier run to compare with, or `previous` for the latest on the archive host.
         type: str
       fleet_report_group_by:
-        description: Inventory variables, such as `rack`, to break the report down by and to compare drives within.
+        description: >-
+          What to break the report down by, and to compare drives within: inventory variables such as `rack`, or `model`,
+          `firmware`, `kernel`, `cpu_model`, `bios`, `governor`, `numa_node`, `link_width` and `link_speed`.
         type: list
         default: []
       fleet_report_max_missing:

@@ -26,7 +26,7 @@ class Model:
 
     @property
     def pages(self):
-        return self.size_bytes // PAGE_BYTES
+        return -(-self.size_bytes // PAGE_BYTES)
 
 
 @dataclass

@@ -1,4 +1,5 @@
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.report import Report
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._config.health_rules import rules_in_force
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._render.table import render
 
 from support.builders import drive_record, record
@@ -37,7 +38,10 @@ def test_bounds_and_a_long_name_fit_without_a_figure_being_cut(folder):
     (row,) = report["points"]
     row.update(title="t" * 90, exact=False, bounds_ns={name: [123_400, 12_345_000] for name in row["interval_ns"]})
     row["latency_ns"].update(dict.fromkeys(row["bounds_ns"]))
-    lines, under_awx = (render(Report(report, [], []), kept_at).splitlines()[:-1] for kept_at in ("here", None))
+    lines, under_awx = (
+        render(Report(report, [], [], rules_in_force({}, False)), kept_at).splitlines()[:-1]
+        for kept_at in ("here", None)
+    )
     assert (max(map(len, lines)) <= 120, lines[4], lines[5].count("123.4..12345")) == (True, "t" * 90, 3)
     assert "report.html also has p50." in lines
     assert "There is no room for p50." in under_awx

@@ -1,0 +1,54 @@
+import re
+
+import pytest
+
+from support.paths import REPOSITORY
+
+ACCEPT = REPOSITORY / "playbooks/accept.yml"
+LIMIT = {"point": "p", "metric": "p50_ns", "max": "8ms"}
+
+
+def words_of(sheet):
+    return " ".join(re.sub(r"<style>.*?</style>|<[^>]*>", " ", sheet.read_text(), flags=re.DOTALL).split())
+
+
+@pytest.mark.long
+def test_only_the_good_drive_is_accepted_and_each_sheet_gives_the_reason(play, modelled_drive):
+    size_bytes = 4 * 2**20 + 512  # The last sector is beyond the last whole block.
+    models = {}, {"stall_every": 1, "stall_s": 0.04}, {"corrupt_offsets": [3_000_000]}
+    good, slow, corrupt = paths = [modelled_drive(size_bytes=size_bytes, **each).path for each in models]
+    played = play(
+        playbook=ACCEPT,
+        drives_select=[{"path": path} for path in paths],
+        drives_erase=paths,
+        fio_matrix_points=[{"rw": "randread", "name": "p"}],
+        fio_matrix_runtime=10,
+        fleet_report_limits=[LIMIT],
+    )
+    assert {drive["id"]: drive["verdict"] for drive in played.report["drives"]} == {
+        good: "pass",
+        slow: "fail",
+        corrupt: "fail",
+    }
+    assert (played.code, "Accepted: 1 of 3 drives" in played.words, f"ACCEPTED {good} a" in played.words) == (
+        2,
+        True,
+        True,
+    )
+    assert f"REJECTED {slow} a p missed" in played.words
+    sheets = {path: words_of(played.folder / f"drives/dev_{path[5:]}.html") for path in paths}
+    assert re.search(r"accepted .* pass p p50 at most 8000 µs .* read back.* ended early", sheets[good])
+    assert re.search(r"rejected .* measured \d+ µs, [\d.]+ times too high", sheets[slow])
+    assert re.search(r"rejected .* wrong data in the 4096 bytes at offset 2998272", sheets[corrupt])
+    assert [path for path in paths for other in set(paths) - {path} if re.search(rf"{other}\b", sheets[path])] == []
+
+
+def test_a_drive_without_consent_or_without_a_limit_is_not_accepted(play, loop):
+    before = loop.checksum()
+    hosts = {"a": {"drives_select": [{"path": loop.path}], "fleet_report_limits": [LIMIT | {"max": "5s"}]}, "b": None}
+    played = play(playbook=ACCEPT, hosts=hosts, fio_matrix_points=[{"rw": "randread", "name": "p"}])
+    assert (played.code, played.failed_hosts, loop.checksum()) == (2, {"a", "b"}, before)
+    assert re.search(r"NOT ACCEPTED /dev/loop\d+ a accept:verify skipped: no consent", played.words)
+    assert re.search(r"NOT ACCEPTED \S+b.scratch b cannot be accepted, because no limit", played.words)
+    again = play(playbook=REPOSITORY / "playbooks/report.yml", hosts=hosts)
+    assert (again.code, again.report["accepting"]) == (2, True)
