@@ -9,6 +9,7 @@ from pathlib import Path
 import busy_host
 import controller
 import hundred_hosts
+import page
 import points
 import progress
 import reporting
@@ -16,7 +17,7 @@ import steady_state
 
 PARTS = {
     part.__name__: part.measure
-    for part in (points, busy_host, steady_state, controller, hundred_hosts, progress, reporting)
+    for part in (points, busy_host, steady_state, controller, hundred_hosts, progress, reporting, page)
 }
 
 if __name__ == "__main__":

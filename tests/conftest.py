@@ -9,7 +9,7 @@ from support.fleets import report_on
 from support.paths import REPOSITORY
 from support.trees import Tree
 
-pytest_plugins = ["support.boot_hosts", "support.odd_names", "support.real_fio", "support.swapping"]
+pytest_plugins = ["support.boot_hosts", "support.browsing", "support.odd_names", "support.real_fio", "support.swapping"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

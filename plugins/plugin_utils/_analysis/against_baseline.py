@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...module_utils._common.errors import BenchError, describe
 from .._config.criteria import PREVIOUS
 from .._results.run_folder import Loss, Manifest, RunFolder
-from .baseline import Comparison, compare, describe_change
+from .baseline import Comparison, EarlierFigures, compare, describe_change
 from .completeness import completeness_findings
 from .findings import Code, Finding
 from .fleet import Fleet
@@ -30,19 +30,21 @@ class DriveIdentity(NamedTuple):
 Identities = dict[tuple[str, str], DriveIdentity]  # By host and id.
 
 
-def judge_against_baseline(manifest: Manifest, fleet: Fleet) -> tuple[BaselineEntry | None, list[Finding]]:
-    """Load the run's baseline, and return the comparison and its findings. A slice leaves this to the merged report."""
+def judge_against_baseline(
+    manifest: Manifest, fleet: Fleet
+) -> tuple[BaselineEntry | None, list[Finding], EarlierFigures]:
+    """Load the baseline, and return the comparison, its findings and its figures. A slice leaves this to the merge."""
     path = manifest["criteria"]["baseline"]
     if not path or manifest["is_slice"]:
-        return None, []
+        return None, [], {}
     if path == PREVIOUS:  # It stays unresolved when the archive has no earlier run, or could not be reached.
         text = "The archive gave no earlier run, so nothing was compared."
-        return None, [] if manifest["errors"] else [Finding(Code.BASELINE_MISSING, text)]
+        return None, [] if manifest["errors"] else [Finding(Code.BASELINE_MISSING, text)], {}
     folder, before = RunFolder(path), Fleet()
     try:
         own = folder.manifest()
     except (BenchError, OSError) as error:
-        return None, [Finding(Code.BASELINE_UNREADABLE, f"the baseline is unreadable: {describe(error)}")]
+        return None, [Finding(Code.BASELINE_UNREADABLE, f"the baseline is unreadable: {describe(error)}")], {}
     damage = list(_damage(own, before, before.load_all(folder, own["expected"]), manifest))
     comparison = compare(before, fleet)
     entry: BaselineEntry = {
@@ -51,7 +53,7 @@ def judge_against_baseline(manifest: Manifest, fleet: Fleet) -> tuple[BaselineEn
         "started": own["started"],
         **comparison.summary,
     }
-    return entry, [*damage, *findings_against(comparison, before, fleet, own["expected"], manifest)]
+    return entry, [*damage, *findings_against(comparison, before, fleet, own["expected"], manifest)], comparison.earlier
 
 
 def findings_against(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...module_utils._model.metrics import Metric
-from .._stats.figures import TAILS, label, shown
+from .._stats.figures import TAILS, Figures, label, shown
 from .baseline_changes import changes_in
 from .baseline_pairs import ComparedPoint, MatchedPoint, Pair, comparable_results, match_points
 from .drive_facts import changed_facts
@@ -16,11 +16,14 @@ from .report_format import BETTER, BaselineChanges, DriveChange, HostChanges, Po
 
 COMPARED: tuple[Metric, ...] = ("iops", "mean_ns", "p50_ns", *TAILS)
 
+EarlierFigures = dict[int, Figures]  # By the id() of a DriveResult of the run: the same drive's in the baseline.
+
 
 class Comparison(NamedTuple):
     summary: BaselineChanges
     worse_drives: list[DriveChange]  # Those that are or may be worse: by themselves, or as part of their point.
     compared: set[int]  # The id() of each of the run's DriveResults that was compared.
+    earlier: EarlierFigures
 
 
 def compare(before: Fleet, now: Fleet) -> Comparison:
@@ -38,7 +41,8 @@ def compare(before: Fleet, now: Fleet) -> Comparison:
         "drives_only_before": _drives_only_before(matches),
     }
     worse = [change for change in drives if change["result"] != BETTER] + contributors
-    return Comparison(summary, worse, {each for found in by_metric for each in found.compared})
+    earlier = {id(result): was.figures for match in matches for (_old, was), (_new, result) in match.pairs}
+    return Comparison(summary, worse, {each for found in by_metric for each in found.compared}, earlier)
 
 
 def describe_change(change: PointChange | DriveChange) -> str:

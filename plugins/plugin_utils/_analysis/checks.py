@@ -236,9 +236,9 @@ def measured(check: CheckEntry) -> str:
 
 
 def worst_check(checks: Sequence[CheckEntry]) -> CheckEntry:
-    """Pick the worst of one limit's checks: first by result, and then by the figure."""
+    return max(checks, key=badness)
 
-    def order(check: CheckEntry) -> tuple[int, float]:
-        return (PASS, UNDECIDED, FAIL).index(check["result"]), _times_outside(check)
 
-    return max(checks, key=order)
+def badness(check: CheckEntry) -> tuple[int, float]:
+    """The key that sorts one limit's checks from best to worst: first by result, and then by the figure."""
+    return (PASS, UNDECIDED, FAIL).index(check["result"]), _times_outside(check)

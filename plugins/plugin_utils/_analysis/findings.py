@@ -175,6 +175,11 @@ def with_verdicts(
 
 def summarised(findings: Iterable[Finding], drives: int = 0) -> list[str]:
     """Describe the findings, with one line for all that say the same of the same points. `drives` is the total."""
+    return [_line(group, drives) for group in grouped(findings)]
+
+
+def grouped(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Return the findings behind each line of `summarised`."""
     alike: dict[tuple[Code, str], dict[str, list[Finding]]] = {}
     for finding in findings:
         alike.setdefault((finding.code, finding.text), {}).setdefault(finding.subject, []).append(finding)
@@ -182,7 +187,7 @@ def summarised(findings: Iterable[Finding], drives: int = 0) -> list[str]:
     for key, subjects in alike.items():
         for subject, own in subjects.items():
             groups.setdefault((key, bool(subject), frozenset(each.point for each in own)), []).extend(own)
-    return [_line(group, drives) for group in groups.values()]
+    return list(groups.values())
 
 
 def _line(group: Sequence[Finding], drives: int) -> str:

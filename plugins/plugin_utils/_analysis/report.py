@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...module_utils._common import units
 from .._config.health_rules import HealthRules, rules_in_force
@@ -11,6 +11,7 @@ from .._stats.intervals import ASSUMPTIONS
 from .acceptance import acceptance_findings
 from .against_baseline import judge_against_baseline
 from .attention import drives_to_look_at
+from .baseline import EarlierFigures
 from .comparisons import comparisons_of
 from .completeness import completeness_findings, missing_hosts
 from .findings import Finding, failing, summarised, verdict_of, with_verdicts, worst_first
@@ -32,6 +33,7 @@ class Report:
     rows: list[Row]  # With every drive's figures, which are too many for the summary.
     findings: list[Finding]  # Worst first.
     health_rules: HealthRules
+    earlier: EarlierFigures = field(default_factory=dict)
 
     @property
     def failing(self) -> list[Finding]:
@@ -50,7 +52,7 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
     points = [row.summary for row in rows if not row.pool.in_use]
     ladder = ladder_of(fleet)
     checks, limit_findings = judge_against_limits(manifest, fleet, rows)
-    baseline, baseline_findings = judge_against_baseline(manifest, fleet)
+    baseline, baseline_findings, earlier = judge_against_baseline(manifest, fleet)
     accepting = manifest["criteria"]["accepting"]
     rules, fail_on = rules_in_force(manifest["criteria"]["health"], accepting), manifest["fail_on"]
     if accepting:
@@ -99,4 +101,4 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
         "drives": with_verdicts(drives, findings, lacks_baseline),
         "left_out": [drive for each in hosts.values() for drive in each.left_out],
     }
-    return Report(summary, rows, findings, rules)
+    return Report(summary, rows, findings, rules, earlier)

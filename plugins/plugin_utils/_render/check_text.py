@@ -24,10 +24,10 @@ class LimitLine(NamedTuple):
 
 
 def limit_lines(checks: Sequence[CheckEntry]) -> list[LimitLine]:
-    return [_line(source, limit, members) for (source, limit), members in by_limit(checks).items()]
+    return [limit_line(source, limit, members) for (source, limit), members in by_limit(checks).items()]
 
 
-def _line(source: str, limit: str, checks: Sequence[CheckEntry]) -> LimitLine:
+def limit_line(source: str, limit: str, checks: Sequence[CheckEntry]) -> LimitLine:
     counts, worst = Counter(check["result"] for check in checks), worst_check(checks)
     # A reason is said of the drives that have it, so that one drive's excuse does not pass for another's.
     undecided = (check for check in checks if check["result"] == UNDECIDED)

@@ -23,6 +23,10 @@ def side_name(side: ComparedSide) -> str:
     return side["name"] + (f" ({side['conditions']})" if side["conditions"] else "")
 
 
+def typical_text(metric: Metric, figure: ComparedFigure) -> str:
+    return microseconds(figure["typical"]) if metric.endswith("_ns") else f"{figure['typical']:,.0f}"
+
+
 def ratio_text(figure: ComparedFigure) -> str:
     interval = " ({:.3g} to {:.3g})".format(*figure["interval"]) if figure["interval"] else ""
     return f"{figure['ratio']:.3g}x{interval}" if figure["ratio"] else ""
@@ -47,5 +51,4 @@ def _cell(side: ComparedSide, metric: Metric) -> str:
     figure = side["figures"].get(metric)
     if not figure:
         return "-"
-    typical = microseconds(figure["typical"]) if metric.endswith("_ns") else f"{figure['typical']:,.0f}"
-    return f"{typical} {ratio_text(figure)}".strip()
+    return f"{typical_text(metric, figure)} {ratio_text(figure)}".strip()

@@ -1,48 +1,76 @@
-"""report.html: one file that needs no network. Its words are plain HTML, and a script draws the charts."""
+"""report.html: one file that needs no network. The verdict and the start of each table are plain HTML."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from ...module_utils._model.certainty import FEWEST_BEYOND
+from .._analysis.checks import by_limit
+from .._analysis.outliers import FEWEST_PEERS
 from .._analysis.report import Report
-from .._analysis.report_format import RowEntry
-from .._common.text import by_text, join_names
-from . import row_text
-from .baseline_text import baseline_lines
-from .charts import IN_THE_TABLE, chart_data
-from .check_text import limit_lines
-from .ladder_text import LADDER_KEY, ladder_remarks, ladder_tables
-from .suite_text import OVERHEAD_KEY, overhead_tables
-from .templates import scripted, style, template
-from .wear_text import state_lines
+from .._stats.distribution import MIDPOINTS_NS
+from .._stats.figures import CLOSE
+from .charts import chart_data
+from .comparison_text import COMPARISON_KEY
+from .ladder_text import LADDER_KEY, ladder_remarks
+from .listings import lines
+from .page_drives import drive_data
+from .page_figures import metric_data
+from .page_lines import counts, line_listings
+from .page_subjects import Subjects
+from .page_tables import comparison_tables, fleet_tables, ladder_listings, limit_table, overhead_listings
+from .suite_text import OVERHEAD_KEY
+from .templates import PARTS, scripted, style, template
 
-SCRIPTS = ("elements.js", "plot.js", "suites.js", "points.js", "fleet.js")
-MOST_LISTED = 200
+SCRIPTS = (
+    *PARTS,
+    "subjects.js",
+    "figures.js",
+    "lists.js",
+    "drive.js",
+    "points.js",
+    "suites.js",
+    "fleet.js",
+    "report.js",
+)
 
 
 def render(report: Report) -> Iterator[str]:
-    summary, comparison, ladder = report.summary, report.summary["baseline"], report.summary["ladder"]
-    missing = by_text((each["host"], each["reason"]) for each in summary["hosts"]["missing"])
-    tables: dict[str, list[tuple[str, RowEntry]]] = {}
-    for heading, mode, row in row_text.headed_rows(summary):
-        tables.setdefault(heading, []).append((mode, row))
+    summary, ladder = report.summary, report.summary["ladder"]
+    subjects, limits = Subjects(summary), by_limit(summary["checks"])
+    counted = counts(summary, subjects)
+    listings = {
+        **{name: [listing] for name, listing in line_listings(report, subjects).items()},
+        "limits": [limit_table(limits)],
+        "comparisons": comparison_tables(report, subjects),
+        "ladder": [*ladder_listings(ladder), lines("remarks", ladder_remarks(ladder))] if ladder else [],
+        "overheads": overhead_listings(summary),
+        "fleet": fleet_tables(report),
+    }
+    listings = {name: [listing for listing in own if listing.rows] for name, own in listings.items()}
+    data = {
+        "listings": listings,
+        "metrics": metric_data(),
+        "rules": {
+            "lastBinNs": MIDPOINTS_NS[-1],
+            "closeBounds": CLOSE,
+            "fewestPeers": FEWEST_PEERS,
+            "fewestBeyond": FEWEST_BEYOND,
+        },
+        **chart_data(report, subjects),
+        **drive_data(report, limits, subjects),
+        # These come last, because everything above may add to them.
+        "lists": subjects.lists,
+        "subjects": list(subjects.numbers),
+    }
     yield from template("report.html.j2").generate(
         report=summary,
-        tables=tables,
-        columns=IN_THE_TABLE,
-        row_text=row_text,
-        ladder=ladder_tables(ladder) if ladder else {},
+        counts=counted,
+        listings=listings,
+        comparison_key=COMPARISON_KEY,
         ladder_key=LADDER_KEY,
-        ladder_remarks=ladder_remarks(ladder) if ladder else [],
-        overheads=overhead_tables(summary),
         overhead_key=OVERHEAD_KEY,
-        state=list(state_lines(summary)),
-        checks=limit_lines(summary["checks"]),
-        baseline=baseline_lines(comparison) if comparison else [],
-        missing=[f"{join_names(hosts, 40)}: {reason}" for reason, hosts in missing.items()],
-        most=MOST_LISTED,
         fewest_beyond=FEWEST_BEYOND,
-        style=style("report.css"),
-        **scripted(SCRIPTS, chart_data(report)),
+        style=style("page.css") + style("report.css"),
+        **scripted(SCRIPTS, data),
     )

@@ -7,6 +7,7 @@ import functools
 import hashlib
 import json
 import re
+import zlib
 from collections.abc import Iterable
 
 import jinja2
@@ -15,6 +16,14 @@ from .._common.text import printable
 from .._config.inputs import ROLES
 
 PAGE = ROLES / "fleet_report" / "files" / "page"
+PARTS = (
+    "elements.js",
+    "packed.js",
+    "router.js",
+    "export.js",
+    "list.js",
+    "plot.js",
+)  # The scripts that any page can use.
 
 
 def _typeset(value: object) -> object:
@@ -41,11 +50,11 @@ def style(name: str) -> str:
 
 
 def scripted(scripts: Iterable[str], data: object) -> dict[str, str]:
-    """A template's variables for its script, the hash by which the page allows that, and the script's data."""
+    """A template's variables for its script, the hash by which the page allows that, and its packed data."""
     script = "\n".join((PAGE / name).read_text(encoding="utf-8") for name in scripts)
     return {
         "script": script,
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        # With no < left in it, no name can end the element that holds it.
-        "data": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        # packed.js reads this. Base64 has no <, so no name can end the element that holds it.
+        "data": base64.b64encode(zlib.compress(json.dumps(data, separators=(",", ":")).encode())).decode(),
     }

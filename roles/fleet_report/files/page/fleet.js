@@ -1,130 +1,135 @@
 // The views across hosts: the heat map, latency against IOPS, and the settings.
-const hosts = data.hosts.map(([name, drives, facts], index) => ({ name, drives, facts, index }));
-const hostText = (host) => [host.name, ...host.drives, ...host.facts.map((fact) => data.facts[fact])].join("\n");
+const HEAT_METRICS = ["p99", "IOPS", "p50", "p99.99"];
+const HEAT_WIDTHS = { name: 124, cell: 41, cellsOnPaper: 18 }; // As report.css has them.
+const FAMILIES_IN_A_CHART = 6;
+const MOST_DOTS = 4000; // In a chart.
+const MOST_RINGS = 20; // In a row.
 
-function heatMap(section) {
-  const choices = [`worst of ${data.heatMetrics.join(", ")}`, ...data.heatMetrics];
-  const metric = html("select", { "aria-label": "Figure" }, choices.map((name) => html("option", {}, name)));
-  const steps = (row, host) => {
-    const chosen = metric.selectedIndex ? [row.heat[metric.selectedIndex - 1]] : row.heat;
-    const known = chosen.map((values) => values[host.index]).filter((value) => value !== null);
-    return known.length ? Math.max(...known) : null;
-  };
-  const dense = data.rows.length > 8;
-  const sameTitle = (row) => data.rows.filter((other) => other.title === row.title).length > 1;
-  const names = data.rows.map((row) => (sameTitle(row) ? `${row.title} (${row.mode}, ${row.heading})` : row.title));
-  const cell = (host, row, column) => {
-    if (steps(row, host) === null) return html("td");
-    const doublings = steps(row, host) / data.heatSteps;
-    const tone = doublings > 0 ? "worse" : "better";
-    const strength = Math.min(Math.abs(doublings) / 1.5, 1) * 100;
-    const times = 2 ** doublings;
-    return html(
-      "td",
-      {
-        style: `background: color-mix(in srgb, var(--${tone}) ${strength.toFixed()}%, var(--panel))`,
-        title: `${host.name}, ${names[column]}: ${figures(times)} times`,
-      },
-      dense ? times >= 1.5 && times.toFixed() : times.toFixed(2),
-    );
-  };
-  metric.onchange = browser(section, {
-    noun: "hosts",
-    first: 20,
-    extra: [metric, html("span", { class: "quiet" }, "Orange is worse, blue is better.")],
-    items: () =>
-      hosts
-        .map((host) => ({ ...host, worst: Math.max(...data.rows.map((row) => steps(row, host) ?? -1e9)) }))
-        .sort((one, other) => other.worst - one.worst),
-    text: hostText,
-    draw: (shown) =>
-      table(
-        { class: dense ? "heat dense" : "heat" },
-        ["Host", ...names.map((name) => html("span", {}, name))],
-        shown.map((host) => [host.name, ...data.rows.map((row, column) => cell(host, row, column))]),
-      ),
-  });
+// For each host, and in each row, how many times worse its worst drive is than its peers. The worst hosts come first.
+function hostRatios(metrics) {
+  const hosts = new Map();
+  data.rows.forEach((row, column) =>
+    row.subjects.forEach((number, at) => {
+      const subject = subjects[number];
+      if (!hosts.has(subject.host)) hosts.set(subject.host, { subject, ratios: [], worst: 0 });
+      const host = hosts.get(subject.host);
+      for (const metric of metrics) host.ratios[column] = Math.max(host.ratios[column] ?? 0, timesWorse(row, metric, at) ?? 0);
+      host.worst = Math.max(host.worst, host.ratios[column]);
+    }),
+  );
+  return [...hosts.values()].sort((one, other) => other.worst - one.worst);
 }
 
-function loadCharts(section) {
-  // Points that differ only in depth lie on one line.
-  const families = new Map();
-  for (const row of data.rows.filter((row) => row.whole)) {
-    const name = `${row.title.replace(/-qd\d+(-j\d+)?/, "")}, ${row.heading}`;
-    families.set(name, [...(families.get(name) ?? []), row]);
-  }
-  const oneHeading = new Set(data.rows.map((row) => row.heading)).size === 1;
-  const charts = (shown) =>
-    [[1, "Mean latency"], [2, "p99"]].map(([place, title]) => {
-      const usable = (dots) => dots.filter((dot) => dot[0] && dot[place]);
-      const all = usable(shown.flatMap(([, rows]) => rows.flatMap((row) => row.dots)));
-      if (!all.length) return null;
-      const axes = [logAxis(all.map((dot) => dot[0]), rate), logAxis(all.map((dot) => dot[place]), time)];
-      const chart = plot(`${title} by IOPS`, ...axes, 300);
-      shown.forEach(([name, rows], index) => {
-        const colour = `var(--line${index % 6})`;
-        for (const row of rows) {
-          for (const dot of usable(row.dots.slice(1))) {
-            const look = dot[3] ? { r: 5, fill: "transparent", stroke: colour } : { r: 1.8, fill: colour, opacity: 0.3 };
-            chart.dot([dot[0], dot[place]], look, dot[3] && `${dot[3]}, ${row.title}`);
-          }
-        }
-        const middles = rows.filter((row) => usable([row.dots[0]]).length);
-        const depth = (row) => Number(row.title.match(/-qd(\d+)/)?.[1] ?? 0);
-        middles.sort((one, other) => depth(one) - depth(other));
-        const spot = (row) => [row.dots[0][0], row.dots[0][place]];
-        if (middles.length) chart.line(middles.map(spot), index, oneHeading ? name.replace(`, ${rows[0].heading}`, "") : name);
-        for (const row of middles) {
-          const tip = `${row.title}: ${rate(spot(row)[0])} IOPS, ${time(spot(row)[1])}`;
-          chart.dot(spot(row), { r: 4.5, fill: colour, stroke: "var(--paper)" }, tip);
-        }
-      });
-      return chart.figure;
+// The columns are split over as many tables as the width needs, so that each cell has room for its figure.
+function heatMap() {
+  const choice = html("select", { "aria-label": "Figure" }, [`worst of ${HEAT_METRICS.join(", ")}`, ...HEAT_METRICS].map((name) => html("option", {}, name)));
+  const chosen = () => hostRatios((choice.selectedIndex ? [choice.value] : HEAT_METRICS).map(metricNumber));
+  const text = (times) => (!times ? "" : times < 1000 ? times.toFixed(times < 9.995 ? 2 : times < 99.95 ? 1 : 0) : rate(Number(times.toPrecision(2))));
+  const titles = groupBy(data.rows, (row) => row.title);
+  const points = data.rows.flatMap((row, column) => {
+    const name = titles.get(row.title).length > 1 ? `${row.title} (${rowName(row)})` : row.title;
+    const cell = ({ ratios: { [column]: times } }) =>
+      html("td", times ? { style: tint(times > 1 ? "worse" : "better", Math.abs(Math.log2(times)) / 1.5), title: name } : {}, text(times));
+    return row.subjects.length > 1 ? [{ name, row, isNumber: true, cell, text: (host) => text(host.ratios[column]) }] : [];
+  });
+  const [host] = nameColumns((each) => each.subject);
+  const fitting = () => Math.max(Math.floor((overview.clientWidth - HEAT_WIDTHS.name) / HEAT_WIDTHS.cell), 4);
+  const ruler = html("div"); // It has no height, so only a change of the width resizes it.
+  const blocks = (shown) =>
+    [...groupBy(points, ({ row }) => row.heading)].map(([title, own], _, all) => {
+      const members = shown.filter((each) => own.some((column) => column.text(each)));
+      const shortName = ({ row }) => row.title + (own.filter((other) => other.row.title === row.title).length > 1 ? `, ${row.mode}` : "");
+      const headed = own.map((column) => ({ ...column, heading: html("span", {}, link(rowView(column.row), shortName(column))) }));
+      const tables = chunks(headed, printing ? HEAT_WIDTHS.cellsOnPaper : cells).map((block) => table([host, ...block], members, "heat"));
+      return members.length > 0 && [all.length > 1 && html("h3", {}, title), tables];
     });
-  browser(section, {
-    noun: "workloads",
-    first: 6,
-    items: () => [...families],
-    text: ([name]) => name,
-    draw: (shown) => html("div", { class: "pair" }, charts(shown)),
-  });
+  let [hosts, cells] = [chosen(), fitting()];
+  const words = ({ subject }) => subject.ofItsHost.map(nameOf).join(" ");
+  const element = list({ noun: "hosts", items: () => hosts, exported: [host, ...points], words, draw: blocks, first: 15, printsAll: false, extra: [choice] });
+  choice.onchange = () => {
+    hosts = chosen();
+    element.redraw();
+  };
+  new ResizeObserver(() => {
+    if (!ruler.clientWidth || cells === fitting()) return;
+    cells = fitting();
+    element.redraw();
+  }).observe(ruler);
+  return [ruler, element];
 }
 
-function settings(section) {
-  const counts = data.facts.map(() => 0);
-  for (const host of hosts) for (const fact of host.facts) counts[fact]++;
-  const isUsual = (fact) => counts[fact] * 2 > hosts.length;
-  const chips = (facts) => facts.map((fact) => html("span", { class: "fact" }, data.facts[fact]));
-  const usual = [...counts.keys()].filter(isUsual);
-  const nameOf = (fact) => data.facts[fact].split(/[:=]/)[0];
-  // A host may also differ by lacking what most have.
-  const lacking = (host) => usual.filter((fact) => !host.facts.some((own) => nameOf(own) === nameOf(fact)));
-  const rarest = (host) => Math.min(hosts.length, ...host.facts.map((fact) => counts[fact]));
-  const ordered = [...hosts].sort((one, other) => rarest(one) - rarest(other));
-  if (usual.length) section.append(html("p", {}, html("span", { class: "quiet" }, "Most hosts have "), chips(usual)));
-  browser(section, {
-    noun: "hosts",
-    first: 12,
-    items: () => ordered,
-    text: hostText,
-    draw: (shown) =>
-      table(
-        { class: "words" },
-        ["Host", "Drives", "Where it differs, rarest first"],
-        shown.map((host) => [
-          host.name,
-          host.drives.join(", "),
-          [
-            chips(host.facts.filter((fact) => !isUsual(fact))),
-            lacking(host).map((fact) => html("span", { class: "fact" }, `${nameOf(fact)}: not recorded`)),
-          ],
-        ]),
-      ),
+function loadChart(families, title, metric) {
+  const spot = (row, at) => [row.now.values[0][at], dependable(row.now, metric, at)];
+  const usable = (row) => placesIn(row).filter((at) => spot(row, at).every(Boolean));
+  const rows = families.flatMap((family) => family.rows).filter((row) => usable(row).length);
+  if (!rows.length) return null;
+  const extent = (side) => rows.flatMap((row) => {
+    const values = usable(row).map((at) => spot(row, at)[side]);
+    return [Math.min(...values), Math.max(...values)];
   });
+  const chart = plot(`${title} by IOPS`, logAxis(extent(0), rate), logAxis(extent(1), time), 260);
+  const depth = (row) => Number(row.title.match(/-qd(\d+)/)?.[1] ?? 0);
+  const middle = (row) => [0, 1].map((side) => median(usable(row).map((at) => spot(row, at)[side])));
+  families.forEach((family, index) => {
+    const own = family.rows.filter((row) => rows.includes(row)).sort((one, other) => depth(one) - depth(other));
+    for (const row of own) {
+      const places = usable(row);
+      const stride = Math.ceil(places.length / Math.min(MOST_DOTS / rows.length, 200));
+      for (const at of places.filter((_, count) => count % stride === 0)) chart.dot(spot(row, at), { r: 1.8, fill: colour(index), opacity: 0.3 });
+      for (const number of row.outliers.slice(0, MOST_RINGS)) {
+        const [at, subject] = [row.subjects.indexOf(number), subjects[number]];
+        const look = { r: 5, fill: "transparent", stroke: colour(index) };
+        if (places.includes(at)) chart.dot(spot(row, at), look, `${nameOf(subject)}, ${row.title}`, address(viewOf(subject)));
+      }
+    }
+    const middles = own.map(middle);
+    if (own.length) chart.line(middles, index, family.name);
+    own.forEach((row, place) => {
+      const tip = `${row.title}: ${rate(middles[place][0])} IOPS, ${time(middles[place][1])}`;
+      chart.dot(middles[place], { r: 4.5, fill: colour(index), stroke: "var(--paper)" }, tip, address(rowView(row)));
+    });
+  });
+  return chart.figure;
 }
 
-if (data.rows.length) {
-  heatMap(document.getElementById("heat"));
-  loadCharts(document.getElementById("load"));
+// Points that differ only in depth lie on one line. The lines of one workload are neighbours, so that models share a chart.
+function loadCharts() {
+  const rows = data.rows.filter((row) => row.whole);
+  const isOneModel = new Set(rows.map((row) => row.heading)).size === 1;
+  const items = [...groupBy(rows, (row) => row.title.replace(/-qd\d+(-j\d+)?/, ""))].flatMap(([workload, own]) =>
+    [...groupBy(own, (row) => row.heading)].map(([model, rows]) => ({ name: isOneModel ? workload : `${workload}, ${model}`, rows })),
+  );
+  const pair = (families) =>
+    html("div", { class: "pair" }, loadChart(families, "Mean latency", metricNumber("mean")), loadChart(families, "p99", metricNumber("p99")));
+  const draw = (shown) => chunks(shown, FAMILIES_IN_A_CHART).map(pair);
+  return list({ noun: "workloads", first: FAMILIES_IN_A_CHART, items, words: (family) => family.name, draw });
 }
-settings(document.getElementById("hosts"));
+
+// A drive is set against the others of its model. It may also differ by lacking what most of them have.
+function settings() {
+  const factsOf = (drive) => Object.entries(drive.settings).map(([name, value]) => `${name}: ${value}`);
+  const chips = (facts) => facts.map((fact) => [html("span", { class: "fact" }, fact), " "]);
+  const models = [...groupBy(subjects.filter((subject) => subject.verdict), (drive) => drive.identity.model ?? "")].map(([model, drives]) => {
+    const counts = new Map([...groupBy(drives.flatMap(factsOf), (fact) => fact)].map(([fact, all]) => [fact, all.length]));
+    const usual = [...counts.keys()].filter((fact) => 2 * counts.get(fact) > drives.length);
+    const names = [...groupBy(drives.flatMap((drive) => Object.keys(drive.settings)), (name) => name)];
+    const usualNames = names.filter(([, all]) => 2 * all.length > drives.length).map(([name]) => name);
+    const items = drives.map((drive) => {
+      const rare = factsOf(drive).filter((fact) => !usual.includes(fact)).sort((one, other) => counts.get(one) - counts.get(other));
+      const lacking = usualNames.filter((name) => !Object.hasOwn(drive.settings, name)).map((name) => `${name}: not recorded`);
+      return { drive, differences: [...rare, ...lacking], rarity: lacking.length ? 0 : (counts.get(rare[0]) ?? subjects.length) };
+    });
+    return { model, usual, items };
+  });
+  const columns = [
+    ...nameColumns((item) => item.drive),
+    textColumn("Model", ({ drive }) => drive.identity.model ?? ""),
+    { name: "Where it differs, rarest first", cell: (item) => chips(item.differences), text: (item) => item.differences.join("; ") },
+  ];
+  const items = models.flatMap((each) => each.items).sort((one, other) => one.rarity - other.rarity);
+  const words = ({ drive, differences }) => [nameOf(drive), drive.identity.model, ...factsOf(drive), ...differences].join("\n");
+  return [
+    models.map(({ model, usual }) => usual.length > 0 && html("p", {}, html("span", { class: "quiet" }, `Most drives of ${model} have `), chips(usual))),
+    list({ noun: "drives", first: 12, items, columns, words }),
+  ];
+}

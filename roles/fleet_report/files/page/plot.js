@@ -1,7 +1,7 @@
-// Axes, lines, bands and dots.
-const WIDTH = 560;
-const MARGIN = { left: 58, right: 34, top: 22, bottom: 24 };
+// Axes, lines, bands and dots. Only the lines stretch with the page, so the text keeps its size on a phone.
+const COLOURS = 8;
 const DASHES = ["none", "7 3", "2 3", "9 3 2 3"]; // So that lines differ on paper too.
+const WIDTHS = { roomy: 385, narrow: 230 }; // The least width of the plot's area in pixels, on each side of page.css's limit.
 
 function logAxis(values, format) {
   const known = values.filter((value) => value > 0);
@@ -24,49 +24,83 @@ function linearAxis(values, format, headroom = 1.08) {
   return { place: (value) => value / high, ticks, format };
 }
 
+const colour = (index) => `var(--line${index % COLOURS})`;
 const stroke = (index) => ({
   fill: "none",
-  stroke: `var(--line${index % 6})`,
+  stroke: colour(index),
   "stroke-width": index ? 1.7 : 2.4,
-  "stroke-dasharray": DASHES[index % DASHES.length],
+  "stroke-dasharray": DASHES[(index + Math.floor(index / COLOURS)) % DASHES.length],
   "stroke-linejoin": "round",
 });
-const shade = (index) => ({ fill: `var(--line${index % 6})`, opacity: 0.2 });
+const shade = (index) => ({ fill: colour(index), opacity: 0.2 });
 
-function plot(title, x, y, height = 270) {
-  const left = (value) => MARGIN.left + x.place(value) * (WIDTH - MARGIN.left - MARGIN.right);
-  const top = (value) => height - MARGIN.bottom - y.place(value) * (height - MARGIN.top - MARGIN.bottom);
-  const at = ([across, up]) => `${left(across).toFixed(1)} ${top(up).toFixed(1)}`;
+// Returns a function that gives each key the number of a colour, and always the same one.
+function palette(...firstKeys) {
+  const keys = [...firstKeys];
+  return (key) => (keys.includes(key) ? keys.indexOf(key) : keys.push(key) - 1);
+}
+
+// The ticks whose labels do not touch each other at this width.
+function apart(axis, ticks, width) {
+  let end = -Infinity;
+  return ticks.filter((tick) => {
+    const [middle, half] = [axis.place(tick) * width, 3.7 * axis.format(tick).length + 2];
+    const fits = middle - half >= end;
+    if (fits) end = middle + half;
+    return fits;
+  });
+}
+
+// An axis has place(value) from 0 to 1, ticks, and format(tick). A line's name may be text or elements.
+function plot(title, x, y, height = 230) {
+  const left = (value) => (100 * x.place(value)).toFixed(2);
+  const top = (value) => (height * (1 - y.place(value))).toFixed(1);
+  const at = ([across, up]) => `${left(across)} ${top(up)}`;
+  const roomy = apart(x, x.ticks, WIDTHS.roomy);
+  const always = apart(x, roomy, WIDTHS.narrow);
+  const lines = svg("svg", { viewBox: `0 0 100 ${height}`, preserveAspectRatio: "none" });
   const picture = svg(
     "svg",
-    { viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": title },
-    svg("text", { x: MARGIN.left, y: 12 }, title),
-    x.ticks.map((tick) => [
-      svg("line", { class: "grid", x1: left(tick), x2: left(tick), y1: MARGIN.top, y2: height - MARGIN.bottom }),
-      svg("text", { x: left(tick), y: height - 8, "text-anchor": "middle" }, x.format(tick)),
-    ]),
+    { height, role: "img", "aria-label": title },
+    x.ticks.map((tick) => svg("line", { class: "grid", x1: `${left(tick)}%`, x2: `${left(tick)}%`, y2: height })),
+    roomy.map((tick) =>
+      svg("text", { class: always.includes(tick) ? "" : "roomy", x: `${left(tick)}%`, y: height + 16, "text-anchor": "middle" }, x.format(tick)),
+    ),
     y.ticks.map((tick) => [
-      svg("line", { class: "grid", x1: MARGIN.left, x2: WIDTH - MARGIN.right, y1: top(tick), y2: top(tick) }),
-      svg("text", { x: MARGIN.left - 6, y: top(tick) + 4, "text-anchor": "end" }, y.format(tick)),
+      svg("line", { class: "grid", x2: "100%", y1: top(tick), y2: top(tick) }),
+      svg("text", { x: -6, y: top(tick), dy: 4, "text-anchor": "end" }, y.format(tick)),
     ]),
+    lines,
   );
   const legend = html("figcaption", { class: "legend" });
   const key = (name, sample) => name && legend.append(html("span", {}, svg("svg", { viewBox: "0 0 24 10" }, sample), name));
   return {
-    figure: html("figure", {}, picture, legend),
+    figure: html("figure", { class: "plot" }, html("div", {}, title), html("div", { class: "frame" }, picture), legend),
     line(points, index, name) {
-      // A second without a value is a gap.
+      // A point without a value is a gap.
       const moves = points.map((point, n) => (point[1] === null ? "" : (points[n - 1]?.[1] == null ? "M" : "L") + at(point)));
-      picture.append(svg("path", { d: moves.join(""), ...stroke(index) }));
+      lines.append(svg("path", { d: moves.join(""), ...stroke(index) }));
       key(name, svg("path", { d: "M0 5H24", ...stroke(index) }));
     },
     band(points, index, name) {
       const edge = [...points.map(([n, low]) => [n, low]), ...points.map(([n, , high]) => [n, high]).reverse()];
-      picture.append(svg("path", { d: `M${edge.map(at).join("L")}Z`, ...shade(index) }));
+      lines.append(svg("path", { d: `M${edge.map(at).join("L")}Z`, ...shade(index) }));
       key(name, svg("rect", { width: 24, height: 10, ...shade(index) }));
     },
-    dot([across, up], attributes, tip) {
-      picture.append(svg("circle", { cx: left(across), cy: top(up), ...attributes }, tip && svg("title", {}, tip)));
+    dot([across, up], attributes, tip, href) {
+      const circle = svg("circle", { cx: `${left(across)}%`, cy: top(up), ...attributes }, tip && svg("title", {}, tip));
+      picture.append(href ? svg("a", { href }, circle) : circle);
     },
   };
+}
+
+// Each bar has a name, a value and the number of its colour. All are on one scale, which may be given by `most`.
+function bars(title, items, format, most = Math.max(...items.map((item) => item.value))) {
+  const style = (item) => `width: ${((100 * item.value) / (most || 1)).toFixed(1)}%; background: ${colour(item.index)}`;
+  const columns = [
+    { name: title, cell: (item) => item.name },
+    { name: "", cell: (item) => html("div", { class: "bar", style: style(item) }) },
+    { name: "", isNumber: true, cell: (item) => format(item.value) },
+  ];
+  return html("figure", {}, table(columns, items, "bars"));
 }

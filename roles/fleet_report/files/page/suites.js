@@ -31,73 +31,84 @@ function lineChart(title, lines, xAxis, format, logarithmic) {
   const chart = plot(title, xAxis(spots.map((spot) => spot[0])), yAxis);
   lines.forEach((line, index) => {
     chart.line(line.spots, index, line.name);
-    for (const spot of line.spots) chart.dot(spot, { r: 2.6, fill: `var(--line${index % 6})` }, spot[2]);
+    for (const spot of line.spots) chart.dot(spot, { r: 2.6, fill: colour(index) }, spot[2]);
   });
   return chart.figure;
 }
 
-function curveChart(suite, metric) {
-  const [[title, format], [across, xAxis]] = [metricOf(metric), AXES[suite.x]];
+// `models` is one suite's entry for each model. They share each chart, and so its scale.
+const ofModel = (models, suite, name) => (models.length > 1 ? `${name}, ${suite.model}` : name);
+const pointsOf = (suite) => suite.curves.flatMap((curve) => curve.points);
+
+function curveChart(models, metric) {
+  const [{ x, direction }] = models;
+  const [[title, format], [across, xAxis]] = [metricOf(metric), AXES[x]];
   const spot = (point) => [point.writers_bytes_per_s ?? point.x, point[metric], `${point.point} (${point.completion}): ${format(point[metric])}`];
-  const lines = suite.curves.map(({ name, points }) => ({ name, spots: points.filter((point) => point[metric]).map(spot) }));
-  return lineChart(`${suite.direction === "all" ? "" : `${suite.direction}: `}${title} by ${across}`, lines, xAxis, format, metric.endsWith("_ns"));
+  const lines = models.flatMap((suite) =>
+    suite.curves.map(({ name, points }) => ({ name: ofModel(models, suite, name), spots: points.filter((point) => point[metric]).map(spot) })),
+  );
+  return lineChart(`${direction === "all" ? "" : `${direction}: `}${title} by ${across}`, lines, xAxis, format, metric.endsWith("_ns"));
 }
 
-function barChart(suite, metric) {
+function barChart(models, metric) {
   const [title, format] = metricOf(metric);
-  const points = suite.curves.flatMap((curve) => curve.points).filter((point) => point[metric] !== null);
-  const most = Math.max(...points.map((point) => point[metric])) || 1;
-  const bar = (point) => html("div", { style: `width: ${((100 * point[metric]) / most).toFixed(1)}%` });
-  return html("figure", {}, table({ class: "bars" }, [title, "", ""], points.map((point) => [point.point, bar(point), format(point[metric])])));
+  const items = models.flatMap((suite, index) =>
+    pointsOf(suite).map((point) => ({ point: point.point, name: ofModel(models, suite, point.point), value: point[metric], index })),
+  );
+  const byPoint = groupBy(items.filter((item) => item.value !== null), (item) => item.point);
+  return byPoint.size > 0 && bars(title, [...byPoint.values()].flat(), format);
 }
 
 const numbered = (values) => values.map((value, index) => [index + 1, value]);
 const counting = (xs) => linearAxis([...xs, 5], String, 1);
 
 // A load that some drive did not reach has no figure, because that figure would be of a lighter load.
-function surfaceChart(suite, metric) {
+function surfaceCharts(models, metric) {
   const [title, format] = metricOf(metric);
-  const points = suite.curves.flatMap((curve) => curve.points);
-  const xs = [...new Set(points.map((point) => point.x))].sort((one, other) => one - other);
-  const logs = points.filter((point) => point.reached && point[metric]).map((point) => Math.log(point[metric]));
+  const logs = models.flatMap(pointsOf).filter((point) => point.reached && point[metric]).map((point) => Math.log(point[metric]));
   const [low, high] = [Math.min(...logs), Math.max(...logs)];
   const cell = (point) => {
     if (!point?.reached || !point[metric]) return html("td", { class: "quiet" }, point ? "–" : "");
-    const strength = (90 * (Math.log(point[metric]) - low)) / Math.max(high - low, 1);
-    const style = `background: color-mix(in srgb, var(--worse) ${strength.toFixed()}%, var(--panel))`;
+    const style = tint("worse", (0.9 * (Math.log(point[metric]) - low)) / Math.max(high - low, 1));
     return html("td", { style, title: point.point }, html(point.holds ? "b" : "span", {}, format(point[metric])));
   };
-  const rows = suite.curves.map((curve) => [
-    `${bytes(curve.points[0].asked_bytes_per_s)}/s`,
-    ...xs.map((x) => cell(curve.points.find((point) => point.x === x))),
-  ]);
-  const key = `${title} of reads, by reads a second (across) and writes (down). Bold holds the limit; – was not reached.`;
-  return html("figure", {}, table({ class: "heat" }, ["Writes", ...xs.map(rate)], rows), html("figcaption", { class: "legend" }, key));
+  return models.map((suite) => {
+    const xs = [...new Set(pointsOf(suite).map((point) => point.x))].sort((one, other) => one - other);
+    const columns = [
+      { name: "Writes", cell: (curve) => `${bytes(curve.points[0].asked_bytes_per_s)}/s` },
+      ...xs.map((x) => ({ name: rate(x), isNumber: true, cell: (curve) => cell(curve.points.find((point) => point.x === x)) })),
+    ];
+    const key = `${ofModel(models, suite, `${title} of reads`)}, by reads a second (across) and writes (down). Bold holds the limit; – was not reached.`;
+    return html("figure", { class: "surface" }, table(columns, suite.curves), html("figcaption", { class: "legend" }, key));
+  });
 }
 
-function suiteCharts(suite) {
-  if (suite.x === "load") return suite.y.map((metric) => surfaceChart(suite, metric));
-  if (suite.x !== "burst") return suite.y.map((metric) => (suite.x in AXES ? curveChart : barChart)(suite, metric));
-  const points = suite.curves.flatMap((curve) => curve.points).filter((point) => point.bursts_ns);
-  return [lineChart("Time for each burst", points.map((point) => ({ name: point.point, spots: numbered(point.bursts_ns) })), counting, time), html("div")];
+function suiteCharts(models) {
+  const [{ x, y }] = models;
+  if (x === "load") return y.map((metric) => surfaceCharts(models, metric));
+  if (x !== "burst") return y.map((metric) => (x in AXES ? curveChart : barChart)(models, metric));
+  const lines = models.flatMap((suite) =>
+    pointsOf(suite).filter((point) => point.bursts_ns).map((point) => ({ name: ofModel(models, suite, point.point), spots: numbered(point.bursts_ns) })),
+  );
+  return lineChart("Time for each burst", lines, counting, time);
 }
 
-for (const suite of data.suites) {
-  const unsupported = suite.unsupported.map(({ points, reason }) => `Unsupported, because ${reason}: ${points.join(", ")}`);
-  document.getElementById("suites").append(
-    html(
-      "div",
-      { class: "card" },
-      html("h3", {}, `${suite.name} `, html("small", {}, suite.model)),
-      suite.answers.map((answer) => html("p", {}, answer.text.replace(/(\d) us\b/g, "$1 µs"))),
-      html("div", { class: "pair" }, suiteCharts(suite)),
-      unsupported.map((text) => html("p", { class: "quiet" }, text)),
-    ),
+function suiteCard(models) {
+  const about = (suite, text) => (models.length > 1 ? `${suite.model}, ${text}` : text);
+  return html(
+    "div",
+    { class: "card" },
+    html("h3", {}, `${models[0].name} `, html("small", {}, [...new Set(models.map((suite) => suite.model))].join(", "))),
+    models.map((suite) => suite.answers.map((answer) => html("p", {}, typeset(about(suite, answer.text))))),
+    html("div", { class: "pair" }, suiteCharts(models)),
+    models.map((suite) => suite.unsupported.map(({ points, reason }) => quiet(about(suite, `Unsupported, because ${reason}: ${points.join(", ")}`)))),
   );
 }
 
-if (data.rounds.length) {
+const suiteCards = () => [...groupBy(data.suites, ({ name, x, y, direction }) => [name, x, y, direction].join()).values()].map(suiteCard);
+
+function roundsChart() {
   const driveWrites = (xs) => linearAxis(xs, (value) => String(Number(value.toPrecision(6))), 1);
-  const title = "IOPS by random drive writes, of the drives that took longest";
-  document.getElementById("state").append(html("div", { class: "pair" }, lineChart(title, data.rounds, driveWrites, rate), html("div")));
+  const lines = data.rounds.map(({ subject, reached, spots }) => ({ name: [subjectLink(subjects[subject]), !reached && " (not reached)"], spots }));
+  return html("div", { class: "pair" }, lineChart("IOPS by random drive writes, of the drives that took longest", lines, driveWrites, rate));
 }
