@@ -8,6 +8,7 @@ from pathlib import Path
 
 import busy_host
 import controller
+import history
 import hundred_hosts
 import page
 import points
@@ -17,7 +18,7 @@ import steady_state
 
 PARTS = {
     part.__name__: part.measure
-    for part in (points, busy_host, steady_state, controller, hundred_hosts, progress, reporting, page)
+    for part in (points, busy_host, steady_state, controller, hundred_hosts, progress, reporting, history, page)
 }
 
 if __name__ == "__main__":

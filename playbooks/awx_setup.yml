@@ -8,7 +8,10 @@
     __organization: "{{ awx_setup_organization | default('Default') }}"
     __slices: "{{ awx_setup_slices | default(1) }}"
     __merging: {fleet_report_slices: "{{ __slices | int }}"}
-    __known: [project, inventory, credential, organization, name, execution_environment, slices, variables, rrule, enabled]
+    __archive_host: "{{ (awx_setup_variables | default({})).fleet_report_archive_host | default(fleet_report_archive_host | default('')) }}"
+    __history: "{{ awx_setup_history | default(__archive_host is truthy) is truthy(convert_bool=true) }}"
+    __last: "{{ ['history'] if __history else [] }}"
+    __known: [project, inventory, credential, organization, name, execution_environment, slices, variables, rrule, enabled, history]
     __unknown: "{{ query('ansible.builtin.varnames', '^awx_setup_') | map('replace', 'awx_setup_', '') | difference(__known) }}"
     # A required question would keep AWX from making the schedule, and a default would override the inventory.
     __survey:
@@ -55,6 +58,8 @@
         - {title: stop, playbook: playbooks/stop.yml}
         - {title: status, playbook: playbooks/status.yml}
         - {title: restore, playbook: playbooks/restore.yml}
+        - {title: accept, playbook: playbooks/accept.yml}
+        - {title: history, playbook: playbooks/history.yml}
       loop_control:
         label: "{{ item.title }}"
 
@@ -67,12 +72,22 @@
         ask_limit_on_launch: true
         ask_variables_on_launch: true
 
+    - name: Add the node that judges the history
+      awx.awx.workflow_job_template_node:
+        workflow_job_template: "{{ __name }}"
+        organization: "{{ __organization }}"
+        identifier: history
+        unified_job_template: "{{ __name }}: history"
+        extra_data: {fleet_history_after_run: true}
+        state: "{{ 'present' if __history else 'absent' }}"
+
     - name: Add the node that merges the slices
       awx.awx.workflow_job_template_node:
         workflow_job_template: "{{ __name }}"
         organization: "{{ __organization }}"
         identifier: report
         unified_job_template: "{{ __name }}: report"
+        always_nodes: "{{ __last }}"
         state: "{{ 'present' if __slices | int > 1 else 'absent' }}"
 
     - name: Add the node that measures
@@ -81,7 +96,7 @@
         organization: "{{ __organization }}"
         identifier: measure
         unified_job_template: "{{ __name }}: measure"
-        always_nodes: "{{ ['report'] if __slices | int > 1 else [] }}"
+        always_nodes: "{{ ['report'] if __slices | int > 1 else __last }}"
 
     - name: Create the schedule, if there is none
       awx.awx.schedule:

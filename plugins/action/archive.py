@@ -12,6 +12,7 @@ from ..module_utils._backends.run_archive import EVERYTHING, unzip_folders, zip_
 from ..module_utils._common import units
 from ..plugin_utils._ansible import awx
 from ..plugin_utils._ansible.action import BenchAction
+from ..plugin_utils._ansible.archive_host import ArchiveHost
 from ..plugin_utils._ansible.fleet_scope import scope_of
 from ..plugin_utils._ansible.gathering import own_run, published_slices, report_folder
 from ..plugin_utils._config.criteria import PREVIOUS
@@ -29,10 +30,7 @@ class ActionModule(BenchAction, ActionBase):
 
     def _store(self, local: Path) -> dict[str, Any]:
         zip_folders([Path(self.arguments["folder"] or report_folder(self).path)], EVERYTHING, local)
-        remote = self._remote_file()
-        self._transfer_file(str(local), remote)
-        self._fixup_perms2([self._connection._shell.tmpdir, remote])
-        return self._run_module(do="store", zip_file=remote, in_workflow="awx_workflow_job_id" in self.variables)
+        return ArchiveHost(self).send(local, do="store", in_workflow="awx_workflow_job_id" in self.variables)
 
     def _fetch(self, local: Path) -> dict[str, Any]:
         folder, names = report_folder(self), [each["folder"] for each in published_slices(self)]
@@ -40,11 +38,8 @@ class ActionModule(BenchAction, ActionBase):
         wants_previous = PREVIOUS in baselines and not (self.sliced and own_run(self))
         if not (names or wants_previous):
             return {}
-        remote = self._remote_file()
-        found = self._run_module(
-            do="fetch", zip_file=remote, folders=names, previous_to=self._about(folder) if wants_previous else None
-        )
-        self._connection.fetch_file(remote, str(local))
+        previous_to = self._about(folder) if wants_previous else None
+        found = ArchiveHost(self).fetch(local, do="fetch", folders=names, previous_to=previous_to)
         copies = {path.name: str(path) for path in unzip_folders(local, folder.path.parent / ".fetched")}
         return {"baseline": copies.pop(found["previous"], None), "slices": copies}
 
@@ -59,9 +54,3 @@ class ActionModule(BenchAction, ActionBase):
         if folder.exists():
             about.update(started=folder.manifest()["started"], hosts=len(folder.manifest()["expected"]))
         return about
-
-    def _remote_file(self) -> str:
-        return str(self._connection._shell.join_path(self._make_tmp_path(), "runs.zip"))
-
-    def _run_module(self, **arguments: object) -> dict[str, Any]:
-        return self.run_module("host_archive", directory=self.inputs["fleet_report_archive_dir"], **arguments)

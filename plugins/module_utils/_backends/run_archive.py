@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Iterable
 
 from .._common.errors import BenchError
-from .._common.files import read_json
+from .._common.files import copy, read_json
 
 RECORDS = ("run.json", "hosts/*.json", "lost/*.json")
 EVERYTHING = ("*.*", "hosts/*.json", "lost/*.json", "drives/*.html")
@@ -48,6 +48,13 @@ def unzip_folders(source: Path, into: Path, in_workflow: bool = False) -> list[P
                 place.rename(replaced / folder.name if same else next(path for path in aside if not path.exists()))
             folder.rename(place)
     return [into / folder.name for folder in folders]
+
+
+def replace_files(source: Path, into: Path) -> None:
+    """Unpack one folder's files into another. Each replaces the file of its name, whole or not at all."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for path in (path for folder in unzip_folders(source, Path(scratch)) for path in folder.iterdir()):
+            copy(path, into / path.name, 0o644)
 
 
 def _keep_beside(folder: Path, place: Path) -> None:

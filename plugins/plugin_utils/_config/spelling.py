@@ -9,15 +9,16 @@ from ...module_utils._common.errors import BenchError
 from .inputs import VARIABLES, Inputs
 
 # Our other roles have names, such as kernel_tuning, that a site's own variables may begin with too.
-RESERVED = ("nvmefleet_", "precondition_", "fio_matrix_", "fleet_report_")
-SLICE_PREFIX, AUDIT_ARTIFACT = "nvmefleet_slice_", "nvmefleet_audit"  # AWX passes these artifacts on as variables.
+RESERVED = ("nvmefleet_", "precondition_", "fio_matrix_", "fleet_report_", "fleet_history_")
+# AWX passes these artifacts on as variables.
+ARTIFACTS = SLICE_PREFIX, AUDIT_ARTIFACT, HISTORY_ARTIFACT = "nvmefleet_slice_", "nvmefleet_audit", "nvmefleet_history"
 BEGINNINGS = {name[:3] for name in VARIABLES}
 ENDINGS = tuple(name[-4:] for name in VARIABLES)
 
 
 def check_spelling(names: Iterable[str]) -> None:
     for name in names:
-        if name in VARIABLES or str(name).startswith(("__", "ansible_", SLICE_PREFIX, AUDIT_ARTIFACT)):
+        if name in VARIABLES or str(name).startswith(("__", "ansible_", *ARTIFACTS)):
             continue
         meant = _meant(str(name))
         if meant or str(name).startswith(RESERVED):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...module_utils._common.errors import BenchError
@@ -38,8 +39,7 @@ class Preconditioning(NamedTuple):
     def method_for(self, drive: Drive) -> str:
         if self.method != "auto":
             return self.method
-        file_backed = drive["kind"] == "file" or drive["path"].startswith("/dev/loop")
-        return "sequential" if file_backed or is_optane(drive) else "steady"
+        return _method_of_auto(drive)
 
     def format_for(self, target: Target) -> int | None:
         """The sector size to format this drive to, if it is to be formatted."""
@@ -125,3 +125,16 @@ def _discard(prefix: str) -> Step:
 
 def _fill(name: str, rw: str = "write", bs_bytes: int = FILL_BYTES, depth: int = 128) -> Step:
     return new_step(name, FILL, plain_workload(rw, bs_bytes, [depth]))
+
+
+def method_in(step_names: Iterable[str], drive: Drive) -> str:
+    """The method by which a recorded run prepared a drive. With no step of any, `auto` had kept an earlier state."""
+    names = set(step_names)
+    signs = {"steady": ROUNDS[0], "random": "precondition:random-1", "sequential": "precondition:fill-1"}
+    found = (method for method, sign in (signs | {"fill": "precondition:fill"}).items() if sign in names)
+    return next(found, None) or _method_of_auto(drive)
+
+
+def _method_of_auto(drive: Drive) -> str:
+    file_backed = drive["kind"] == "file" or drive["path"].startswith("/dev/loop")
+    return "sequential" if file_backed or is_optane(drive) else "steady"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ...module_utils._common.files import replacing, write_bytes
@@ -15,10 +15,10 @@ from . import drives_csv, junit, page, prometheus, table
 from .sheets import sheets_of
 
 
-def _as_json(report: Report) -> Iterator[str]:
+def json_lines(content: Mapping[str, object]) -> Iterator[str]:
     """Yield JSON with a line for each field or list item. More indenting would need Python's slow encoder."""
     encode = json.JSONEncoder(allow_nan=False).encode
-    for index, (name, value) in enumerate(report.summary.items()):
+    for index, (name, value) in enumerate(content.items()):
         yield f'{"," if index else "{"}\n "{name}": '
         if isinstance(value, list) and value:
             yield from (f"{',' if place else '['}\n  {encode(item)}" for place, item in enumerate(value))
@@ -28,8 +28,8 @@ def _as_json(report: Report) -> Iterator[str]:
     yield "\n}\n"
 
 
-RENDERERS = {
-    "report.json": _as_json,
+RENDERERS: dict[str, Callable[[Report], Iterator[str]]] = {
+    "report.json": lambda report: json_lines(report.summary),
     "drives.csv": drives_csv.render,
     "junit.xml": junit.render,
     "report.prom": prometheus.render,

@@ -238,7 +238,7 @@ def awx_argument_spec(name):
     return made.call_args.kwargs["argument_spec"]
 
 
-@pytest.mark.parametrize(("count", "more"), [(1, ""), (4, "awx_setup_enabled=true")])
+@pytest.mark.parametrize(("count", "more"), [(1, ""), (4, "awx_setup_enabled=true awx_setup_history=true")])
 def test_the_set_up_playbook_fits_the_argument_specs_of_awx_awx(play, tmp_path, count, more):
     """Ansible templates each task's arguments, and they are saved in place of being sent."""
     (own,) = yaml.safe_load((REPOSITORY / "playbooks/awx_setup.yml").read_text())
@@ -255,9 +255,9 @@ def test_the_set_up_playbook_fits_the_argument_specs_of_awx_awx(play, tmp_path, 
     results = [task["hosts"]["localhost"] for task in json.loads(played.output)["plays"][0]["tasks"][2:]]
     calls = [each["msg"] for result in results for each in result.get("results", [result]) if "msg" in each]
     checked = [ArgumentSpecValidator(awx_argument_spec(call["module"])).validate(call["arguments"]) for call in calls]
-    assert [each.error_messages for each in checked] == [[]] * (11 + bool(more))
+    assert [each.error_messages for each in checked] == [[]] * (14 + bool(more))
     arguments = [each.validated_parameters for each in checked]
-    templates, (workflow, _node, first, schedule, *changes) = arguments[:7], arguments[7:]
+    templates, (workflow, last, merging, first, schedule, *changes) = arguments[:9], arguments[9:]
     assert [each["name"].partition(": ")[2] for each in templates] == [
         "measure",
         "report",
@@ -266,10 +266,13 @@ def test_the_set_up_playbook_fits_the_argument_specs_of_awx_awx(play, tmp_path, 
         "stop",
         "status",
         "restore",
+        "accept",
+        "history",
     ]
-    assert [each["job_slice_count"] for each in templates] == [count] + [1] * 6
-    assert [each["extra_vars"] for each in templates] == [{"fleet_report_slices": count}] * 2 + [{}] * 5
-    assert first["always_nodes"] == ["report"] * (count > 1)
+    assert [each["job_slice_count"] for each in templates] == [count] + [1] * 8
+    assert [each["extra_vars"] for each in templates] == [{"fleet_report_slices": count}] * 2 + [{}] * 7
+    assert (first["always_nodes"], merging["always_nodes"]) == (["report"] * (count > 1), ["history"] * bool(more))
+    assert (last["state"], last["extra_data"]) == ("present" if more else "absent", {"fleet_history_after_run": True})
     assert all((REPOSITORY / template["playbook"]).is_file() for template in templates)
     assert all(each[f"ask_{what}_on_launch"] for each in templates for what in ("limit", "job_type", "variables"))
     assert workflow["ask_limit_on_launch"] and workflow["ask_variables_on_launch"]

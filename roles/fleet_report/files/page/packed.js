@@ -1,7 +1,9 @@
 // The page's data, as `scripted` in _render/templates.py packed it: JSON, through zlib and base64.
-async function unpacked() {
-  const letters = atob(document.getElementById("data").textContent);
+const unpacked = () => inflated("data").json();
+
+function inflated(id) {
+  const letters = atob(document.getElementById(id).textContent);
   const packed = new Uint8Array(letters.length);
   for (let index = 0; index < letters.length; index++) packed[index] = letters.charCodeAt(index);
-  return new Response(new Response(packed).body.pipeThrough(new DecompressionStream("deflate"))).json();
+  return new Response(new Response(packed).body.pipeThrough(new DecompressionStream("deflate")));
 }

@@ -76,11 +76,16 @@ function plot(title, x, y, height = 230) {
   const key = (name, sample) => name && legend.append(html("span", {}, svg("svg", { viewBox: "0 0 24 10" }, sample), name));
   return {
     figure: html("figure", { class: "plot" }, html("div", {}, title), html("div", { class: "frame" }, picture), legend),
-    line(points, index, name) {
+    line(points, index, name, look = {}) {
       // A point without a value is a gap.
       const moves = points.map((point, n) => (point[1] === null ? "" : (points[n - 1]?.[1] == null ? "M" : "L") + at(point)));
-      lines.append(svg("path", { d: moves.join(""), ...stroke(index) }));
-      key(name, svg("path", { d: "M0 5H24", ...stroke(index) }));
+      lines.append(svg("path", { d: moves.join(""), ...stroke(index), ...look }));
+      key(name, svg("path", { d: "M0 5H24", ...stroke(index), ...look }));
+    },
+    mark(across, tone, name) {
+      const look = { stroke: tone, "stroke-width": 1.5, "stroke-dasharray": "3 2" };
+      lines.append(svg("path", { class: "mark", d: `M${left(across)} 0V${height}`, ...look }));
+      key(name, svg("path", { d: "M12 0V10", ...look }));
     },
     band(points, index, name) {
       const edge = [...points.map(([n, low]) => [n, low]), ...points.map(([n, , high]) => [n, high]).reverse()];

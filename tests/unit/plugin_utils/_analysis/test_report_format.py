@@ -6,6 +6,7 @@ from typing import Literal, get_args, get_origin, get_type_hints, is_typeddict
 import pytest
 from ansible_collections.nvmefleet.bench.plugins.module_utils._model.setting_state import NOT_SET, WOULD_CHANGE
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._analysis.report_format import ReportSummary
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._history.history_format import HistorySummary
 
 from support.paths import REPOSITORY
 
@@ -66,3 +67,8 @@ def test_a_field_or_a_choice_on_one_side_only_is_noticed(schema):
         "report.drives[].colour",
         "report.drives[].driver",
     ]
+
+
+def test_the_historys_types_and_schema_agree_too():
+    schema = json.loads((REPOSITORY / "docs/history.schema.json").read_text())
+    assert sorted(disagreements(HistorySummary, schema, schema["$defs"])) == []

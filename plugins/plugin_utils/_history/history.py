@@ -1,0 +1,234 @@
+"""Judge a timeline: which drives changed, when, and whether that fails the job."""
+
+from __future__ import annotations
+
+import math
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+from ...module_utils._common import units
+from ...module_utils._common.errors import BenchError
+from .._common.cores import in_parallel
+from .._common.text import join_names
+from .._stats.figures import worsening
+from .._stats.fleet_changes import DATING_RUNS, Change, Findings, find_changes
+from .circumstances import Circumstances
+from .curves import Curves, curves_of
+from .history_format import HISTORY_FORMAT, ChangeEntry, DriveEntry, HistorySummary, Status, TrackEntry
+from .run_digest import FOLLOWED, Digest, Track
+from .timeline import Timeline
+from .wear import growing_errors, wear_of_drives
+
+MOST_VALUES_DRAWN = 8_000_000
+MANY_VALUES = 200_000
+STATUS_ORDER: tuple[Status, ...] = ("open", "accepted", "recovered", "gone", "noted")
+
+
+class History(NamedTuple):
+    summary: HistorySummary  # The content of history.json.
+    curves: list[Curves]  # For each track.
+    stride: int  # The curves have every so many runs.
+
+
+class _Judged(NamedTuple):
+    """One track. The findings count runs and drives by their places in these two lists."""
+
+    runs: list[int]
+    drives: list[int]
+    last_runs: list[int]  # For each drive.
+    findings: Findings
+    curves: Curves
+
+
+def build_history(digests: Mapping[str, Digest], since: str | None) -> History:
+    timeline = Timeline(digests)
+    accepted, tracks = _last_accepted(timeline, digests, since), timeline.tracks()
+    sizes = _sizes(timeline, tracks)
+    series, values = sum(drives for _runs, drives in sizes), sum(runs * drives for runs, drives in sizes)
+    stride = math.ceil(values / MOST_VALUES_DRAWN) or 1
+    judged = list(in_parallel(lambda track: _judge(timeline, track, series, stride), tracks, values > MANY_VALUES))
+    drives, circumstances = _drives(timeline, tracks, judged), Circumstances(timeline)
+    changes = [
+        _entry(timeline, circumstances, number, track, own, change, accepted)
+        for number, (track, own) in enumerate(zip(tracks, judged, strict=True))
+        for change in own.findings.changes
+    ]
+    changes.sort(key=lambda each: (STATUS_ORDER.index(each["status"]), -abs(math.log(each["ratio"]))))
+    errors = sorted(growing_errors(timeline, accepted), key=lambda each: STATUS_ORDER.index(each["status"]))
+    failing = [each["number"] for each in changes if each["status"] == "open"]
+    failing += [each["number"] for each in errors if each["status"] == "open"]
+    for number in (number for number in failing if number is not None):
+        drives[number]["is_worse"] = True
+    is_judged = any(drive["is_judged"] and not drive["is_gone"] for drive in drives)
+    summary: HistorySummary = {
+        "format": HISTORY_FORMAT,
+        "finished": units.now(),
+        "verdict": "fail" if failing else "pass" if is_judged else "incomplete",
+        "accepted_until": timeline.runs[accepted].about["run_id"] if accepted >= 0 else None,
+        "runs": [
+            {
+                "run_id": run.about["run_id"],
+                "started": run.about["started"],
+                "folder": run.folder,
+                "drives": len(run.places),
+            }
+            for run in timeline.runs
+        ],
+        "skipped": [
+            {"run_id": digest.about["run_id"], "reason": reason}
+            for _folder, digest in sorted(digests.items())
+            for reason in digest.about["damage"]
+        ],
+        "changes": changes,
+        "errors": errors,
+        "drives": drives,
+        "tracks": [_track(track, own) for track, own in zip(tracks, judged, strict=True)],
+    }
+    return History(summary, [own.curves for own in judged], stride)
+
+
+def _last_accepted(timeline: Timeline, digests: Mapping[str, Digest], since: str | None) -> int:
+    """The number of the last run whose changes the user has accepted, or -1."""
+    if not since:
+        return -1
+    starts = [run.about["started"] for run in timeline.runs]
+    if named := [each.about["started"] for each in digests.values() if each.about["run_id"] == since and each.drives]:
+        return bisect_right(starts, min(named)) - 1
+    with suppress(ValueError):
+        day = date.fromisoformat(re.sub(r"[T ]\d\d:\d\d.*", "", since) if "-" in since else "").isoformat()
+        if day > max([units.now(), *starts])[:10]:
+            raise BenchError(
+                f"fleet_history_since: {day} is yet to come in UTC, and would accept what nobody has seen."
+            )
+        return bisect_right(starts, f"{day}T24") - 1
+    latest = join_names(run.about["run_id"] for run in timeline.runs[-3:])
+    raise BenchError(
+        f"fleet_history_since: {since!r} is neither a date, such as 2027-01-31, nor the id of one of these runs. "
+        f"The latest are {latest or 'all damaged'}."
+    )
+
+
+def _sizes(timeline: Timeline, tracks: list[Track]) -> list[tuple[int, int]]:
+    """For each track, how many runs have it, and how many drives may."""
+    models = Counter(drive.seen.model for drive in timeline.drives)
+    runs = Counter(track for run in timeline.runs for track in run.digest.figures)
+    return [(runs[track], models[track.model] or 1) for track in tracks]
+
+
+def _judge(timeline: Timeline, track: Track, series: int, stride: int) -> _Judged:
+    table, least, sign = timeline.figures(track), math.log(FOLLOWED[track.metric]), worsening(track.metric)
+    logs = [[value and math.log(value) for value in row] for row in table.rows]
+    curves = curves_of(table.runs, table.drives, logs, least, stride)
+    badness = logs if sign > 0 else [[value and -value for value in row] for row in logs]
+    last_runs = [
+        next(run for run, row in zip(reversed(table.runs), reversed(logs), strict=True) if row[drive] is not None)
+        for drive in range(len(table.drives))
+    ]
+    findings = find_changes(badness, series, least) if logs else Findings([], [], [])
+    return _Judged(table.runs, table.drives, last_runs, findings, curves)
+
+
+def _entry(
+    timeline: Timeline,
+    circumstances: Circumstances,
+    number: int,
+    track: Track,
+    own: _Judged,
+    change: Change,
+    accepted: int,
+) -> ChangeEntry:
+    drive = None if change.drive is None else own.drives[change.drive]
+    seen = None if drive is None else timeline.drives[drive].seen
+    first, last, sign = own.runs[change.first], own.runs[change.last], worsening(track.metric)
+    members = change.shared_by if change.drive is None else (change.drive,)
+    # A drift's start is less sure than a step's, and so is a step's date in a noisy tail.
+    lead = 1 if change.kind == "step" and FOLLOWED[track.metric] == FOLLOWED["iops"] else 1 + DATING_RUNS
+    around = own.runs[max(change.first - lead, 0)], own.runs[min(change.last + lead - 1, len(own.runs) - 1)]
+    return {
+        "host": seen and seen.host,
+        "drive": seen and seen.drive,
+        "number": drive,
+        "model": track.model,
+        "point": track.point,
+        "metric": track.metric,
+        "track": number,
+        "kind": change.kind,
+        "since": timeline.runs[first].about["run_id"],
+        "since_time": timeline.runs[first].about["started"],
+        "until_time": timeline.runs[last].about["started"],
+        "worse": change.size > 0,
+        "status": _status(timeline, track, own, change, accepted),
+        "before": math.exp(sign * change.before),
+        "after": math.exp(sign * (change.before + change.size)),
+        "ratio": math.exp(sign * change.size),
+        "shared_by": len(members) if drive is None else None,
+        "beside": circumstances.beside([own.drives[each] for each in members], *around),
+    }
+
+
+def _status(timeline: Timeline, track: Track, own: _Judged, change: Change, accepted: int) -> Status:
+    if change.size < 0:
+        return "noted"
+    if not change.remains:
+        return "recovered"
+    # What a drift has added since it was accepted is not accepted.
+    runs_since = change.last + 1 - max(bisect_right(own.runs, accepted), change.first)
+    if change.size * runs_since / (change.last + 1 - change.first) < math.log(FOLLOWED[track.metric]):
+        return "accepted"
+    members = (change.shared_by or range(len(own.drives))) if change.drive is None else (change.drive,)
+    is_here = any(
+        not (timeline.drives[own.drives[each]].is_gone or timeline.is_long_ago(own.last_runs[each])) for each in members
+    )
+    return "open" if is_here else "gone"
+
+
+def _drives(timeline: Timeline, tracks: list[Track], judged: list[_Judged]) -> list[DriveEntry]:
+    wear = wear_of_drives(timeline)
+    entries: list[DriveEntry] = [
+        {
+            "host": drive.seen.host,
+            "drive": drive.seen.drive,
+            "model": drive.seen.model,
+            "hosts": [{"host": host, "since": timeline.runs[run].about["run_id"]} for run, host in drive.hosts.items()],
+            "runs": len(drive.runs),
+            "last_run": timeline.runs[drive.runs[-1]].about["run_id"],
+            "is_gone": drive.is_gone,
+            "replaced_by": None if drive.replaced_by is None else timeline.drives[drive.replaced_by].seen.drive,
+            "is_judged": False,
+            "is_worse": False,
+            "suspect_points": [],
+            "wear": wear.get(number),
+        }
+        for number, drive in enumerate(timeline.drives)
+    ]
+    for track, own in zip(tracks, judged, strict=True):
+        # Only what a drive's latest run measured says how it is today.
+        current = {
+            place for place, drive in enumerate(own.drives) if own.last_runs[place] == timeline.drives[drive].runs[-1]
+        }
+        explained = {change.drive for change in own.findings.changes if change.remains}
+        for place in current:
+            entries[own.drives[place]]["is_judged"] |= own.findings.judged[place]
+        for place in current.intersection(own.findings.suspects) - explained:
+            entry = entries[own.drives[place]]
+            entry["suspect_points"] += [] if track.point in entry["suspect_points"] else [track.point]
+    return entries
+
+
+def _track(track: Track, own: _Judged) -> TrackEntry:
+    return {
+        "point": track.point,
+        "metric": track.metric,
+        "model": track.model,
+        "engine": track.engine,
+        "completion": track.completion,
+        "preconditioning": track.preconditioning,
+        "workload": track.workload,
+        "runs": len(own.runs),
+        "drives": len(own.drives),
+    }
