@@ -83,12 +83,13 @@ class Fio(Process):
 
     def results(self) -> list[ToolResult]:
         """One for each member of the step."""
+        is_segment = "report_every_s" in self.step and is_point(self.step)  # A stall can overrun it many times.
         return [
             ToolResult(
                 step["workload"]["engine"] or "",
                 layout.directions(group, self.folder),
                 group["usr_cpu"] + group["sys_cpu"],
-                runtime_s=max(runtime_s_of(group), 0.001) if layout.may_end_early else 0,
+                runtime_s=max(runtime_s_of(group), 0.001) if layout.may_end_early or is_segment else 0,
                 shortfall=layout.shortfall(group),
                 extra=layout.extra_figures(group, self.folder),
             )

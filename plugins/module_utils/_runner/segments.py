@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Sequence
 
-from .._common.packing import pack, unpack
 from .._model.certainty import BLOCKS, LOOKS, Block, is_decided
 from .._model.drive import Drive, is_flash
 from .._model.histogram import Histogram
@@ -13,6 +12,7 @@ from .._model.metrics import DirectionName
 from .._model.record import Direction
 from .._model.step import PointLimit, Step, writes
 from .._model.tool_result import ToolResult
+from .joined_series import Segment, joined_series
 
 ENDS = (0, *LOOKS, 1)
 LEAST_BLOCK_S, LEAST_SEGMENT_S = 0.02, 0.1
@@ -30,8 +30,7 @@ class Segments:
         self.step = step
         self._limits = limits_on(step, drive)
         self._needs_ramp = bool(step["ramp_s"]) or (writes(step) and is_flash(drive))
-        self._parts: list[ToolResult] = []
-        self._blocks: list[dict[DirectionName, Block]] = []
+        self._parts: list[Segment] = []
 
     def next_segment(self) -> Step:
         step, done = self.step, len(self._parts)
@@ -44,25 +43,27 @@ class Segments:
         return {**self.step, "runtime_s": (1 - ENDS[len(self._parts)]) * self.step["runtime_s"], "ramp_s": 0}
 
     def add(self, found: ToolResult, blocks: Sequence[dict[DirectionName, Block]]) -> ToolResult | None:
-        """Take in a segment. Returns the whole point's figures once it is over."""
-        self._parts.append(replace(found, runtime_s=self.next_segment()["runtime_s"]))
-        self._blocks += blocks
+        """Take in a segment, with the runtime that fio measured. Returns the whole point's figures once it is over."""
+        self._parts.append(Segment(found, blocks))
         if len(self._parts) == len(ENDS) - 1:
             return _joined(self._parts)
-        if not all(is_decided(limit, self._blocks, sum(self.step["workload"]["depths"])) for limit in self._limits):
+        so_far = [block for part in self._parts for block in part.blocks]
+        if not all(is_decided(limit, so_far, sum(self.step["workload"]["depths"])) for limit in self._limits):
             return None
         whole = _joined(self._parts)
-        whole.extra["planned_s"] = self.step["runtime_s"]
+        if whole.runtime_s < self.step["runtime_s"]:  # Stalls may have used up all of its time.
+            whole.extra["planned_s"] = self.step["runtime_s"]
         return whole
 
 
-def _joined(parts: list[ToolResult]) -> ToolResult:
+def _joined(segments: list[Segment]) -> ToolResult:
+    parts = [segment.found for segment in segments]
     runtime_s, last = sum(part.runtime_s for part in parts), parts[-1]
     interrupts = [part.interrupts_per_io for part in parts if part.interrupts_per_io is not None]
     names = dict.fromkeys(name for part in parts for name in part.directions)
     return replace(
         last,
-        directions={name: _joined_direction(parts, name, runtime_s) for name in names},
+        directions={name: _joined_direction(segments, name, runtime_s) for name in names},
         cpu_percent=sum(part.cpu_percent * part.runtime_s for part in parts) / runtime_s,
         runtime_s=round(runtime_s, 6),
         completion=last.completion if len({part.completion for part in parts}) == 1 else "unknown",
@@ -73,15 +74,14 @@ def _joined(parts: list[ToolResult]) -> ToolResult:
     )
 
 
-def _joined_direction(parts: list[ToolResult], name: DirectionName, runtime_s: float) -> Direction:
+def _joined_direction(segments: list[Segment], name: DirectionName, runtime_s: float) -> Direction:
+    """Each segment weighs by its real runtime, so that a rate is all I/Os over all time."""
+    parts = (segment.found for segment in segments)
     sides = [(part.directions[name], part.runtime_s / runtime_s) for part in parts if name in part.directions]
     latencies = (Histogram.unpacked(side["latency"]) for side, _share in sides if side["latency"])
     return {
         "iops": sum(side["iops"] * share for side, share in sides),
         "bytes_per_s": round(sum(side["bytes_per_s"] * share for side, share in sides)),
         "latency": sum(latencies, Histogram()).packed(),
-        "series": {
-            kind: pack([value for side, _share in sides for value in unpack(side["series"][kind])])
-            for kind in sides[0][0]["series"]
-        },
+        "series": joined_series(segments, name) if sides[0][0]["series"] else {},
     }
