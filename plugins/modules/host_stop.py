@@ -28,8 +28,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._backends.module_wrapper import clean_up_after_runs, run_module
 from ..module_utils._host.store import Store
 from ..module_utils._host.system import System
-from ..module_utils._runner.launch import stop
-from ..module_utils._tuning.ladder_state import rung_left_on
+from ..module_utils._runner.launch import rung_to_undo, stop
 
 
 def end(module: AnsibleModule, store: Store) -> dict[str, Any]:
@@ -38,7 +37,7 @@ def end(module: AnsibleModule, store: Store) -> dict[str, Any]:
     return {
         "changed": run_id is not None or has_recovered,
         "run_id": run_id,
-        "rung": "" if store.running() else rung_left_on(System(), store.folder),
+        "rung": rung_to_undo(System(), store, module.params["run_id"]),
         "known": [run.folder.name for run in store.runs()],
     }
 

@@ -27,7 +27,7 @@ run_id:
   type: str
   returned: success
 rung:
-  description: The step of a ladder whose settings the host still has, if any.
+  description: The step of a ladder whose settings the host still has, if any. Empty if O(run_id) names another run.
   type: str
   returned: on Linux
 known:

@@ -151,7 +151,7 @@ def stop(store: Store, only_run: str | None, check: bool) -> str | None:
             stop_ladder(store.folder)
         return ladder
     if not status or only_run not in (None, status["run_id"]):
-        if not (status or only_run or check) and rung_left_on(System(), store.folder):
+        if not check and rung_to_undo(System(), store, only_run):
             stop_ladder(store.folder)  # It is tuning for its first step, and the host has no plan yet.
         return None
     if not check:
@@ -161,6 +161,18 @@ def stop(store: Store, only_run: str | None, check: bool) -> str | None:
         if not store.wait_for_runner():
             raise BenchError(f"The runner of {status['run_id']} is stuck and does not end. Look at dmesg on this host.")
     return status["run_id"]
+
+
+def rung_to_undo(system: System, store: Store, only_run: str | None) -> str:
+    """The ladder's step whose settings a stop takes off the host. A stop that names another run leaves them."""
+    rung = "" if store.running() else rung_left_on(system, store.folder)
+    return rung if rung and (only_run is None or only_run == _latest_ladder(store)) else ""
+
+
+def _latest_ladder(store: Store) -> str | None:
+    """The ladder that last began a step. Ordinary runs may have come since."""
+    runs = sorted(store.runs(), key=lambda run: (run.folder / "plan.json").stat().st_mtime, reverse=True)
+    return next((plan["run_id"] for plan in map(RunFiles.plan, runs) if plan and plan["ladder"]), None)
 
 
 def _ladder_between_steps(store: Store) -> str | None:
