@@ -73,5 +73,6 @@ class ActionModule(BenchAction, ActionBase):
 def _progress_of(started: dict[str, Any]) -> HostProgress:
     deadline_at = started["began_at"] + (math.inf if started["deadline_in_s"] is None else started["deadline_in_s"])
     progress = HostProgress(started["began_at"], started["ends_at"], bool(started["news"]), deadline_at)
+    progress.may_end_early = started["may_end_early"]
     progress.failures.update(started["errors"])  # start_run has warned of these.
     return progress

@@ -46,7 +46,8 @@ class ActionModule(BenchAction, ActionBase):
         news = follow(self, started.pop("python", ""), started.pop("address", ""))
         self.log_out()
         times = {"began_at": now, "ends_at": ends_at, "ends_by": ends_by, "deadline_in_s": deadline and allowed_s}
-        return {**started, **times, "news": news}
+        may_end_early = any("limits" in step for step in plan["steps"])
+        return {**started, **times, "news": news, "may_end_early": may_end_early}
 
     def _plan_with_settings(self) -> Plan:
         """Add where the tuning settings stand: to the plan, or in a ladder to the rung that is about to run."""

@@ -24,6 +24,7 @@ class HostProgress:
     first_ends_at: float
     is_followed: bool
     deadline_at: float = math.inf
+    may_end_early: bool = False  # Its plan has limits that may end points early.
     ends_at: float = 0
     news_due_at: float = math.inf
     step: str = "starting"
@@ -34,6 +35,12 @@ class HostProgress:
     def __post_init__(self) -> None:
         self.ends_at = self.first_ends_at
         self.news_due_at = self.first_ends_at + PATIENCE_S
+
+    @property
+    def ratio(self) -> float:
+        """Its length over its first estimate. Points that end early here may run in full on another host."""
+        ratio = (self.ends_at - self.began_at) / max(self.first_ends_at - self.began_at, 1)
+        return max(ratio, 1) if self.may_end_early else ratio
 
     def hear(self, news: Mapping[str, Any], now: float) -> Iterator[str]:
         """Take in one line from the host, and yield what the user must be told at once."""
@@ -95,5 +102,4 @@ class FleetProgress:
         sound = (
             host for host in self.hosts.values() if host.is_connected and not host.failures and host.step != "died"
         )
-        ratios = ((host.ends_at - host.began_at) / max(host.first_ends_at - host.began_at, 1) for host in sound)
-        self._ratio = max(ratios, default=1)
+        self._ratio = max((host.ratio for host in sound), default=1)

@@ -57,3 +57,11 @@ def test_hosts_that_are_not_followed_go_by_the_slowest_sound_one_that_is():
     list(sound.hear(news("", 0), 300))
     fleet.learn()
     assert (fleet.is_over(300), fleet.is_over(310)) == (False, True)
+
+
+def test_points_that_end_early_on_a_followed_host_do_not_shorten_the_wait_for_the_others():
+    fleet, followed, _other = fleet_of(True, False)
+    followed.may_end_early = True
+    list(followed.hear(news("", 0), 100))
+    fleet.learn()
+    assert (fleet.is_over(1000), fleet.is_over(1020)) == (False, True)
