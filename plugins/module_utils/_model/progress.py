@@ -17,6 +17,7 @@ class Progress(TypedDict):
     next_s: float  # The runner says more within this time, unless it is dead or stuck.
     failures: list[str]
     has_ended: bool
+    cut_short: str  # Why it has ended before its last step, if it has.
     uptime_s: float  # The host's, when this was written.
     process: str  # The runner's boot and start time, which tell it from a later process with its id.
 

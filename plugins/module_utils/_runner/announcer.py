@@ -39,7 +39,9 @@ class Announcer:
         self._socket.setblocking(False)
         write_bytes(store.folder / RUNNER_FILE, f"{os.getpid()} {plan['run_id']}\n".encode())
 
-    def announce(self, steps: Iterable[str], remaining_s: float, next_s: float, has_ended: bool = False) -> None:
+    def announce(
+        self, steps: Iterable[str], remaining_s: float, next_s: float, has_ended: bool = False, cut_short: str = ""
+    ) -> None:
         runs = self._runs.values()
         failures = [f"{run.drive['id']}: {run.error}"[:LONGEST_FAILURE] for run in runs if run.error]
         progress: Progress = {
@@ -51,6 +53,7 @@ class Announcer:
             "next_s": next_s,
             "failures": failures[:MOST_FAILURES],
             "has_ended": has_ended,
+            "cut_short": cut_short,
             "uptime_s": float(self._system.read("/proc/uptime").partition(" ")[0] or 0),
             "process": self._process,
         }

@@ -19,6 +19,7 @@ from .._host.system import System
 from .._host.topology import housekeeping_cpus, permitted_cpus, physical_cores
 from .._model.drive import is_optane
 from .._model.step import Step, uses_spdk
+from .._model.step_codes import SKIP_NOTES
 from .._model.step_kinds import is_point
 from .._spdk.recovery import recover
 from .._tuning.editor import editing
@@ -69,6 +70,7 @@ class Runner:
         self._devices = [run for run in self._drives.values() if isinstance(run, DriveRun)]
         self._forecast = Forecast(self._cores, plan["steps"], self._drives)
         self._announcer = Announcer(system, store, plan, self._drives)
+        self._cut_short = ""
         self._spdk_session = SpdkSession(system, store, plan, plan["spdk"], self._devices) if plan["spdk"] else None
 
     def work(self, announce: Callable[[Launched], None]) -> None:
@@ -76,7 +78,7 @@ class Runner:
         # fio's own main thread inherits this, and so stays off the cores of its jobs.
         os.sched_setaffinity(0, housekeeping_cpus(self._cores))
         self._work(announce)
-        self._announcer.announce([], 0, 0, has_ended=True)
+        self._announcer.announce([], 0, 0, has_ended=True, cut_short=self._cut_short)
 
     def _work(self, announce: Callable[[Launched], None]) -> None:
         with _releasing() as claims:
@@ -111,6 +113,7 @@ class Runner:
         try:
             yield
         except StoppedError as stopped:
+            self._cut_short = SKIP_NOTES[stopped.code]
             for drive in self._drives.values():
                 drive.skip(drive.pending.values(), stopped.code)
 

@@ -51,7 +51,7 @@ def _status_of(progress: Progress, files: dict[str, str]) -> HostStatus:
     stat = next((text for name, text in files.items() if name.endswith("/stat")), "")
     age_s, remaining_s = float(files[UPTIME].split()[0]) - progress["uptime_s"], None
     if progress["has_ended"]:
-        state = "ended"
+        state = f"cut short: {progress['cut_short']}" if progress["cut_short"] else "ended"
     elif process_mark(files[BOOT_ID], stat) != progress["process"]:
         state = "the runner has died"
     elif age_s > progress["next_s"] + 60:

@@ -462,6 +462,7 @@ def test_attaching_brings_a_deadline_forward_but_never_puts_it_off(store, tmp_pa
             assert most_s - 100 < launch(System(), store, the_plan, KEEP, deadline_s)["remaining_s"] <= most_s
     finally:
         stop(store, None, check=False)
+    assert json.loads((store.folder / "progress.json").read_text())["cut_short"] == "stopped by stop.yml"
 
 
 def test_after_the_deadline_not_even_a_trial_writes(store, loop):
@@ -469,3 +470,4 @@ def test_after_the_deadline_not_even_a_trial_writes(store, loop):
     launch(System(), store, plan([loop_target(loop)], [], "sequential"), KEEP, deadline_s=0)
     assert set(statuses(collect(store, "r1", "a")).values()) == {"skipped"}
     assert (loop.checksum(), (store.folder / "drives.json").exists()) == (before, False)
+    assert json.loads((store.folder / "progress.json").read_text())["cut_short"] == "the deadline came"
