@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 
 from ...module_utils._model.step_kinds import is_point
 from .._config.criteria import Limit, is_about
-from .._stats.figures import Figures, label, shown, whole_interval
+from .._stats.figures import Figures, label, shown, shown_limit, whole_interval
 from .drive_result import DriveResult
 from .findings import Code, Finding
 from .host_effects import AffectedPeers, HostEffect, could_explain, host_effects_on, times_outside
@@ -21,6 +21,7 @@ from .rows import Row, pooled_figures
 from .source_doubts import with_doubts
 
 LOAD_NOT_REACHED = "the load was not reached, so the latency is that of a lighter one"
+UNEVEN_RUNS = "some of the merged runs ended early, so their latencies count too little"
 NOT_RUN: CheckOutcome = {"bounds": None, "interval": None, "result": UNDECIDED, "reason": "the point was not run"}
 
 
@@ -32,7 +33,7 @@ def describe_check(check: CheckEntry) -> str:
 def _requirement(check: CheckEntry) -> str:
     metric = check["metric"]
     limits = [
-        f"{words} {shown(metric, end)}"
+        f"{words} {shown_limit(metric, end)}"
         for end, words in ((check["min"], "at least"), (check["max"], "at most"))
         if end is not None
     ]
@@ -120,6 +121,9 @@ def _check(
 
 def _judge_drive(limit: Limit, row: Row, result: DriveResult, peers: Callable[[], AffectedPeers]) -> CheckOutcome:
     outcome = _judge(limit, result.figures)
+    # If each run alone has the same result, so has every weighting of them.
+    if _is_skewed(limit, result) and any(_judge(limit, run)["result"] != outcome["result"] for run in result.runs):
+        return {**outcome, "result": UNDECIDED, "reason": UNEVEN_RUNS}
     if outcome["result"] == FAIL:
         effects = host_effects_on(limit, row, result)
         if could_explain(effects, limit, result.figures) and not peers().disprove(effects, result.figures):
@@ -144,6 +148,8 @@ def _judge_together(
     """Judge drives as one. A miss is undecided only if the drives without a host effect would meet the limit."""
     pooled = pooled_figures([result for _row, result in members])
     outcome = with_doubts(limit, _judge(limit, pooled), [result for _row, result in members])
+    if any(_is_skewed(limit, result) for _row, result in members):
+        return {**outcome, "result": UNDECIDED, "reason": UNEVEN_RUNS}
     is_short = any(row.pool.whole and misses_its_load(row.pool.workload, result) for row, result in members)
     if outcome["result"] == PASS and limit["metric"].endswith("_ns") and is_short:
         return {**outcome, "result": UNDECIDED, "reason": LOAD_NOT_REACHED}
@@ -160,6 +166,11 @@ def _judge_together(
         if _judge(limit, as_many)["result"] == FAIL:
             return outcome
     return _undecided_miss(outcome, best[0].reason)
+
+
+def _is_skewed(limit: Limit, result: DriveResult) -> bool:
+    """Tell whether the limit's figure gives too little weight to a run that ended early."""
+    return result.has_uneven_runs and limit["metric"].endswith("_ns") and limit["metric"] != "max_ns"
 
 
 def _undecided_miss(outcome: CheckOutcome, reason: str) -> CheckOutcome:

@@ -39,6 +39,7 @@ class DriveResult:
     write_amplification: float | None = None
     covered_share: float | None = None  # Of the drive, if the workload keeps to a part of it.
     runtime_share: float = 1  # Of its planned runtime. It is less if the point ended once its limits were decided.
+    has_uneven_runs: bool = False  # Some of its runs ended earlier than others, and so have too few of its samples.
     page_cache: bool = False  # The next three are what another tool's file shows.
     rate_doubt: str = ""
     total_latency: tuple[float, float, float] | None = None  # Beside completion latency: its least, mean and most.
@@ -63,14 +64,17 @@ Repeat = tuple[Measurement, list[Direction]]
 def drive_result_of(
     host: str, drive: str, facts: DriveFacts, repeats: Sequence[Repeat], options: str = ""
 ) -> tuple[DriveResult, Distribution, Series]:
-    """Merge a drive's repeats of one point. Their samples are added, and their rates are averaged."""
+    """Merge a drive's repeats of one point. Their samples are added, and their rates are averaged.
+
+    In the rates, a repeat that ended early weighs as if it had run in full.
+    """
     histogram, summaries, series = NOTHING, list[Summary](), NO_SERIES
-    total_s = sum([measured["runtime_s"] for measured, _sides in repeats])
+    planned_s = sum([_planned_s(measured) for measured, _sides in repeats])
     iops = bytes_per_s = cpu_percent = 0.0
     cpu_limited = cpu_busy = False
     interrupts = []
     for measured, sides in repeats:
-        weight = measured["runtime_s"] / total_s
+        weight = _planned_s(measured) / planned_s
         for side in sides:
             iops += weight * side["iops"]
             bytes_per_s += weight * side["bytes_per_s"]
@@ -97,15 +101,14 @@ def drive_result_of(
     result.cpu_percent, result.options = cpu_percent, sys.intern(options)
     if len(repeats) > 1:
         result.runs = tuple(drive_result_of(host, drive, facts, [each])[0].figures for each in repeats)
+        result.has_uneven_runs = len({each["runtime_s"] / _planned_s(each) for each, _sides in repeats}) > 1
     if "writers_bytes_per_s" in first:
         result.writers = _writers([measured for measured, _sides in repeats])
     if "bursts_ns" in first:
         result.bursts_ns = tuple(length for measured, _sides in repeats for length in measured["bursts_ns"])
     if "covered_bytes" in first and facts.size_bytes:
         result.covered_share = first["covered_bytes"] / facts.size_bytes
-    result.runtime_share = total_s / sum(
-        [measured.get("planned_s", measured["runtime_s"]) for measured, _sides in repeats]
-    )
+    result.runtime_share = sum([measured["runtime_s"] for measured, _sides in repeats]) / planned_s
     if first["completion"] == "unknown":
         _add_foreign(result, repeats)
     if "swap_ins" in first:
@@ -113,6 +116,10 @@ def drive_result_of(
     if ratios := [measured["write_amplification"] for measured, _sides in repeats if "write_amplification" in measured]:
         result.write_amplification = sum(ratios) / len(ratios)
     return result, latencies, series
+
+
+def _planned_s(measured: Measurement) -> float:
+    return measured.get("planned_s", measured["runtime_s"])
 
 
 def _add_foreign(result: DriveResult, repeats: Sequence[Repeat]) -> None:

@@ -12,7 +12,7 @@ from ...module_utils._model.plan import Suite
 from ...module_utils._model.searches import RATE_MET
 from ...module_utils._model.workload import Workload, is_mixed
 from .._config.criteria import Limit, is_about
-from .._stats.figures import label, shown
+from .._stats.figures import label, shown_limit
 from .drive_result import DriveResult
 from .report_format import Answer, CurvePoint
 
@@ -63,7 +63,7 @@ def highest_load(points: Sequence[CurvePoint], asked_xs: Sequence[int], ceilings
             break
         best = x
     written = points[0]["asked_bytes_per_s"]
-    limits = " and ".join(f"{label(metric)} within {shown(metric, most_ns)}" for metric, most_ns in ceilings)
+    limits = " and ".join(f"{label(metric)} within {shown_limit(metric, most_ns)}" for metric, most_ns in ceilings)
     beside = f"beside {units.size(written)}/s of writes" if written else "without writes"
     if best is None:
         text = f"{beside}, no rate of reads was seen to keep {limits}"

@@ -24,15 +24,17 @@ from .._config.criteria import Limit, is_about
 
 
 def add_limits(plan: Plan, limits: Sequence[Limit]) -> None:
-    """A drive with a limit on the whole fleet gets none, because that one needs all of every drive's samples."""
-    searched = searched_steps(plan)
-    for step in (step for step in plan["steps"] if step["name"] not in searched and _can_be_cut_up(step)):
+    """A point with repeats gets none, because its limits are about all of its repeats together."""
+    searched, repeated = searched_steps(plan), {step["point"] for step in plan["steps"] if step["repeat"] > 1}
+    for step in plan["steps"]:
+        if step["name"] in searched or step["point"] in repeated or not _can_be_cut_up(step):
+            continue
         own = [
             (limit, [each["drive"]["id"] for each in plan["targets"] if is_about(limit, each["drive"]["model"])])
             for limit in limits
             if fnmatchcase(step["point"], limit["point"])
         ]
-        in_full = {drive for limit, drives in own if limit["scope"] == "fleet" for drive in drives}
+        in_full = {drive for limit, drives in own if _needs_all_samples(limit, step) for drive in drives}
         if found := [
             each
             for limit, drives in own
@@ -40,6 +42,12 @@ def add_limits(plan: Plan, limits: Sequence[Limit]) -> None:
             if each["drives"]
         ]:
             step["limits"] = found
+
+
+def _needs_all_samples(limit: Limit, step: Step) -> bool:
+    """A limit on the whole fleet is not decided by one drive, and a maximum is met only once the last I/O is done."""
+    caps_the_slowest = limit["metric"] == "max_ns" and limit["max"] is not None
+    return limit["scope"] == "fleet" or (caps_the_slowest and any(_on_the_rows(limit, step, [])))
 
 
 def _can_be_cut_up(step: Step) -> bool:

@@ -59,6 +59,16 @@ def shown(metric: Metric, value: float) -> str:
     return f"{value:,.0f}" + (" B/s" if metric == "bytes_per_s" else "")
 
 
+def shown_limit(metric: Metric, limit: float) -> str:
+    """Show a limit as it was set. Unlike a measured figure, it is not rounded, and fio's last bin does not cap it."""
+    if metric.endswith("_ns") and limit >= 1e9:
+        return f"{limit / 1e9:.12g} s"
+    text = shown(metric, limit)
+    number, space, unit = text.partition(" ")
+    exact = f"{limit / 1000 if metric.endswith('_ns') else limit:,.15g}"
+    return text if float(number.replace(",", "")) == float(exact.replace(",", "")) else f"{exact}{space}{unit}"
+
+
 def worsening(metric: Metric) -> int:
     """Return the sign of a change for the worse: 1 for a latency, and -1 for a rate."""
     return 1 if metric.endswith("_ns") else -1
