@@ -30,7 +30,7 @@ NIGHTS, DRIVES, WORSE = 365, 1000, 10
 
 def make_year(results: Path) -> RunFolder:
     """Ten drives get 20% slower along the way, and 2% of the hosts are missing in each run."""
-    latest = save_night(results, NIGHTS - 1, fleet(DRIVES, series=True))  # type: ignore[no-untyped-call]
+    latest: RunFolder = save_night(results, NIGHTS - 1, fleet(DRIVES, series=True))
     digest, chance = digest_of(latest), random.Random(1)
     (results / HISTORY).mkdir()
     with closing(sqlite3.connect(results / HISTORY / INDEX)) as kept:
@@ -49,7 +49,7 @@ def make_year(results: Path) -> RunFolder:
                 figures[track] = packed(list(moved), "f")
             columns = {name: unpacked(column, "d") for name, column in digest.readings.items()}
             own = digest._replace(
-                about={**digest.about, "run_id": folder.name, "started": started(night)},  # type: ignore[no-untyped-call]
+                about={**digest.about, "run_id": folder.name, "started": started(night)},
                 drives=[digest.drives[drive] for drive in present],
                 figures=figures,
                 readings={name: packed([values[d] for d in present], "d") for name, values in columns.items()},

@@ -21,8 +21,8 @@ def change_text(change: ChangeEntry) -> str:
     metric, ratio = change["metric"], change["ratio"]
     size = f"to {ratio:.1f} times" if ratio >= 2 else f"by {abs(ratio - 1):.0%}"
     when = f"{'in one step on' if change['kind'] == 'step' else 'gradually since'} {change['since_time'][:10]}"
-    figures = f"{shown(metric, change['before'])} -> {shown(metric, change['after'])}"
-    return f"{label(metric)} {'rose' if ratio > 1 else 'fell'} {size} {when} ({figures})"
+    figures = f"from {shown(metric, change['before'])} to {shown(metric, change['after'])}"
+    return f"{label(metric)} {'rose' if ratio > 1 else 'fell'} {size} {when}, {figures}"
 
 
 def errors_text(errors: ErrorsEntry) -> str:
@@ -34,7 +34,7 @@ def _with_others(changes: Sequence[ChangeEntry]) -> str:
     """The first change in full, with the number of the others."""
     first, beside = changes[0], list(dict.fromkeys(text for change in changes for text in change["beside"]))
     text = f"{first['point']} {change_text(first)}"
-    text += f", and {units.counted(len(changes) - 1, 'more change')}" if changes[1:] else ""
+    text += f" (one of {len(changes):,} changes)" if changes[1:] else ""
     return text + (f". Changed then: {'; '.join(beside)}" if beside else "")
 
 
