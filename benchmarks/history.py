@@ -7,7 +7,6 @@ those, because reading a year of real folders once takes a quarter of an hour.
 from __future__ import annotations
 
 import json
-import math
 import os
 import random
 import shutil
@@ -40,13 +39,9 @@ def make_year(results: Path) -> RunFolder:
             present = [drive for drive in range(DRIVES) if chance.random() > 0.02]
             figures = {}
             for track, column in digest.figures.items():
-                noise, sign = 0.2 if "p99" in track.metric else 0.02, 1 if track.metric == "iops" else -1
-                values = unpacked(column, "f")
-                earlier = (sign * 0.2 * (drive < WORSE and night < 30 * (drive + 2)) for drive in present)
-                moved = (
-                    values[d] * math.exp(chance.gauss(mean, noise)) for d, mean in zip(present, earlier, strict=True)
-                )
-                figures[track] = packed(list(moved), "f")
+                noise, logs = 0.2 if "p99" in track.metric else 0.02, unpacked(column, "f")
+                better = [0.2 * (drive < WORSE and night < 30 * (drive + 2)) for drive in range(DRIVES)]
+                figures[track] = packed([chance.gauss(logs[drive] - better[drive], noise) for drive in present], "f")
             columns = {name: unpacked(column, "d") for name, column in digest.readings.items()}
             own = digest._replace(
                 about={**digest.about, "run_id": folder.name, "started": started(night)},

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._stats.fleet_changes import Values
+from .timeline import Table
 
 MOST_IN_A_BAND = 200  # Drives.
 STEPS = 254
@@ -23,23 +23,23 @@ class Curves(NamedTuple):
     values: bytes  # One drive after another.
 
 
-def curves_of(runs: list[int], drives: list[int], logs: Sequence[Values], least: float, stride: int) -> Curves:
+def curves_of(table: Table, sign: int, least: float, stride: int) -> Curves:
     """Keep every `stride`th run, counted from the latest. A step is a tenth of `least`, if the values' range allows."""
-    runs, logs = runs[::-stride][::-1], logs[::-stride][::-1]
-    found, values = Curves(runs, drives, list(map(_band, logs)), [], [], b""), bytearray()
+    runs, logs = table.runs[::-stride][::-1], table.rows[::-stride][::-1]
+    found, values = Curves(runs, table.drives, [_band(row, sign) for row in logs], [], [], b""), bytearray()
     for own in zip(*logs, strict=True):
         known = [value for value in own if value is not None] or [0]
         low = math.floor(min(known) * 1000) / 1000
         step = math.ceil(max((max(known) - low) / STEPS, least / 10) * 10_000) / 10_000
         offset = 1.5 - low / step
         values += bytes([0 if value is None else int(value / step + offset) for value in own])
-        found.lows.append(low)
-        found.steps.append(step)
+        found.lows.append(sign * low)
+        found.steps.append(sign * step)
     return found._replace(values=bytes(values))
 
 
-def _band(logs: Values) -> list[float]:
+def _band(logs: Values, sign: int) -> list[float]:
     known = [value for value in logs if value is not None]
     known = sorted(known[:: math.ceil(len(known) / MOST_IN_A_BAND)])
     cut, middle = len(known) // 20, (known[len(known) // 2] + known[(len(known) - 1) // 2]) / 2
-    return [float(f"{math.exp(value):.4g}") for value in (known[cut], middle, known[-1 - cut])]
+    return sorted(float(f"{math.exp(sign * value):.4g}") for value in (known[cut], middle, known[-1 - cut]))

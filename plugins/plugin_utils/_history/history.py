@@ -121,15 +121,13 @@ def _sizes(timeline: Timeline, tracks: list[Track]) -> list[tuple[int, int]]:
 
 
 def _judge(timeline: Timeline, track: Track, series: int, stride: int) -> _Judged:
-    table, least, sign = timeline.figures(track), math.log(FOLLOWED[track.metric]), worsening(track.metric)
-    logs = [[value and math.log(value) for value in row] for row in table.rows]
-    curves = curves_of(table.runs, table.drives, logs, least, stride)
-    badness = logs if sign > 0 else [[value and -value for value in row] for row in logs]
+    table, least = timeline.figures(track), math.log(FOLLOWED[track.metric])
+    curves = curves_of(table, worsening(track.metric), least, stride)
     last_runs = [
-        next(run for run, row in zip(reversed(table.runs), reversed(logs), strict=True) if row[drive] is not None)
+        next(run for run, row in zip(reversed(table.runs), reversed(table.rows), strict=True) if row[drive] is not None)
         for drive in range(len(table.drives))
     ]
-    findings = find_changes(badness, series, least) if logs else Findings([], [], [])
+    findings = find_changes(table.rows, series, least) if table.rows else Findings([], [], [])
     return _Judged(table.runs, table.drives, last_runs, findings, curves)
 
 

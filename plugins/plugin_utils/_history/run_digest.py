@@ -19,6 +19,7 @@ from .._analysis.health import OCP_ERRORS, health_figures
 from .._analysis.report_format import DriveSummary
 from .._plan.preconditioning import method_in
 from .._results.run_folder import Manifest, RunFolder
+from .._stats.figures import worsening
 
 # The figures that are followed, each with the least factor that is worth reporting.
 FOLLOWED: dict[Metric, float] = {"iops": 1.05, "p50_ns": 1.05, "p99_ns": 1.2, "p99.99_ns": 1.2}
@@ -67,7 +68,10 @@ class About(TypedDict):
 
 
 class Digest(NamedTuple):
-    """A column is a compressed array in the order of `drives`. It has NaN for what a drive lacks."""
+    """A column is a compressed array in the order of `drives`. It has NaN for what a drive lacks.
+
+    A figure is stored as the search for changes takes it: its logarithm, with the sign that makes up worse.
+    """
 
     about: About
     drives: list[Sighting]
@@ -168,7 +172,7 @@ def _figures(fleet: Fleet, drives: list[DriveSummary]) -> dict[Track, list[float
             how = key.model, key.engine, key.completion, _preconditioning(pool, methods[place]), key.latency_kind, work
             for metric in FOLLOWED:
                 if value := result.figures.dependable(metric):
-                    figures[Track(_title(pool), metric, *how)][place] = value
+                    figures[Track(_title(pool), metric, *how)][place] = worsening(metric) * math.log(value)
     return figures
 
 
