@@ -1,7 +1,7 @@
 ---
 namespace: nvmefleet
 name: bench
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 authors:
   - nvmefleet.bench maintainers
