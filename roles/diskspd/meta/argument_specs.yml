@@ -5,6 +5,6 @@ argument_specs:
     options:
       diskspd_path:
         description: >-
-          Your DiskSpd on the hosts: a full path, or a name on the system's `PATH`.
+          The DiskSpd program on the hosts, as a full path or a name on the system's `PATH`.
         type: str
         default: diskspd.exe

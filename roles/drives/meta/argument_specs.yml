@@ -5,8 +5,8 @@ argument_specs:
     options:
       drives_select:
         description: >-
-          Which drives, as a list of `{serial:}`, `{wwid:}`, `{model: glob}`, `{pci_id:}`, `{path:}`, `{query:
-          JMESPath}` or `{file:, size:}`. The default is Optane.
+          The drives to measure, as a list of selectors: `{serial:}`, `{wwid:}`, `{model: glob}`, `{pci_id:}`,
+          `{path:}`, `{query: JMESPath}` or `{file:, size:}`. The default selects Optane drives.
         type: list
         elements: raw
         default:
@@ -17,19 +17,21 @@ argument_specs:
           - pci_id: "8086:2522"
       drives_erase:
         description: >-
-          Consent: the serials or WWIDs that may be overwritten; the path, for a device with neither. Other drives are
-          only read.
+          Your consent to erase drives, as a list of serials or WWIDs. Use a path only for a device that has neither.
+          Other drives are only read.
         type: list
         elements: str
         default: []
       drives_erase_signatures:
         description: >-
-          Those of them that may be overwritten though they hold a filesystem, a partition table or another signature.
+          The drives in `drives_erase` that may be erased even if they contain a filesystem, a partition table or other
+          data.
         type: list
         elements: str
         default: []
       drives_read_in_use:
         description: >-
-          Whether a drive in use may be read. Its figures are marked and never pooled.
+          Whether to run read points on a drive that is in use. The report marks its figures, and never pools them with
+          others.
         type: bool
         default: false

@@ -10,11 +10,12 @@ argument_specs:
         default: true
       irq_tuning_affinity:
         description: >-
-          Move other devices' interrupts to `irq_tuning_cpus`. Unset: only in the `benchmark` profile.
+          Move other devices' interrupts to `irq_tuning_cpus`. This needs irqbalance to be disabled. If unset, this is
+          true only in the `benchmark` profile.
         type: bool
       irq_tuning_cpus:
         description: >-
-          Where they go, such as `0-3,16`. `auto` is the first core of each NUMA node, which fio leaves free,
-          and one more for each 100 interrupts.
+          The CPUs that get those interrupts, such as `0-3,16`. `auto` takes the first core of each NUMA node, which fio
+          leaves free, and about one more core for each 100 interrupts.
         type: str
         default: auto

@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Set boot arguments and NVMe poll queues, reboot if allowed, and prove them
+    short_description: Set boot arguments and NVMe poll queues, reboot if allowed, and verify them
     options:
       kernel_tuning_rcu_nocbs:
         description: >-
@@ -10,12 +10,12 @@ argument_specs:
         default: true
       kernel_tuning_poll_queues:
         description: >-
-          NVMe poll queues, never more than the physical cores. 0 leaves the setting to the host.
+          The number of NVMe poll queues, capped at the number of physical cores. 0 keeps the host's own setting.
         type: int
         default: 4
       kernel_tuning_boot_args:
         description: >-
-          More boot arguments. Each replaces every value that its key had.
+          Further boot arguments. Each replaces all existing arguments with the same key.
         type: list
         elements: str
         default: []
@@ -26,22 +26,24 @@ argument_specs:
         default: false
       kernel_tuning_trial_boot:
         description: >-
-          Boot new settings once before they become permanent, so that a host which does not come back falls back by itself.
+          Try new boot settings for one boot before they become permanent, so that a host which does not come back falls
+          back to its old settings by itself.
         type: bool
         default: true
       kernel_tuning_reboot_timeout:
         description: >-
-          Seconds that a host may take to come back. After that, a trial boot falls back.
+          Seconds that a host may take to come back from a reboot. A minute after that, a trial boot falls back.
         type: int
         default: 1200
       kernel_tuning_reboot_batch:
         description: >-
-          How many hosts reboot together after the canary: a number, or a percentage of those that need it.
+          How many hosts reboot together after the first one (the canary). Give a number, or a percentage of the hosts
+          that need a reboot.
         type: str
         default: "1"
       kernel_tuning_reboot_max_down:
         description: >-
-          How many hosts may be unreachable, or have failed an earlier reboot, before no host is rebooted.
+          If more hosts than this are unreachable or have failed an earlier reboot, no host is rebooted.
         type: int
         default: 0
       kernel_tuning_drain_tasks:
@@ -50,5 +52,6 @@ argument_specs:
         type: str
       kernel_tuning_return_tasks:
         description: >-
-          A file of your tasks that returns it, once it is back with its drives and its settings are proven.
+          A file of your tasks that puts a host back into service. It runs once the host is back, with all its drives
+          and with its settings in effect.
         type: str

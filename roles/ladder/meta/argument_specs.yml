@@ -1,11 +1,12 @@
 ---
 argument_specs:
   main:
-    short_description: Measure what each tuning setting is worth
+    short_description: Measure the effect of each tuning setting
     options:
       ladder_steps:
         description: >-
-          What to add to stock, one on top of the other: built-in names, or `{name:, <tuning variables>}`.
+          The settings to add, in order, each on top of those before it. Each item is the name of a built-in step, or
+          `{name:, <tuning variables>}`.
         type: list
         elements: raw
         default: [governor, irqbalance, affinity, poll_queues, rcu_nocbs, idle_states, turbo]

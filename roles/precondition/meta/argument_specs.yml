@@ -5,7 +5,8 @@ argument_specs:
     options:
       precondition_method:
         description: >-
-          See below.
+          How to precondition. `auto` chooses `sequential` for Optane, files and loop devices, and `steady` for other
+          drives.
         type: str
         choices: [auto, sequential, random, fill, steady, none]
         default: auto
@@ -16,7 +17,7 @@ argument_specs:
         default: 90
       precondition_round:
         description: >-
-          Seconds for each round of `steady`. On a drive of more than 1 TB, seconds for each TB.
+          Seconds for each round of `steady`. On a drive larger than 1 TB, this is multiplied by the size in TB.
         type: raw
         default: 60
       precondition_sprandom:
@@ -26,11 +27,11 @@ argument_specs:
         default: true
       precondition_format_bytes:
         description: >-
-          512 or 4096: first format each consented NVMe drive that has sectors of another size.
+          A sector size, 512 or 4096. Each NVMe drive in `drives_erase` that has another sector size is formatted first.
         type: str
       precondition_power_on:
         description: >-
-          What to do if an Optane drive may have had power for under three hours.
+          What to do if an Optane drive may have been powered on less than three hours ago.
         type: str
         choices: [warn, wait, ignore]
         default: warn

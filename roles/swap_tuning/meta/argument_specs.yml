@@ -1,30 +1,32 @@
 ---
 argument_specs:
   main:
-    short_description: Make the consented drives swap, for good
+    short_description: Turn the drives in drives_erase into permanent swap
     options:
       swap_tuning_priority:
         description: >-
-          The priority that all our swap drives share.
+          The swap priority of all drives that this role turns into swap.
         type: int
         default: 10
       swap_tuning_disable_other_swap:
         description: >-
-          Switch other swap off, now and at each boot, if its pages fit in memory.
+          Switch the host's other swap off, now and at each boot, if its pages fit in memory.
         type: bool
         default: false
       swap_tuning_memory:
         description: >-
-          `vm.page-cluster=0`, `vm.watermark_scale_factor=400`, no NUMA balancing, and no transparent huge pages.
+          Set `vm.page-cluster=0` and `vm.watermark_scale_factor=400`, and switch off NUMA balancing and transparent
+          huge pages.
         type: bool
         default: false
       swap_tuning_queues:
         description: >-
-          On our swap drives: `mq-deadline`, 64 requests, and at most 32 KiB in one.
+          On this role's swap drives, use `mq-deadline` with 64 requests of at most 32 KiB each.
         type: bool
         default: false
       swap_tuning_memory_drive_technology:
         description: >-
-          The host runs under Intel Memory Drive Technology: keep transparent huge pages on, and do nothing else.
+          Set this if the host runs under Intel Memory Drive Technology. The role then keeps transparent huge pages on,
+          and does nothing else.
         type: bool
         default: false

@@ -5,7 +5,7 @@ argument_specs:
     options:
       windows_tuning_settings:
         description: >-
-          Which of the settings below to apply. The others are put back. Unset: `power_plan`, or all in the
-          `benchmark` profile.
+          The names of the settings to apply. The others are restored to their original values. If unset, only
+          `power_plan`, or all of them in the `benchmark` profile.
         type: list
         elements: str
