@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from .._stats.fleet_changes import Values
+from .._stats.fleet_levels import Values
 from .timeline import Table
 
 MOST_IN_A_BAND = 200  # Drives.

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date
+from datetime import datetime, timezone
 from typing import NamedTuple
 
 from ...module_utils._common import units
@@ -51,10 +50,12 @@ def build_history(digests: Mapping[str, Digest], since: str | None) -> History:
     sizes = _sizes(timeline, tracks)
     series, values = sum(drives for _runs, drives in sizes), sum(runs * drives for runs, drives in sizes)
     stride = math.ceil(values / MOST_VALUES_DRAWN) or 1
-    judged = list(in_parallel(lambda track: _judge(timeline, track, series, stride), tracks, values > MANY_VALUES))
+    judged = list(
+        in_parallel(lambda track: _judge(timeline, track, series, stride, accepted), tracks, values > MANY_VALUES)
+    )
     drives, circumstances = _drives(timeline, tracks, judged), Circumstances(timeline)
     changes = [
-        _entry(timeline, circumstances, number, track, own, change, accepted)
+        _entry(timeline, circumstances, number, track, own, change, drives)
         for number, (track, own) in enumerate(zip(tracks, judged, strict=True))
         for change in own.findings.changes
     ]
@@ -100,12 +101,11 @@ def _last_accepted(timeline: Timeline, digests: Mapping[str, Digest], since: str
     if named := [each.about["started"] for each in digests.values() if each.about["run_id"] == since and each.drives]:
         return bisect_right(starts, min(named)) - 1
     with suppress(ValueError):
-        day = date.fromisoformat(re.sub(r"[T ]\d\d:\d\d.*", "", since) if "-" in since else "").isoformat()
-        if day > max([units.now(), *starts])[:10]:
-            raise BenchError(
-                f"fleet_history_since: {day} is yet to come in UTC, and would accept what nobody has seen."
-            )
-        return bisect_right(starts, f"{day}T24") - 1
+        given = datetime.fromisoformat(since.replace("Z", "+00:00") if "-" in since else "")
+        moment = units.time_text(given.replace(tzinfo=given.tzinfo or timezone.utc).timestamp())
+        if moment[:10] > max([units.now(), *starts])[:10]:
+            raise BenchError(f"fleet_history_since: {since} is yet to come, and would accept what nobody has seen.")
+        return bisect_right(starts, moment if ":" in since else f"{moment[:10]}T24") - 1
     latest = join_names(run.about["run_id"] for run in timeline.runs[-3:])
     raise BenchError(
         f"fleet_history_since: {since!r} is neither a date, such as 2027-01-31, nor the id of one of these runs. "
@@ -120,14 +120,15 @@ def _sizes(timeline: Timeline, tracks: list[Track]) -> list[tuple[int, int]]:
     return [(runs[track], models[track.model] or 1) for track in tracks]
 
 
-def _judge(timeline: Timeline, track: Track, series: int, stride: int) -> _Judged:
+def _judge(timeline: Timeline, track: Track, series: int, stride: int, accepted: int) -> _Judged:
     table, least = timeline.figures(track), math.log(FOLLOWED[track.metric])
     curves = curves_of(table, worsening(track.metric), least, stride)
     last_runs = [
         next(run for run, row in zip(reversed(table.runs), reversed(table.rows), strict=True) if row[drive] is not None)
         for drive in range(len(table.drives))
     ]
-    findings = find_changes(table.rows, series, least) if table.rows else Findings([], [], [])
+    accepted = bisect_right(table.runs, accepted) - 1
+    findings = find_changes(table.rows, series, least, accepted) if table.rows else Findings([], [], [])
     return _Judged(table.runs, table.drives, last_runs, findings, curves)
 
 
@@ -138,7 +139,7 @@ def _entry(
     track: Track,
     own: _Judged,
     change: Change,
-    accepted: int,
+    drives: list[DriveEntry],
 ) -> ChangeEntry:
     drive = None if change.drive is None else own.drives[change.drive]
     seen = None if drive is None else timeline.drives[drive].seen
@@ -160,7 +161,7 @@ def _entry(
         "since_time": timeline.runs[first].about["started"],
         "until_time": timeline.runs[last].about["started"],
         "worse": change.size > 0,
-        "status": _status(timeline, track, own, change, accepted),
+        "status": _status(timeline, own, change, drives),
         "before": math.exp(sign * change.before),
         "after": math.exp(sign * (change.before + change.size)),
         "ratio": math.exp(sign * change.size),
@@ -169,20 +170,19 @@ def _entry(
     }
 
 
-def _status(timeline: Timeline, track: Track, own: _Judged, change: Change, accepted: int) -> Status:
+def _status(timeline: Timeline, own: _Judged, change: Change, drives: list[DriveEntry]) -> Status:
     if change.size < 0:
         return "noted"
-    if not change.remains:
-        return "recovered"
-    # What a drift has added since it was accepted is not accepted.
-    runs_since = change.last + 1 - max(bisect_right(own.runs, accepted), change.first)
-    if change.size * runs_since / (change.last + 1 - change.first) < math.log(FOLLOWED[track.metric]):
-        return "accepted"
+    if not change.remains or change.is_accepted:
+        return "accepted" if change.remains else "recovered"
+
+    def is_past(place: int) -> bool:
+        """A figure that is no longer measured is forgotten only once the drive is judged by others."""
+        drive = drives[own.drives[place]]
+        return drive["is_gone"] or (drive["is_judged"] and timeline.is_long_ago(own.last_runs[place]))
+
     members = (change.shared_by or range(len(own.drives))) if change.drive is None else (change.drive,)
-    is_here = any(
-        not (timeline.drives[own.drives[each]].is_gone or timeline.is_long_ago(own.last_runs[each])) for each in members
-    )
-    return "open" if is_here else "gone"
+    return "gone" if all(map(is_past, members)) else "open"
 
 
 def _drives(timeline: Timeline, tracks: list[Track], judged: list[_Judged]) -> list[DriveEntry]:
@@ -200,21 +200,30 @@ def _drives(timeline: Timeline, tracks: list[Track], judged: list[_Judged]) -> l
             "is_judged": False,
             "is_worse": False,
             "suspect_points": [],
+            "restarted_points": [],
+            "has_figures": False,
             "wear": wear.get(number),
         }
         for number, drive in enumerate(timeline.drives)
     ]
+    latest: dict[tuple[int, str | None], int] = {}  # Each drive's last run with figures, of any point and of each.
     for track, own in zip(tracks, judged, strict=True):
-        # Only what a drive's latest run measured says how it is today.
-        current = {
-            place for place, drive in enumerate(own.drives) if own.last_runs[place] == timeline.drives[drive].runs[-1]
-        }
-        explained = {change.drive for change in own.findings.changes if change.remains}
-        for place in current:
-            entries[own.drives[place]]["is_judged"] |= own.findings.judged[place]
-        for place in current.intersection(own.findings.suspects) - explained:
-            entry = entries[own.drives[place]]
-            entry["suspect_points"] += [] if track.point in entry["suspect_points"] else [track.point]
+        for drive, run in zip(own.drives, own.last_runs, strict=True):
+            for key in ((drive, None), (drive, track.point)):
+                latest[key] = max(run, latest.get(key, run))
+    for track, own in zip(tracks, judged, strict=True):
+        suspects = set(own.findings.suspects) - {change.drive for change in own.findings.changes if change.remains}
+        for place, (drive, run) in enumerate(zip(own.drives, own.last_runs, strict=True)):
+            entry = entries[drive]
+            # One run without figures may be a ladder.
+            if run == latest[drive, None] and run in timeline.drives[drive].runs[-2:]:
+                entry["has_figures"] = True
+                entry["is_judged"] |= own.findings.judged[place]
+                if place in suspects and track.point not in entry["suspect_points"]:
+                    entry["suspect_points"].append(track.point)
+            was_replaced = run < latest[drive, track.point] and own.findings.judged[place]
+            if track.metric == "iops" and was_replaced and not timeline.is_long_ago(run):
+                entry["restarted_points"].append(track.point)
     return entries
 
 

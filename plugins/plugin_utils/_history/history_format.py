@@ -84,6 +84,8 @@ class DriveEntry(TypedDict):
     is_judged: bool
     is_worse: bool
     suspect_points: list[str]
+    restarted_points: list[str]
+    has_figures: bool
     wear: WearEntry | None
 
 

@@ -103,7 +103,10 @@ def digest_of(folder: RunFolder) -> Digest:
             "started": _started(manifest, drives),
             "is_gathered": bool(manifest["sources"]),
             "is_accepting": manifest["criteria"]["accepting"],
-            "damage": [*fleet.unreadable.values(), *_records_lost(folder, manifest, fleet, set(losses))],
+            "damage": [
+                *(f"{host}: {why}" for host, why in fleet.unreadable.items()),
+                *_records_lost(folder, manifest, fleet, set(losses)),
+            ],
         }
     )
     figures = _figures(fleet, drives)

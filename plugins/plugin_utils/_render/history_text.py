@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...module_utils._common import units
 from .._analysis.wording import name_of
 from .._common.text import by_text, fitted, join_names, printable, section
-from .._history.history_format import ChangeEntry, ErrorsEntry, HistorySummary
+from .._history.history_format import ChangeEntry, ErrorsEntry, HistorySummary, Status
 from .._history.run_digest import ERROR_COUNTERS
-from .._stats.change_points import FEWEST_BEFORE
+from .._stats.change_points import FEWEST_BESIDE
 from .._stats.figures import label, shown
 
-FEWEST_RUNS = FEWEST_BEFORE + 2
-NOT_JUDGED = f"No drive has {FEWEST_RUNS} like runs yet, so no step or drift could be found."
+NOT_JUDGED = f"No drive was judged. That takes at least {FEWEST_BESIDE + 2} runs that measured it in the same way."
+PAST: dict[Status, str] = {
+    "accepted": "that you accepted",
+    "recovered": "that did not last",
+    "gone": "of drives or points that are no longer measured",
+    "noted": "for the better",
+}
 SOON_DAYS = 365
 
 
@@ -70,9 +76,19 @@ def notes(history: HistorySummary) -> Iterator[str]:
     here = [(name_of(drive["host"], drive["drive"]), drive) for drive in history["drives"] if not drive["is_gone"]]
     if suspects := [name for name, drive in here if drive["suspect_points"]]:
         yield f"Clearly worse in the latest run, which later runs must confirm: {join_names(suspects)}"
-    unjudged = [name for name, drive in here if not drive["is_judged"]]
+    if silent := [name for name, drive in here if not drive["has_figures"]]:
+        yield f"Not judged, because their last two runs gave no figures: {join_names(silent)}"
+    unjudged = [name for name, drive in here if drive["has_figures"] and not drive["is_judged"]]
     if unjudged and len(unjudged) < len(here):
-        yield f"Not judged, for lack of {FEWEST_RUNS} runs that are like their latest: {join_names(unjudged)}"
+        yield f"Not judged yet, because too few runs measured them as the latest did: {join_names(unjudged)}"
+    if restarted := [name for name, drive in here if drive["restarted_points"]]:
+        yield (
+            "Not compared with their earlier runs, because a point's options, engine, completion mode or "
+            f"preconditioning changed: {join_names(restarted)}"
+        )
+    gone = (each for own in (history["changes"], history["errors"]) for each in own if each["status"] == "gone")
+    if names := [name_of(each["host"], each["drive"]) for each in gone if each["host"] is not None]:
+        yield f"Worse when last measured, and no longer measured: {join_names(names)}"
     soon = units.time_text(units.timestamp_of(history["runs"][-1]["started"]) + SOON_DAYS * 86400) if here else ""
     ends = sorted((day, name) for name, drive in here if drive["wear"] and (day := drive["wear"]["worn_out_on"]))
     if ending := [(day, name) for day, name in ends if day < soon]:
@@ -100,8 +116,9 @@ def verdict_text(history: HistorySummary) -> str:
 def render(history: HistorySummary, kept_at: str) -> str:
     drives = history["drives"]
     worse = [f"{name_of(drives[n]['host'], drives[n]['drive'])}: {text}" for n, text in worse_drives(history).items()]
-    past = sum(each["status"] != "open" for each in history["changes"])
-    others = [f"The page also has {units.counted(past, 'change')} for the better, or of the past."] if past else []
+    past = Counter(each["status"] for each in history["changes"])
+    counts = [f"{units.counted(past[status], 'change')} {words}" for status, words in PAST.items() if past[status]]
+    others = [f"The page also shows {', '.join(counts)}."] if counts else []
     return "\n".join(
         [
             f"History: {span_text(history)}",

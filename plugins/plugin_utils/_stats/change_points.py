@@ -16,7 +16,7 @@ SCREEN_SHARE = 0.65  # Of the threshold. A stretch that can pass the threshold s
 OUTLIER = 3  # Standard deviations.
 SLOPE_COSTS = 12  # Variances that a slope must explain to be fitted.
 FEWEST_ON_A_SLOPE = 6
-FEWEST_BEFORE = 4  # Values that show what was usual, before any change can count.
+FEWEST_BESIDE = 4  # Values, beside those that confirm a change. Fewer say too little about the noise.
 JUMP = 4  # Standard errors. A smaller jump at the end of a slope belongs to the slope.
 
 
@@ -25,6 +25,9 @@ class Sensitivity(NamedTuple):
     threshold: float  # In standard errors.
     confirm: int  # How many values in a row must show a new level.
     least: float  # A series that keeps within this range is not fitted.
+    chance: float = 0  # Of a false alarm, for one test.
+    peers_noise: float = 0  # That of a typical drive, if there are enough to tell.
+    peers_spikes: float = 0  # The share of their values that may be spikes.
 
 
 class Move(NamedTuple):
@@ -55,7 +58,7 @@ class _Stretch(NamedTuple):
 
 def may_have_changed(values: Sequence[float], how: Sensitivity) -> bool:
     """Whether the series is worth a fit. Most are not, and this takes a hundredth of the time."""
-    if len(values) < FEWEST_BEFORE + how.confirm:
+    if len(values) < FEWEST_BESIDE + how.confirm:
         return False
     sums = [0.0, *accumulate(values)]
     mean = sums[-1] / len(values)
@@ -135,7 +138,7 @@ class _Fitter:
         return gain if cut in self._allowed(start, end) else self.penalty * gain / (abs(gain) + self.penalty)
 
     def _allowed(self, start: int, end: int) -> range:
-        return range(max(start + self._confirm, FEWEST_BEFORE), end - self._confirm + 1)
+        return range(start + self._confirm, end - self._confirm + 1)
 
     def _best_cut(self, start: int, end: int) -> tuple[float, int]:
         cuts = ((self._explained(start, cut) + self._explained(cut, end), cut) for cut in self._allowed(start, end))

@@ -25,6 +25,8 @@ FEWEST_TO_WANDER = 25  # Runs. In fewer, one step would look like wandering.
 MOST_WANDER = 3
 SAMPLED = 50  # Series, for the correlation.
 MOST_CONFIRMING = 10
+MANY_PEERS = 8
+UNKNOWN_SPIKE_RATE = 0.04
 
 
 class Noise(NamedTuple):
@@ -67,6 +69,9 @@ def sensitivities(group: Sequence[Sequence[float]], series_in_all: int, least: f
             threshold,
             _confirming(max(spike_rate if spike_rate * count > 3 else 0, _own_rate(each)), chance),
             least,
+            chance,
+            usual * wander if len(group) >= MANY_PEERS else 0,
+            spike_rate if len(group) >= MANY_PEERS else UNKNOWN_SPIKE_RATE,
         )
         for each in noises
     ]

@@ -8,4 +8,5 @@
       precondition_fill_percent: "{{ precondition_fill_percent }}"
       precondition_round: "{{ precondition_round }}"
       precondition_format_bytes: "{{ precondition_format_bytes }}"
+      precondition_sprandom: "{{ precondition_sprandom }}"
       precondition_power_on: "{{ precondition_power_on }}"

@@ -70,3 +70,10 @@ def test_every_module_but_the_public_ones_says_that_it_is_internal():
     )
     docs = [yaml.safe_load(module.DOCUMENTATION) for module in modules]
     assert {each["module"] for each in docs if not each["short_description"].endswith("(internal)")} == PUBLIC_MODULES
+
+
+def test_precondition_passes_each_of_its_variables_on_to_the_role_that_makes_the_plan():
+    role = REPOSITORY / "roles/precondition"
+    (task,) = yaml.safe_load((role / "tasks/contribute.yml").read_text())
+    passed = task["ansible.builtin.set_fact"]["__precondition_variables"]
+    assert passed.keys() == yaml.safe_load((role / "defaults/main.yml").read_text()).keys()

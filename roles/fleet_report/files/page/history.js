@@ -25,7 +25,7 @@ function stateOf(drive) {
   if (drive.is_gone) return tag("warning", drive.replaced_by === null ? "gone" : "replaced");
   if (drive.is_worse) return tag("fail", "worse");
   if (drive.suspect_points.length) return tag("undecided", "latest run worse");
-  return drive.is_judged ? tag("pass", "not worse") : tag("undecided", "too few runs");
+  return drive.is_judged ? tag("pass", "not worse") : tag("undecided", drive.has_figures ? "too few runs" : "no figures");
 }
 
 const wearColumn = (name, field, format) => ({

@@ -46,6 +46,20 @@ def test_a_since_that_names_no_past_moment_is_refused(tmp_path, since, words):
     assert not (tmp_path / "history/history.json").exists()
 
 
+def test_a_time_in_since_counts(tmp_path):
+    save_nights(tmp_path, 14, slower=from_night(10, 1.3))
+    assert [history_of(tmp_path, f"2026-01-11T{time}")["verdict"] for time in ("01:00Z", "03:00Z")] == ["fail", "pass"]
+
+
+def test_a_worse_drive_that_stops_giving_figures_goes_on_failing(tmp_path):
+    def edit(night, records):
+        if night >= 12:
+            drive_of(records)["steps"] = []
+
+    history = history_of(save_nights(tmp_path, 50, slower=from_night(8, 2), edit=edit))
+    assert (of_iops(history, "drive", "status"), history["drives"][1]["has_figures"]) == ([("S1", "open")], False)
+
+
 def test_a_drift_that_goes_on_after_it_was_accepted_fails_again(tmp_path):
     save_nights(tmp_path, 40, slower=lambda night, number: 1.01 ** (max(night - 10, 0) * (number == 1)))
     assert [of_iops(history_of(tmp_path, since), "kind", "status") for since in ("n25", "n39")] == [
@@ -94,7 +108,7 @@ def test_a_drive_that_was_replaced_no_longer_fails(tmp_path):
     history = history_of(save_nights(tmp_path, 16, slower=from_night(10, 1.3), edit=edit))
     assert (history["verdict"], of_iops(history, "drive", "status")) == ("pass", [("S1", "gone")])
     assert history["drives"][1]["replaced_by"] == "NEW"
-    assert "like their latest: h1 NEW" in " ".join(history_text.notes(history))
+    assert [note.rpartition(": ")[2] for note in history_text.notes(history)] == ["h1 NEW", "h1 S1"]
 
 
 def test_the_acceptance_of_a_new_drive_does_not_retire_a_bad_one(tmp_path):
@@ -124,6 +138,7 @@ def test_only_like_is_compared_with_like(tmp_path, name):
 
     history = history_of(save_nights(tmp_path, 14, slower=from_night(10, 1.3), edit=edit))
     assert (history["changes"], [each["is_judged"] for each in history["drives"]]) == ([], [True, False, True, True])
+    assert history["drives"][1]["restarted_points"] == [READ_1]
 
 
 def test_a_few_runs_are_no_pass_and_one_bad_night_is_only_a_note(tmp_path):

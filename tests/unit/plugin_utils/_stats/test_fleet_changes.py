@@ -4,6 +4,7 @@ import math
 import random
 
 import pytest
+from ansible_collections.nvmefleet.bench.plugins.plugin_utils._stats.fleet_changes import find_changes
 
 from support.nights import BODY, SERIES, TAIL, changes, drift, nights, of_drives, step
 from support.sizes import sized
@@ -21,7 +22,7 @@ def test_steps_of_the_fleet_and_of_a_drive_are_told_apart():
         (4, "step", 90, True),
         (5, "step", 120, False),
     ]
-    assert [each.size for each in changes(runs)] == pytest.approx([0.1, 0.14, 0.182, -0.223], abs=0.015)
+    assert [each.size for each in changes(runs)] == pytest.approx([0.1, 0.14, 0.282, -0.223], abs=0.015)
 
 
 def test_a_drift_is_found_across_a_step_of_the_fleet_for_the_better():
@@ -52,6 +53,69 @@ def test_a_retry_on_the_bad_drives_is_not_taken_for_the_fleet():
     runs = nights(1, 30, 30, missed=0, fleet_step=(0, 0), **{f"d{number}": step(20, 1.3) for number in range(3)})
     runs += [run[:3] + [None] * 27 for run in runs[-3:]]
     assert found(runs) == [(number, "step", 20, True) for number in range(3)]
+
+
+def remaining(runs, accepted=-1):
+    own = find_changes(runs, 20 * len(runs[0]), BODY[1], accepted).changes
+    return [(each.drive, each.first) for each in own if each.remains and not each.is_accepted]
+
+
+def calm(drives, count, **effects):
+    return nights(1, drives, count, missed=0, fleet_step=(0, 0), **effects)
+
+
+def spell(first, end, size):
+    return lambda night: size * (first <= night < end)
+
+
+def test_a_drive_that_a_rollback_missed_is_still_worse():
+    effects = {f"d{number}": spell(15, 30 if number > 2 else 99, 0.4) for number in range(12)}
+    assert remaining(calm(12, 45, **effects)) == [(0, 15), (1, 15), (2, 15)]
+
+
+@pytest.mark.parametrize(("end", "expected"), [(28, []), (99, [(None, 20), (0, 10), (1, 10)])])
+def test_canaries_are_worse_until_the_rollback(end, expected):
+    effects = {f"d{number}": spell(10 if number < 2 else 20, end, 0.22) for number in range(9)}
+    assert remaining(calm(9, 40, **effects)) == expected
+
+
+def test_a_fleet_that_has_shrunk_can_recover():
+    runs = calm(6, 40, **{f"d{number}": spell(10, 25, 0.3) for number in range(6)})
+    assert remaining(runs[:20] + [run[:2] + [None] * 4 for run in runs[20:]]) == []
+
+
+@pytest.mark.parametrize("racks", [2, 3, 7])
+def test_racks_that_are_measured_in_turn_are_not_each_others_fleet(racks):
+    runs = calm(4 * racks, 20 * racks, **{f"d{number}": step(10 * racks, 2) for number in range(4)})
+    turns = [
+        [each if drive // 4 == night % racks else None for drive, each in enumerate(run)]
+        for night, run in enumerate(runs)
+    ]
+    assert remaining(turns) == [(number, 10 * racks) for number in range(4)]
+
+
+@pytest.mark.parametrize(("more", "count"), [(0.18, 1), (0.035, 0)])
+def test_only_what_came_after_an_accepted_drift_counts(more, count):
+    def effect(night):
+        return 0.1 * min(max(night - 10, 0) / 25, 1) + more * max(night - 114, 0) / 15
+
+    assert len(remaining(calm(12, 130, d0=effect), accepted=114)) == count
+
+
+@pytest.mark.parametrize("drives", [1, 20])
+@pytest.mark.parametrize("kind", ["every second night", "by chance"])
+def test_a_drive_that_has_become_erratic_is_worse(drives, kind):
+    chance = random.Random(1)
+    effects = {
+        "every second night": lambda night: 0.7 * (night % 2),
+        "by chance": lambda _night: chance.uniform(0.2, 1.1),
+    }
+    runs = calm(drives, 50, d0=lambda night: (night >= 20) * effects[kind](night))
+    assert {drive for drive, _first in remaining(runs)} == {0}
+
+
+def test_a_step_after_two_runs_is_a_step():
+    assert found(calm(12, 30, d0=step(2, 1.2))) == [(0, "step", 2, True)]
 
 
 def test_slower_drives_that_join_the_fleet_change_nothing():
