@@ -11,9 +11,9 @@ from support.fleets import MIX_16, P3700, P4800X, READ_1, READ_16, drive, finish
 
 POINTS = (READ_1, READ_16, MIX_16)
 LIMITS = [
-    {"point": READ_1, "metric": "mean_ns", "max": "12us", "model": "INTEL SSDPED*"},
-    {"point": READ_16, "metric": "iops", "min": "560k", "model": "INTEL SSDPED*"},
-    {"point": "*", "metric": "p99.999_ns", "max": "6ms"},
+    {"point": READ_1, "metric": "mean_ns", "max": "12us", "model": "INTEL SSDPED1K*"},
+    {"point": READ_16, "metric": "iops", "min": "560k", "model": "INTEL SSDPED1K*"},
+    {"point": READ_1, "metric": "p99.999_ns", "max": "4ms"},
 ]
 
 

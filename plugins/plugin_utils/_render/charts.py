@@ -100,7 +100,7 @@ def _tail(row: Row, subjects: Subjects) -> dict[str, object]:
     spread = []
     for metric, percent in PERCENT.items():
         values = sorted(filter(None, (result.figures.value(metric) for result in results.values())))
-        if len(values) > 1:
+        if len(values) == len(results) > 1:  # The slow drives run out of samples first, and the band would bend down.
             cut = len(values) // 20
             spread.append([_nines(percent), _short(values[cut]), _short(values[-1 - cut])])
     return {

@@ -28,8 +28,13 @@ def typical_text(metric: Metric, figure: ComparedFigure) -> str:
 
 
 def ratio_text(figure: ComparedFigure) -> str:
-    interval = " ({:.3g} to {:.3g})".format(*figure["interval"]) if figure["interval"] else ""
-    return f"{figure['ratio']:.3g}x{interval}" if figure["ratio"] else ""
+    interval = " ({} to {})".format(*map(_times, figure["interval"])) if figure["interval"] else ""
+    return f"{_times(figure['ratio'])}x{interval}" if figure["ratio"] else ""
+
+
+def _times(ratio: float) -> str:
+    """Format a ratio with three significant digits, and never with an exponent."""
+    return f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.3g}" if ratio >= 0.001 else "<0.001"
 
 
 def comparison_lines(entries: list[ComparisonEntry]) -> list[str]:

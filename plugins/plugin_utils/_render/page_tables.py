@@ -87,7 +87,8 @@ def _members(entry: ComparisonEntry, side: ComparedSide, pools: Sequence[Pool], 
 def _compared_figures(side: ComparedSide) -> Iterator[Cell]:
     for metric in COMPARED:
         if figure := side["figures"].get(metric):
-            yield [Span(typical_text(metric, figure)), Span(f" {ratio_text(figure)}", style="below")]
+            below = (Span(f" {part}", style="below") for part in ratio_text(figure).split(" ", 1) if part)
+            yield [Span(typical_text(metric, figure)), *below]
         else:
             yield NOT_GIVEN
 

@@ -40,7 +40,9 @@ function heatMap() {
       const members = shown.filter((each) => own.some((column) => column.text(each)));
       const shortName = ({ row }) => row.title + (own.filter((other) => other.row.title === row.title).length > 1 ? `, ${row.mode}` : "");
       const headed = own.map((column) => ({ ...column, heading: html("span", {}, link(rowView(column.row), shortName(column))) }));
-      const tables = chunks(headed, printing ? HEAT_WIDTHS.cellsOnPaper : cells).map((block) => table([host, ...block], members, "heat"));
+      const room = printing ? HEAT_WIDTHS.cellsOnPaper : cells;
+      const style = 3 * own.length <= room ? "heat flat" : "heat"; // With room for three cells each, the names lie flat.
+      const tables = chunks(headed, room).map((block) => table([host, ...block], members, style));
       return members.length > 0 && [all.length > 1 && html("h3", {}, title), tables];
     });
   let [hosts, cells] = [chosen(), fitting()];

@@ -5,7 +5,11 @@ const TAGS = { limit_missed: "out of limits", limit_undecided: "undecided", regr
 
 const heading = (title, ...rest) => html("header", {}, html("h1", {}, title), rest);
 const findingTag = (finding) => tag(severity(finding), TAGS[codeName(finding)] ?? severity(finding));
-const findingText = (finding) => html(finding.result === "fail" && finding.times >= FAR_OUT ? "b" : "span", {}, typeset(statement(finding)));
+const missOf = (check) => html(check.times >= FAR_OUT ? "b" : "span", {}, check.miss);
+function findingText(finding) {
+  const text = typeset(statement(finding));
+  return finding.result === "fail" && finding.miss ? [text.slice(0, -finding.miss.length), missOf(finding)] : text;
+}
 const findingLine = (finding) => html("div", {}, findingTag(finding), " ", findingText(finding));
 const textColumn = (name, text) => ({ name, cell: text, text });
 
@@ -44,7 +48,7 @@ function subjectList(members, about = () => true, options = {}) {
 const checkColumns = () => [
   { name: "Result", cell: (check) => tag(check.result) },
   { name: "Measured", cell: (check) => typeset(check.measured), text: (check) => check.measured },
-  { name: "Miss", cell: (check) => html(check.times >= FAR_OUT ? "b" : "span", {}, check.miss) },
+  { name: "Miss", cell: missOf },
   textColumn("Remark", (check) => check.reason),
 ];
 

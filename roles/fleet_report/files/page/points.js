@@ -110,7 +110,7 @@ function modelsCard(rows, colourOf) {
   const lines = own.filter(({ row }) => row.series).map(({ row, index, name }) => ({ name: () => name, index, step: row.series.step, ...row.series.fleet }));
   const figuresOf = (row) => [
     html("h3", {}, html("small", {}, `${rowName(row)}, `, drivesLink(row))),
-    table(lineColumns("Latency in µs"), [row.table[0].map(spans), ...(row.subjects.length > 1 ? columnLines(row) : [])], "stacks even"),
+    table(lineColumns("Latency in µs"), [row.table[0].map(spans), ...(row.subjects.length > 1 ? columnLines(row) : [])]),
     row.variation && quiet(row.variation),
   ];
   return html(
@@ -120,7 +120,7 @@ function modelsCard(rows, colourOf) {
     html(
       "div",
       { class: "pair" },
-      tailChart(all, own.map((each) => ({ ...each, curve: each.row.tail.fleet })), own.map(({ row, index }) => ({ spread: row.tail.spread, index }))),
+      tailChart(all, own.map((each) => ({ ...each, curve: each.row.tail.fleet })), own.map(({ row, index }) => ({ spread: row.tail.spread, index, name: row.tail.spreadName }))),
       html("div", {}, bars("IOPS of the median drive", own.map((each) => ({ ...each, value: iops(each.row) })), whole, Math.max(...all.map(iops))), seriesCharts(lines)),
     ),
     rows.map(figuresOf),
