@@ -74,7 +74,7 @@ sanity: setup  ## galaxy-importer and ansible-test sanity, on the built tarball.
 	scripts/sanity.sh
 
 bench: setup  ## Measure speed and memory. PARTS may name some of them.
-	@scripts/need.sh ssh:openssh-client /usr/sbin/sshd:openssh-server strace:strace fusermount3:fuse3
+	@scripts/need.sh ssh:openssh-client /usr/sbin/sshd:openssh-server strace:strace fusermount3:fuse3 chromium:chromium
 	@scripts/new_fio.sh
 	PYTHONPATH=collections:tests python benchmarks/run.py $(PARTS)
 

@@ -106,7 +106,7 @@ def _tail(row: Row, subjects: Subjects) -> dict[str, object]:
     return {
         "fleet": _curve(row.latencies, row.figures.ios),
         "spread": spread,
-        "spreadName": "9 in 10 drives" if len(results) >= 20 else "all drives",
+        "spreadName": "9 in 10 drives" if len(results) >= 20 else "range of the drives",
         "drives": [
             {
                 "subject": subjects.number(*key),

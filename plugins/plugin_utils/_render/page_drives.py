@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from ...module_utils._common import units
 from .._analysis.checks import badness, measured, size_of_miss
@@ -72,12 +73,17 @@ def _identity(drive: DriveEntry) -> dict[str, str]:
     return {name: value for name, value in facts.items() if value}
 
 
+def _runs(values: Iterable[object]) -> list[object]:
+    """Shorten a column in which neighbours are often equal: each value is followed by how often it stands there."""
+    return [part for value, run in groupby(values) for part in (value, len(list(run)))]
+
+
 def _findings(findings: Sequence[Finding], subjects: Subjects) -> dict[str, object]:
     return {
         "subjects": [subjects.number(each.host, each.drive) for each in findings],
-        "codes": [each.code.value for each in findings],
+        "codes": _runs(each.code.value for each in findings),
         "points": [each.point for each in findings],
-        "texts": [each.text for each in findings],
+        "texts": _runs(each.text for each in findings),
         "details": [each.detail for each in findings],
     }
 
@@ -90,10 +96,10 @@ def _limit(source: str, text: str, checks: Sequence[CheckEntry], subjects: Subje
         "point": checks[0]["point"],
         "requirement": text.removeprefix(f"{checks[0]['point']} "),
         "subjects": [subjects.number(each["host"], each["drive"]) for each in ordered],
-        "models": [None if each["host"] else each["model"] for each in ordered],
-        "results": [each["result"] for each in ordered],
-        "measured": list(map(measured, ordered)),
-        "misses": list(map(size_of_miss, ordered)),
-        "times": [round(min(badness(each)[1], 1e9), 2) for each in ordered],
-        "reasons": [each["reason"] for each in ordered],
+        "models": _runs(None if each["host"] else each["model"] for each in ordered),
+        "results": _runs(each["result"] for each in ordered),
+        "measured": _runs(map(measured, ordered)),
+        "misses": _runs(map(size_of_miss, ordered)),
+        "times": _runs(float(f"{min(badness(each)[1], 1e9):.3g}") for each in ordered),
+        "reasons": _runs(each["reason"] for each in ordered),
     }

@@ -161,7 +161,8 @@ def test_a_card_has_the_true_worst_of_each_column_and_one_colour_for_a_drive(pag
     lines = [each for each in lines_of(run.path) if (each["point"], each["model"]) == (READ_1, OPTANE)]
     latencies = [[float(line[f"{name}_ns"]) for line in lines] for name in LATENCIES]
     worst, median = (
-        page.locator(f"#view tr:has-text('{which} of each column') td").all_inner_texts()[2:] for which in ("Worst", "Median")
+        page.locator(f"#view tr:has-text('{which} of each column') td").all_inner_texts()[2:]
+        for which in ("Worst", "Median")
     )
     assert worst == [microseconds(max(each)) for each in latencies]
     assert list(map(float, median)) == pytest.approx([statistics.median(each) / 1000 for each in latencies], abs=0.1)

@@ -40,7 +40,7 @@ function figureList(subject) {
 }
 
 function limitList(subject) {
-  const items = [...subject.checks].sort((one, other) => RESULTS.indexOf(one.result) - RESULTS.indexOf(other.result) || other.times - one.times);
+  const items = checksOn(subject).sort((one, other) => RESULTS.indexOf(one.result) - RESULTS.indexOf(other.result) || other.times - one.times);
   const [result, ...outcome] = checkColumns();
   const limit = textColumn("Limit", ({ limit }) => typeset(`${limit.point} ${limit.requirement}`));
   const columns = [result, limit, textColumn("From", (check) => check.limit.source), ...outcome];

@@ -2,7 +2,7 @@
 const HEAT_METRICS = ["p99", "IOPS", "p50", "p99.99"];
 const HEAT_WIDTHS = { name: 124, cell: 41, cellsOnPaper: 18 }; // As report.css has them.
 const FAMILIES_IN_A_CHART = 6;
-const MOST_DOTS = 4000; // In a chart.
+const MOST_DOTS = 1500; // In a chart.
 const MOST_RINGS = 20; // In a row.
 
 // For each host, and in each row, how many times worse its worst drive is than its peers. The worst hosts come first.
@@ -62,20 +62,19 @@ function heatMap() {
 
 function loadChart(families, title, metric) {
   const spot = (row, at) => [row.now.values[0][at], dependable(row.now, metric, at)];
-  const usable = (row) => placesIn(row).filter((at) => spot(row, at).every(Boolean));
-  const rows = families.flatMap((family) => family.rows).filter((row) => usable(row).length);
+  const withFigures = (row) => placesIn(row).filter((at) => row.now.values[0][at] && dependable(row.now, metric, at));
+  const placesOf = new Map(families.flatMap((family) => family.rows).map((row) => [row, withFigures(row)]));
+  const rows = [...placesOf.keys()].filter((row) => placesOf.get(row).length);
   if (!rows.length) return null;
-  const extent = (side) => rows.flatMap((row) => {
-    const values = usable(row).map((at) => spot(row, at)[side]);
-    return [Math.min(...values), Math.max(...values)];
-  });
+  const sides = new Map(rows.map((row) => [row, [0, metric].map((each) => placesOf.get(row).map((at) => upper(row.now.values[each][at])))]));
+  const extent = (side) => [...sides.values()].flatMap((values) => [Math.min(...values[side]), Math.max(...values[side])]);
   const chart = plot(`${title} by IOPS`, logAxis(extent(0), rate), logAxis(extent(1), time), 260);
   const depth = (row) => Number(row.title.match(/-qd(\d+)/)?.[1] ?? 0);
-  const middle = (row) => [0, 1].map((side) => median(usable(row).map((at) => spot(row, at)[side])));
+  const middle = (row) => sides.get(row).map(median);
   families.forEach((family, index) => {
     const own = family.rows.filter((row) => rows.includes(row)).sort((one, other) => depth(one) - depth(other));
     for (const row of own) {
-      const places = usable(row);
+      const places = placesOf.get(row);
       const stride = Math.ceil(places.length / Math.min(MOST_DOTS / rows.length, 200));
       for (const at of places.filter((_, count) => count % stride === 0)) chart.dot(spot(row, at), { r: 1.8, fill: colour(index), opacity: 0.3 });
       for (const number of row.outliers.slice(0, MOST_RINGS)) {

@@ -65,7 +65,9 @@ function attentionList() {
     const kinds = [...groupBy(serious(subject), codeName).values()].map(([first]) => first);
     return [...new Set([...kinds, ...serious(subject)])].slice(0, FINDINGS_AT_A_GLANCE).sort(worstFirst);
   };
-  const causes = { name: "Possible causes", cell: (each) => causesOf(each).map((text) => html("div", {}, text)), text: (each) => causesOf(each).join("; ") };
+  const isUnexplained = (subject) => !causesOf(subject).length && serious(subject).some((each) => codeName(each) === "outlier");
+  const causeLines = (subject) => (isUnexplained(subject) ? html("span", { class: "quiet" }, "none found") : causesOf(subject).map((text) => html("div", {}, text)));
+  const causes = { name: "Possible causes", cell: causeLines, text: (each) => causesOf(each).join("; ") };
   const findings = { name: "Findings", cell: (each) => findingsAtAGlance(each, worst(each)), text: (each) => worst(each).map(statement).join("; ") };
   return list({
     noun: "drives",

@@ -7,13 +7,17 @@ class Check {
     this.limit = limit;
     this.at = at;
   }
+  field(name) {
+    this.limit.columns ??= {};
+    return (this.limit.columns[name] ??= expanded(this.limit[name]))[this.at];
+  }
   get subject() { return subjects[this.limit.subjects[this.at]]; }
-  get result() { return this.limit.results[this.at]; }
-  get measured() { return this.limit.measured[this.at]; }
-  get miss() { return this.limit.misses[this.at]; }
-  get times() { return this.limit.times[this.at]; }
-  get reason() { return this.limit.reasons[this.at]; }
-  get model() { return this.limit.models[this.at] ?? this.subject.identity.model ?? ""; }
+  get result() { return this.field("results"); }
+  get measured() { return this.field("measured"); }
+  get miss() { return this.field("misses"); }
+  get times() { return this.field("times"); }
+  get reason() { return this.field("reasons"); }
+  get model() { return this.field("models") ?? this.subject.identity.model ?? ""; }
 
   // A check that did not pass is also a finding, in the words of finding_of in _analysis/checks.py.
   get code() { return data.codeOf[this.result === "fail" ? "limit_missed" : "limit_undecided"]; }
@@ -25,10 +29,18 @@ class Check {
 }
 
 const checksOf = (limit) => limit.subjects.map((_, at) => new Check(limit, at));
+const checksOn = (subject) => chunks(subject.checkPlaces, 2).map(([place, at]) => new Check(data.limits[place], at));
 const codeName = (finding) => data.codes[finding.code][0];
 const severity = (finding) => data.codes[finding.code][1];
 const statement = ({ point, text, detail }) => [point ? `${point} ${text}` : text, detail].filter(Boolean).join(": ");
 const worstFirst = (one, other) => one.code - other.code || (other.times ?? 0) - (one.times ?? 0);
+
+// Undoes _runs of _render/page_drives.py.
+function expanded(runs) {
+  const values = [];
+  for (let at = 0; at < runs.length; at += 2) for (let count = 0; count < runs[at + 1]; count++) values.push(runs[at]);
+  return values;
+}
 
 function loadSubjects(unpackedData) {
   data = unpackedData;
@@ -39,23 +51,24 @@ function loadSubjects(unpackedData) {
     drive: drive === null ? null : printable(drive),
     ...(data.drives[number] ?? { identity: {}, settings: {} }),
     stated: [],
-    checks: [],
+    checkPlaces: [], // A limit's number and a place in it, in turn. Objects for all checks would slow the start.
   }));
   for (const [name, pairs] of Object.entries({ system: data.systems, missing: data.missing, leads: data.attention, changes: data.changes })) {
     for (const [number, value] of pairs) subjects[number][name] = value;
   }
-  const { codes, points, texts, details } = data.findings;
+  const { points, details } = data.findings;
+  const [codes, texts] = [data.findings.codes, data.findings.texts].map(expanded);
   data.findings.subjects.forEach((number, at) =>
     subjects[number].stated.push({ subject: subjects[number], code: codes[at], point: points[at], text: texts[at], detail: details[at] }),
   );
-  for (const limit of data.limits) limit.subjects.forEach((number, at) => subjects[number].checks.push(new Check(limit, at)));
+  data.limits.forEach((limit, place) => limit.subjects.forEach((number, at) => subjects[number].checkPlaces.push(place, at)));
   for (const members of groupBy(subjects, (subject) => subject.host).values()) {
     for (const subject of members) subject.ofItsHost = members;
   }
 }
 
 const findingsOf = (subject) =>
-  (subject.findings ??= [...subject.stated, ...subject.checks.filter((check) => check.result !== "pass")].sort(worstFirst));
+  (subject.findings ??= [...subject.stated, ...checksOn(subject).filter((check) => check.result !== "pass")].sort(worstFirst));
 const isHost = (subject) => subject.drive === null;
 const drivesOf = (subject) => subject.ofItsHost.filter((each) => !isHost(each));
 // A host's findings include those of its drives.
