@@ -38,6 +38,8 @@ def mixed_fleet(is_baseline: bool) -> list[dict[str, object]]:
             elif number in (5, 10, 11) and letter == "B":
                 own["drive"]["firmware"] = "E2010324"
             drives.append(own)
+        if number == 3 and not is_baseline:
+            drives[0]["drive"]["link"]["width"] = 1.0
         if number == 1 and not is_baseline:
             drives[0]["smart_after"]["media_errors"] = 4
         records.append(host(f"node{number:02}", *drives))

@@ -8,6 +8,7 @@ from ...module_utils._model.certainty import FEWEST_BEYOND
 from .._analysis.checks import by_limit
 from .._analysis.outliers import FEWEST_PEERS
 from .._analysis.report import Report
+from .._common.text import printable
 from .._stats.distribution import MIDPOINTS_NS
 from .._stats.figures import CLOSE
 from .charts import chart_data
@@ -61,7 +62,7 @@ def render(report: Report) -> Iterator[str]:
         **drive_data(report, limits, subjects),
         # These come last, because everything above may add to them.
         "lists": subjects.lists,
-        "subjects": list(subjects.numbers),
+        "subjects": [[name and printable(name) for name in subject] for subject in subjects.numbers],
     }
     yield from template("report.html.j2").generate(
         report=summary,

@@ -47,8 +47,8 @@ function loadSubjects(unpackedData) {
   data.codeOf = Object.fromEntries(data.codes.map(([name], code) => [name, code]));
   subjects = data.subjects.map(([host, drive], number) => ({
     number,
-    host: printable(host ?? ""),
-    drive: drive === null ? null : printable(drive),
+    host: host ?? "",
+    drive,
     ...(data.drives[number] ?? { identity: {}, settings: {} }),
     stated: [],
     checkPlaces: [], // A limit's number and a place in it, in turn. Objects for all checks would slow the start.
