@@ -75,3 +75,31 @@ def test_a_point_with_a_drive_that_got_worse_is_not_called_unchanged(folder, tmp
     text = folder.table_file.read_text()
     assert ("No change" in text, "of INTEL SSDPED1K375GA: worse on 1 drive: node0003 PHKS0003" in text) == (False, True)
     assert "INTEL SSDPED1K375GA" in report["findings"][0]["message"]
+
+
+def test_drives_that_share_a_host_are_one_sample_of_its_kernel(folder):
+    def hosts(count):
+        return [
+            host(
+                f"{kernel}-{n}",
+                *(drive(f"S{kernel}{n}{each}", ONE_POINT, slower=slower) for each in range(4)),
+                kernel=kernel,
+            )
+            for kernel, slower in (("6.1", 1), ("6.8", 2))
+            for n in range(count)
+        ]
+
+    def figure(count):
+        (entry,) = report_of(folder, *hosts(count), fleet_report_group_by="kernel")["comparisons"]
+        assert (entry["sides"][1]["drives"], entry["sides"][1]["conditions"]) == (4 * count, "")
+        return entry["sides"][1]["figures"]["mean_ns"]
+
+    assert figure(1)["interval"] is None
+    assert figure(2)["interval"] == pytest.approx([1.969, 2.031], abs=0.001)
+
+
+def test_what_else_sets_a_side_apart_is_named(folder):
+    records = [kind(0, 1), kind(1, 1), kind(2, 2, {"cpu_limited": True}, firmware="NEW")]
+    records[2]["system"]["kernel"] = "6.8"
+    (entry,) = report_of(folder, *records, fleet_report_group_by="firmware")["comparisons"]
+    assert [side["conditions"] for side in entry["sides"]] == ["kernel 6.1.0-28-amd64", "short of cores, kernel 6.8"]
