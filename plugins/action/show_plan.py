@@ -8,13 +8,14 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._common.packing import unpack_json
+from ..module_utils._model.plan import Plan
 from ..plugin_utils._ansible.action import BenchAction
 from ..plugin_utils._ansible.judging import read_judging_from_hosts
 from ..plugin_utils._common.text import section
-from ..plugin_utils._config.criteria import check_matches, limits_of
+from ..plugin_utils._config.criteria import Limit, check_matches, limits_of
 from ..plugin_utils._plan.costs import check_wear
 from ..plugin_utils._plan.fleet_checks import check_point_names
-from ..plugin_utils._render.plan_preview import no_trial_lines, plan_text
+from ..plugin_utils._render.plan_preview import no_limit_lines, no_trial_lines, plan_text
 from ..plugin_utils._results.expected_work import expect_plans
 from ..plugin_utils._results.run_folder import RunFolder
 
@@ -33,7 +34,8 @@ class ActionModule(BenchAction, ActionBase):
         no_trial = {host: result["no_trial_boot"] for host, result in planned.items() if result["no_trial_boot"]}
         remarks = list(dict.fromkeys(remark for result in planned.values() for remark in result["remarks"]))
         text = plan_text(plans, estimates, found, self.check_mode)
-        self.show("\n".join([text, *section("Job files", remarks, most=60), *no_trial_lines(no_trial)]))
+        no_limit = no_limit_lines(plans, self._limits_in_force(plans))
+        self.show("\n".join([text, *no_limit, *section("Job files", remarks, most=60), *no_trial_lines(no_trial)]))
         if self.check_mode:  # Otherwise make_plan has refused each such host already.
             for host, plan in plans.items():
                 check_wear(plan, estimates[host])
@@ -47,3 +49,8 @@ class ActionModule(BenchAction, ActionBase):
             folder.note(**read_judging_from_hosts(self, folder, stored))
         expect_plans(folder, plans, {host: result["own_points"] for host, result in planned.items()})
         return {}
+
+    def _limits_in_force(self, plans: dict[str, Plan]) -> list[Limit]:
+        """The limits, with those that an earlier call gave and this one does not repeat."""
+        given = {host: plan["judged_by"]["others"] | plan["judged_by"]["extra"] for host, plan in plans.items()}
+        return limits_of({host: self.hosts.inputs_of(host).overridden(own) for host, own in given.items()})

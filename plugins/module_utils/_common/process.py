@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import IO, Callable, Iterable, List, Mapping, Sequence, cast
 
 from . import units
-from .errors import BenchError
+from .errors import BenchError, NoAnswerError
 from .strings import last_lines
 
 PR_SET_PDEATHSIG = 1
@@ -119,7 +119,7 @@ class Process:
         if text:
             (self.folder / "output.txt").write_bytes(self._printed)
         if self._hung_after_s:
-            raise BenchError(f"{self.name} hung and was killed after {units.duration(self._hung_after_s)}")
+            raise NoAnswerError(f"{self.name} hung and was killed after {units.duration(self._hung_after_s)}")
         if code != 0 and not self._asked_to_end:
             ending = f"exited with {code}" if code and code > 0 else f"was killed by signal {-(code or 0)}"
             raise BenchError(f"{self.name} {ending}: {last_lines(text or said_elsewhere, 2) or 'it printed nothing'}")

@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from typing import Iterator
 
-from .._common.errors import BenchError
+from .._common.errors import DRIVE_ERRNOS, BenchError, DriveIoError
 from .._host.system import System
 from .._model.drive import Drive, Target
 from . import scratch
@@ -161,7 +161,13 @@ class Claim:
             return
         self._check_alone()
         if writing and not self.written:
-            self._zero_ends(WRITING)  # First, so that whatever is there after a crash is either noise or not ours.
+            try:
+                self._zero_ends()  # First, so that whatever is there after a crash is either noise or not ours.
+            except OSError as error:
+                if error.errno in DRIVE_ERRNOS:
+                    raise DriveIoError(f"the drive returned an error in its first write: {error.strerror}") from error
+                raise
+            self.ledger.note(self.drive, ends=WRITING)
             self.written = True
         if writing and self._watch:
             self._watch.expect_own_writes(through_watched_node=self.fio_wakes_udev)
@@ -192,7 +198,8 @@ class Claim:
             if self.written and self.ledger.ends(self.drive) != SHARED:
                 with suppress(BenchError):
                     self._check_alone()
-                    self._zero_ends(ZEROED)
+                    self._zero_ends()
+                    self.ledger.note(self.drive, ends=ZEROED)
         finally:
             self._close()
 
@@ -218,12 +225,11 @@ class Claim:
     def _note_shared(self) -> None:
         self.ledger.note(self.drive, ends=SHARED, stage=None, method="")
 
-    def _zero_ends(self, state: str) -> None:
+    def _zero_ends(self) -> None:
         zeros = bytes(min(END_BYTES, self.drive["size_bytes"]))
         for offset in (0, self.drive["size_bytes"] - len(zeros)):
             os.pwrite(self.descriptor, zeros, offset)
         os.fsync(self.descriptor)
-        self.ledger.note(self.drive, ends=state)
 
 
 def wipe_own_swap(system: System, ledger: Ledger, drive: Drive, uuid: str) -> bool:

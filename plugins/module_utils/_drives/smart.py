@@ -57,3 +57,13 @@ def read_smart(system: System, drive: Drive) -> dict[str, int] | None:
         return read_health_log(system, drive) if drive["controllers"] else None
     except (BenchError, OSError):
         return None
+
+
+def with_worst_of(earlier: dict[str, int], latest: dict[str, int]) -> dict[str, int]:
+    """The latest reading, with the worse value of each field from which a drive can recover."""
+    return {
+        **latest,
+        "critical_warning": earlier["critical_warning"] | latest["critical_warning"],
+        "temperature_c": max(earlier["temperature_c"], latest["temperature_c"]),
+        "available_spare_percent": min(earlier["available_spare_percent"], latest["available_spare_percent"]),
+    }

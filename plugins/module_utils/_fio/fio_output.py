@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Callable, NamedTuple, Sequence
 
-from .._common.errors import BenchError, WrongDataError
+from .._common.errors import DRIVE_ERRNOS, BenchError, DriveIoError, WrongDataError
 from .._common.packing import pack
 from .._common.strings import last_lines
 from .._model.certainty import Block
@@ -23,6 +23,7 @@ SERIES_PREFIX = "series"
 JOB_FILE, OUTPUT = "job.fio", "fio.json"
 TAIL_BYTES = 2**19  # More than two reports.
 WRONG_DATA = re.compile(r"verify.* at file \S+ offset (\d+), length (\d+)")
+IO_ERROR = re.compile(r"io_u error on file \S+: ([^:\n]+)(?:: (\w+) offset=(\d+), buflen=(\d+))?")
 
 
 class Writes(NamedTuple):
@@ -111,9 +112,13 @@ def runtime_s_of(group: dict[str, Any]) -> float:
 
 
 def check_data(printed: str) -> None:
-    """Raise if fio says that verification failed."""
+    """Raise if fio says that verification failed, or that the drive returned an error."""
     if found := WRONG_DATA.search(printed):
         raise WrongDataError(f"it read back wrong data in the {int(found[2])} bytes at offset {int(found[1])}")
+    for cause, direction, offset, length in IO_ERROR.findall(printed):
+        if cause in map(os.strerror, DRIVE_ERRNOS):
+            where = f" in a {direction} of {length} bytes at offset {offset}" if direction else ""
+            raise DriveIoError(f"the drive returned an error{where}: {cause}")
 
 
 def histogram_of(latency: dict[str, Any]) -> Histogram:

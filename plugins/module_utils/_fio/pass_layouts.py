@@ -17,6 +17,7 @@ EACH_BLOCK_ONCE = {"random_generator": "lfsr", "randrepeat": 0, "norandommap": 1
 # A job fails if the generator's seed happens to be all ones, which is likely among a hundred small parts. fio
 # multiplies this to get each job's seed, so their low bits stay clear.
 SAFE_SEED = {"randseed": 2**8}
+CHECKSUM = "crc32c"
 SPRANDOM_REGIONS = 20  # In each part. Each region must be larger than the drive's write cache.
 LEAST_SPRANDOM_BLOCKS = 2048  # In a part, or rounding would spoil its regions.
 LEAST_SPRANDOM_FRACTION = 0.97  # It ends a little early if chance has it rewrite fewer blocks.
@@ -68,7 +69,7 @@ class VerifiedPass(Pass):
 
     def global_options(self) -> Options:
         # Each run has its headers elsewhere in a block, so what an earlier one wrote cannot pass for a lost write.
-        return {**VERIFYING, "verify": "crc32c", "verify_offset": 8 * random.randrange(1, 50), "serialize_overlap": 0}
+        return {**VERIFYING, "verify": CHECKSUM, "verify_offset": 8 * random.randrange(1, 50), "serialize_overlap": 0}
 
     def jobs(self) -> list[Options]:
         parts = [{**job, "verify_interval": 512 if "bs" in job else 4096} for job in super().jobs()]

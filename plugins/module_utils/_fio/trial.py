@@ -13,6 +13,7 @@ from .._drives.sysfs import can_discard, has_poll_queues
 from .._model.durations import Pace
 from .._model.setting_state import UnsupportedError
 from .._model.step import Step, new_step, uses_spdk
+from .._model.step_codes import DRIVE_FAULTS
 from .._model.step_kinds import FILL, LAYOUT, POINT, is_point, kind_of
 from .._model.workload import SPDK, Workload, is_hybrid, plain_workload, trims
 from .._tuning.hybrid import HybridSwitch
@@ -35,6 +36,7 @@ class Trial:
         self._cpu = cpu
         self._folder = folder
         self._problems: dict[Engine, str] = {}
+        self._error_types: dict[Engine, type[Exception]] = {}
         self._per_io: dict[Engine, float | None] = {}
         self._small_blocks: dict[int, str] = {}
         self._fio_start_s = 0.0
@@ -115,7 +117,9 @@ class Trial:
         names: dict[str, list[str]] = {}
         for engine in candidates:
             names.setdefault(self._problems[engine], []).append(engine.name)
-        raise BenchError("; ".join(f"with {' or '.join(engines)}, {problem}" for problem, engines in names.items()))
+        faults = (kind for kind in map(self._error_types.get, candidates) if kind and kind in DRIVE_FAULTS)
+        error_type = next(faults, BenchError)
+        raise error_type("; ".join(f"with {' or '.join(engines)}, {problem}" for problem, engines in names.items()))
 
     def _is_countable(self, engine: Engine) -> bool:
         """A count of zero means nothing until the same counter has been seen to rise."""
@@ -128,6 +132,7 @@ class Trial:
             self._hybrid.set(engine.hybrid)
             fio, job = self._run(engine, workload)
         except (BenchError, OSError) as error:
+            self._error_types[engine] = type(error)
             return describe(error)
         finally:
             self._hybrid.set(False)

@@ -13,6 +13,7 @@ class EarlierRequest(TypedDict):
     inputs: dict[str, dict[str, Any]]  # For each role, its variables.
     rungs: list[str]
     preconditioning_steps: list[str]
+    accepting: bool
     judged_by: dict[str, Any]
 
 

@@ -8,6 +8,7 @@ from .drive import Target
 from .metrics import Charted, DirectionName
 from .setting_state import Outcome
 from .step import Step
+from .step_kinds import VERIFY, kind_of
 
 PLAN_FORMAT = 2
 
@@ -81,3 +82,7 @@ class Plan(_Plan, total=False):
     kept_unproven: list[str]  # The kept drives whose steady state 0.1.0 had noted, after too few random writes.
     textfile_dir: str
     judged_by: dict[str, Any]  # The user's limits and their kin, for a controller that attaches without the folder.
+
+
+def is_acceptance_test(plan: Plan) -> bool:
+    return any(kind_of(step) is VERIFY for step in plan["steps"])

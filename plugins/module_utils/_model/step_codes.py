@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
+from .._common.errors import DriveIoError, NoAnswerError, WrongDataError
+
 SkipCode = Literal["no_consent", "deadline", "disturbed", "stopped", "wear_limit", "rung_not_reached"]
 StepCode = Literal[
     SkipCode,
@@ -14,8 +16,17 @@ StepCode = Literal[
     "skipped",
     "controller_reset",
     "wrong_data",
+    "io_error",
+    "no_answer",
     "fell_short",
 ]
+
+# The failures that are the drive's own. Any other has the code "failed", and may be the host's.
+DRIVE_FAULTS: dict[type[Exception], StepCode] = {
+    WrongDataError: "wrong_data",
+    DriveIoError: "io_error",
+    NoAnswerError: "no_answer",
+}
 
 SKIP_NOTES: dict[str, str] = {
     "no_consent": "no consent to write",

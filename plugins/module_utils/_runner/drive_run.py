@@ -14,6 +14,7 @@ from .._drives import guard
 from .._drives.formatting import format_drive
 from .._drives.ledger import Ledger
 from .._drives.ocp import note_ocp_log, read_health
+from .._drives.smart import with_worst_of
 from .._drives.state import REFRESH_S, powered_s
 from .._drives.sysfs import can_discard, find_again
 from .._fio.fio_process import DriveFio, Fio
@@ -21,7 +22,7 @@ from .._fio.fio_program import can_stride
 from .._fio.jobfile import Engine
 from .._fio.trial import Trial, names_its_mode
 from .._model.drive import is_flash, is_optane
-from .._model.plan import Plan
+from .._model.plan import Plan, is_acceptance_test
 from .._model.record import Measurement, StepResult, new_result
 from .._model.searches import unneeded
 from .._model.setting_state import UnsupportedError
@@ -144,7 +145,7 @@ class DriveRun(TargetRun):
             self._attempts.count(step, self.drive, self._step_folder(step))
 
     def _finish(self, step: Step, tool: Fio | Perf) -> None:
-        with self.containing_errors(step), self._noting_if_unsupported(step):
+        with self.containing_errors(step), self._noting_if_unfinished(step):
             result = new_result(step, "done", "", units.now())
             result["written_bytes"] = step.get("done_bytes", 0) + tool.written_bytes()
             found = [] if is_pass(step) else tool.results()
@@ -183,13 +184,20 @@ class DriveRun(TargetRun):
                 self._conditioning.after(step, self.pending.values(), steady)
 
     @contextmanager
-    def _noting_if_unsupported(self, step: Step) -> Iterator[None]:
-        """A job that gave no figures through no fault of the drive does not end the drive's run."""
+    def _noting_if_unfinished(self, step: Step) -> Iterator[None]:
+        """A job that gave no figures through no fault of the drive does not end the drive's run.
+
+        A verification that fails has still written to the drive, and that is counted.
+        """
         try:
             yield
         except UnsupportedError as error:
             self.abandon(step)
             self._save(step, "unsupported", str(error))
+        except BenchError:
+            if kind_of(step) is VERIFY:
+                self._attempts.count(step, self.drive, self._step_folder(step))
+            raise
 
     def _add_measurements(self, result: StepResult, step: Step, found: list[ToolResult]) -> None:
         """Add the step's own measurement, and a result for each step that ran beside it."""
@@ -300,7 +308,9 @@ class DriveRun(TargetRun):
     def _note_state(self, moment: str) -> dict[str, int] | None:
         path, smart = self._folder / "state.json", read_health(self._system, self._ledger, self.drive)
         state = read_json(path) or {}
-        if moment == "smart_after" or moment not in state:  # A resumed run keeps its first reading.
+        if moment == "smart_after" and smart and state.get(moment) and is_acceptance_test(self._plan):
+            state[moment] = with_worst_of(state[moment], smart)
+        elif moment == "smart_after" or moment not in state:  # A resumed run keeps its first reading.
             state[moment] = smart
         write_json(path, {**state, "drive": self.drive})
         return smart

@@ -18,7 +18,7 @@ from .._host.store import RunFiles, Store, ending_at, remaining_after_restart_s
 from .._host.system import System
 from .._model.drive import Target
 from .._model.found_drives import EarlierRequest
-from .._model.plan import Plan
+from .._model.plan import Plan, is_acceptance_test
 from .._model.step import members_of
 from .._model.step_kinds import is_point, kind_of
 from .._tuning.ladder_state import has_returned, ladder_is_stopped, rung_left_on, stop_ladder
@@ -34,6 +34,7 @@ def what_was_asked(plan: Plan) -> EarlierRequest:
         "inputs": {role: own["given"] for role, own in plan["inputs"].items()},
         "rungs": [rung["name"] for rung in plan["ladder"]],
         "preconditioning_steps": [step["name"] for step in plan["steps"] if kind_of(step).preconditions],
+        "accepting": is_acceptance_test(plan),
         "judged_by": plan.get("judged_by", {}),
     }
 

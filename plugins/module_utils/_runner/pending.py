@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._fio.fio_output import JOB_FILE
 from .._host.store import RunFiles
 from .._model.drive import Target
-from .._model.plan import Plan
+from .._model.plan import Plan, is_acceptance_test
 from .._model.record import is_finished
 from .._model.searches import unneeded
 from .._model.step import Step, may_run
@@ -13,7 +13,10 @@ from .._model.step_kinds import kind_of
 
 
 def finished_steps(run: RunFiles, plan: Plan, target: Target) -> set[str]:
+    """The steps that are not to run again. In an acceptance test, wrong data or an I/O error ends them all."""
     results = run.results(plan, target)
+    if is_acceptance_test(plan) and any(result["code"] in ("wrong_data", "io_error") for result in results.values()):
+        return {step["name"] for step in plan["steps"]}
     return {name for name, result in results.items() if is_finished(result)} | unneeded(plan, results)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence, cast
 
 from .._common import units
-from .._common.errors import BenchError, WrongDataError, describe
+from .._common.errors import BenchError, describe
 from .._common.files import write_json
 from .._common.metrics_text import Sample
 from .._common.process import Process
@@ -22,7 +22,7 @@ from .._model.plan import Plan
 from .._model.record import Measurement, Status, StepResult, new_result, skipped_result
 from .._model.searches import searched_steps
 from .._model.step import Step, sized_for
-from .._model.step_codes import SkipCode, StepCode
+from .._model.step_codes import DRIVE_FAULTS, SkipCode
 from .._model.tool_result import ToolResult
 from .host_state import HostView
 from .measurement import measurement_of
@@ -104,7 +104,7 @@ class TargetRun(ABC):
             self.error, self.surprises = describe(error), self.surprises + 1
             for later in list(self.pending.values()):
                 if step is None or later["name"] == step["name"]:
-                    code: StepCode = "wrong_data" if isinstance(error, WrongDataError) else "failed"
+                    code = DRIVE_FAULTS.get(type(error), "failed")
                     self._store(later, new_result(later, "failed", self.error, units.now(), code))
                 else:
                     note = f"{step['name']} had failed"

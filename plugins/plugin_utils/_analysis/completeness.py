@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 
 from ...module_utils._model.record import Status
 from ...module_utils._model.setting_state import ACTIVE, FAILED, UNSUPPORTED
-from ...module_utils._model.step_codes import SKIP_NOTES
+from ...module_utils._model.step_codes import DRIVE_FAULTS, SKIP_NOTES
 from .._common.text import join_names
 from .._config.suites import BUILT_IN
 from .._results.run_folder import ABSENT, ExpectedWork, Loss, Manifest, work_by_drive
@@ -38,12 +38,15 @@ def completeness_findings(manifest: Manifest, fleet: Fleet, losses: Mapping[str,
     if not any(host.measured for host in fleet.hosts.values()):
         yield Finding(Code.NOTHING_MEASURED, "nothing was measured")
     yield from _hosts(manifest, fleet, losses)
-    planned = work_by_drive(manifest["planned"])
+    planned, accepting = work_by_drive(manifest["planned"]), manifest["criteria"]["accepting"]
     for host, summary in sorted(fleet.hosts.items()):
         for drive, step in summary.steps_without_figures:
             yield Finding(Code.FIGURE_MISSING, "ran, but its figures are missing or impossible", host, drive, step)
-        yield from _drives(host, summary, planned.get(host, {}))
+        yield from _drives(host, summary, planned.get(host, {}), accepting)
         yield from _settings(host, summary)
+    for host in sorted(planned.keys() - fleet.hosts.keys()) if accepting else ():
+        text = "was planned, and its host did not report"
+        yield from (Finding(Code.DRIVE_MISSING, text, host, name) for name in planned[host])
     yield from _not_found(manifest, fleet)
     yield from _counted_twice(fleet)
     for name in fleet.names_in_conflict():
@@ -76,7 +79,7 @@ def _hosts(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) -> Iter
         yield Finding(Code.EARLIER_CALL, "reported from its last record", host, detail=losses[host]["reason"])
 
 
-def _drives(host: str, summary: HostSummary, planned: Mapping[str, ExpectedWork]) -> Iterator[Finding]:
+def _drives(host: str, summary: HostSummary, planned: Mapping[str, ExpectedWork], accepting: bool) -> Iterator[Finding]:
     for name in sorted(planned.keys() - {drive["id"] for drive in summary.drives}):
         yield Finding(Code.DRIVE_MISSING, "was planned, and is not in the host's record", host, name)
     for each in summary.left_out:
@@ -86,7 +89,7 @@ def _drives(host: str, summary: HostSummary, planned: Mapping[str, ExpectedWork]
         yield Finding(Code.STEP_MISSING, "was planned, and the host's record has no result for it", host, name, step)
     with_absent_steps = {name for name, _step in absent}
     for drive in summary.drives:
-        found = list(_steps(drive, planned.get(drive["id"]), summary))
+        found = list(_steps(drive, planned.get(drive["id"]), summary, accepting))
         yield from found
         explained = drive["id"] in with_absent_steps or any(each.code.severity != "warning" for each in found)
         if summary.measured and not has_finished_point(drive) and not explained:
@@ -105,13 +108,13 @@ def _planned_steps_absent(summary: HostSummary, planned: Mapping[str, ExpectedWo
     ]
 
 
-def _steps(drive: DriveSummary, plan: ExpectedWork | None, host: HostSummary) -> Iterator[Finding]:
+def _steps(drive: DriveSummary, plan: ExpectedWork | None, host: HostSummary, accepting: bool) -> Iterator[Finding]:
     """Yield a finding for each step that did not end well. A failed step also explains those skipped after it."""
     has_failed = any(step["status"] == "failed" for step in drive["steps"])
     for step in drive["steps"]:
         if step["status"] != "done" and not (has_failed and step["code"] == "after_failure"):
             is_optional = step["status"] == "unsupported" and _is_optional(step["name"], plan, host)
-            yield _undone(drive, step, is_optional)
+            yield _undone(drive, step, is_optional, accepting)
         if step["code"] == "fell_short":
             text = f"lacks a result: {step['note'].splitlines()[0]}"
             yield Finding(Code.FIGURE_MISSING, text, drive["host"], drive["id"], step["name"])
@@ -129,8 +132,10 @@ def _is_optional(name: str, plan: ExpectedWork | None, host: HostSummary) -> boo
     )
 
 
-def _undone(drive: DriveSummary, step: StepEntry, is_optional: bool) -> Finding:
+def _undone(drive: DriveSummary, step: StepEntry, is_optional: bool, accepting: bool) -> Finding:
     where, note = (drive["host"], drive["id"], step["name"]), step["note"]
+    if step["status"] == "failed" and accepting and step["code"] not in DRIVE_FAULTS.values():
+        return Finding(Code.NOT_ACCEPTABLE, f"failed, which may be a fault of the host: {note}", *where)
     if step["status"] == "failed":
         return Finding(Code.WRONG_DATA if step["code"] == "wrong_data" else Code.STEP_FAILED, f"failed: {note}", *where)
     if is_optional:
@@ -157,12 +162,15 @@ def _not_found(manifest: Manifest, fleet: Fleet) -> Iterator[Finding]:
     """Yield the drives that the inventory names and no host has.
 
     Every host that names the drive must have reported. A slice says nothing, since another slice may have the drive.
+    An acceptance test accounts for every drive, so there it is enough that those hosts were part of the run.
     """
     seen = {name for drive in fleet.drives() for name in (drive["serial"], drive["wwid"])}
     seen |= {*manifest["unselected"], *(each["drive"] for host in fleet.hosts.values() for each in host.left_out)}
+    asked = set(manifest["expected"] if manifest["criteria"]["accepting"] else fleet.hosts)
     for name, hosts in manifest["not_found"].items():
-        if name not in seen and fleet.hosts.keys() >= set(hosts) and not manifest["is_slice"]:
-            text = "named in drives_select or drives_erase, but not found. It is dead, removed or misspelt."
+        if name not in seen and asked >= set(hosts) and not manifest["is_slice"]:
+            text = "named in drives_select or drives_erase, but not found. It is dead, removed or misspelt"
+            text += "." if fleet.hosts.keys() >= set(hosts) else ", or on a host that did not report."
             yield Finding(Code.DRIVE_NOT_FOUND, text, hosts[0] if len(hosts) == 1 else None, name)
 
 

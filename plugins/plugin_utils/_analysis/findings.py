@@ -67,6 +67,7 @@ class Code(Enum):
 
     NOTHING_JUDGED = "warning"
     DRIVE_NOT_JUDGED = "warning"
+    ACCEPTANCE_NOTE = "warning"
     WORN_OUT = "warning"
     OLD_MEDIA_ERRORS = "warning"
     ERRORS_ROSE = "warning"

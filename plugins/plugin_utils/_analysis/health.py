@@ -35,6 +35,23 @@ OCP_ERRORS = {  # Each error counter of the OCP log, with its name.
     "end_to_end_errors": "end-to-end errors",
     "pcie_correctable_errors": "PCIe correctable errors",
 }
+FIELD_NAMES = {
+    "critical_warning": "critical warning",
+    "temperature_c": "temperature (C)",
+    "available_spare_percent": "available spare (%)",
+    "spare_threshold_percent": "available spare threshold (%)",
+    "used_percent": "endurance used (%)",
+    "bytes_read": "bytes read",
+    "bytes_written": "bytes written",
+    "power_on_hours": "power-on hours",
+    "unsafe_shutdowns": "unsafe shutdowns",
+    "media_errors": "media errors",
+    "over_temperature_minutes": "time over temperature (minutes)",
+    "throttled_s": "time throttled (seconds)",
+    "media_bytes_written": "bytes written to the media",
+    "throttling_events": "throttling events",
+    **OCP_ERRORS,
+}
 
 Smart = Mapping[str, int]
 
@@ -122,7 +139,7 @@ def _problems(readings: SmartReadings) -> Iterator[Finding]:
 def _by_rules(readings: SmartReadings, rules: HealthRules) -> Iterator[Finding]:
     """A rule on a field that the drive does not have says nothing."""
     for field, rule in rules.items():
-        values, name = [log[field] for log in readings if field in log], OCP_ERRORS.get(field, field)
+        values, name = [log[field] for log in readings if field in log], FIELD_NAMES.get(field, field)
         if values and min(values) < rule.get("min", -math.inf):
             yield Finding(
                 Code.HEALTH_RULE, "breaks a health rule", detail=f"{name} {min(values):,}, under {rule['min']:,}"

@@ -8,7 +8,7 @@ from ...module_utils._common import units
 from .._config.health_rules import HealthRules, rules_in_force
 from .._results.run_folder import RunFolder
 from .._stats.intervals import ASSUMPTIONS
-from .acceptance import acceptance_findings
+from .acceptance import acceptance_findings, as_when_accepting
 from .against_baseline import judge_against_baseline
 from .attention import drives_to_look_at
 from .baseline import EarlierFigures
@@ -57,11 +57,14 @@ def build_report(folder: RunFolder, fleet: Fleet) -> Report:
     rules, fail_on = rules_in_force(manifest["criteria"]["health"], accepting), manifest["fail_on"]
     if accepting:
         fail_on = "incomplete"
+        limit_findings = [
+            *acceptance_findings(manifest["criteria"], drives, rows, checks),
+            *map(as_when_accepting, limit_findings),
+        ]
     findings = worst_first(
         [
             *completeness_findings(manifest, fleet, losses),
             *(finding for drive in drives for finding in health_of(drive, rules)),
-            *(acceptance_findings(drives, checks) if accepting else ()),
             *limit_findings,
             *baseline_findings,
             *warnings_of(manifest, fleet, rows, ladder, hosts_reported),

@@ -93,6 +93,11 @@ def read_judging_again(action: BenchAction, folder: RunFolder, hosts: Iterable[s
     everyone = sorted({*hosts, *stored["expected"]})
     judging = read_judging(action, folder, everyone)
     old, new = stored["criteria"], judging["criteria"]
+    if new["accepting"] and not (old["accepting"] or stored["sources"]):
+        raise BenchError(
+            f"Run {stored['run_id']} was not started as an acceptance test, and cannot become one. "
+            "Choose a new nvmefleet_run_id."
+        )
 
     pinned = set(stored["from_extra_vars"]).difference(judging["from_extra_vars"])
 

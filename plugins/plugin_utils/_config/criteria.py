@@ -20,7 +20,7 @@ from ...module_utils._model.step_kinds import is_point
 from ...module_utils._model.workload import rows_of
 from .._common.file_content import read_text
 from .._common.text import by_text, join_names
-from .health_rules import HealthRules, read_health_rules
+from .health_rules import OwnRules, read_health_rules
 from .inputs import ROLES, UNSET, Inputs, as_bool, as_choice, check_keys, suggestion
 from .quantities import as_limit
 
@@ -53,7 +53,7 @@ class Criteria(TypedDict):
     lines: list[Limit]  # The limits, from the spec and the user's. Stored runs have this key.
     baseline: str | None
     groups: dict[str, dict[str, str]]  # For each variable, each host's value. Empty for one that is recorded.
-    health: HealthRules  # The user's own.
+    health: OwnRules
     accepting: bool
 
 

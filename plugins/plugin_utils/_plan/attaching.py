@@ -42,6 +42,11 @@ def inputs_to_store(
     if earlier and request.measures_points and "ladder" in then and earlier["rungs"] != rungs:
         _refuse(run_id, ["ladder"], {"rungs": earlier["rungs"]})
     wanted = request.preconditioning()
+    if earlier and wanted and then.keys() & {"precondition", "fio_matrix"} and wanted.verifies != earlier["accepting"]:
+        raise BenchError(
+            f"Run {run_id} was {'' if earlier['accepting'] else 'not '}started as an acceptance test. "
+            "Attach to it with the playbook that started it, or choose a new nvmefleet_run_id."
+        )
     adds_preconditioning = wanted and wanted.method != "none" and "precondition" not in then
     if adds_preconditioning and request.measures_points and "fio_matrix" in then:
         raise BenchError(

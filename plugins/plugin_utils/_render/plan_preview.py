@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ...module_utils._common import units
 from ...module_utils._drives.guard import OWN_SWAP
 from ...module_utils._model.drive import Target
-from ...module_utils._model.plan import Plan
+from ...module_utils._model.plan import Plan, is_acceptance_test
 from ...module_utils._model.step import may_run, members_of, pages, uses_spdk
-from ...module_utils._model.step_kinds import FORMAT, VERIFY, is_point, kind_of
+from ...module_utils._model.step_kinds import FORMAT, is_point, kind_of
 from .._analysis.wording import CONSENT_HINT
 from .._common.text import by_text, columns, fitted, item, join_names, section
+from .._config.criteria import Limit, is_about
 from .._plan.costs import Estimate
 
 MOST_DRIVES_LISTED = 24
@@ -108,6 +109,23 @@ def plan_text(
     return "\n".join([*lines, *section("Left out", left_out)])
 
 
+def no_limit_lines(plans: Mapping[str, Plan], limits: Sequence[Limit]) -> list[str]:
+    """Name the drives of an acceptance test that no limit is about, before hours are spent on them."""
+    own = [(set(limit["hosts"]), limit) for limit in limits if limit["scope"] == "drive"]
+    names = [
+        f"{host} {drive['id']}"
+        for host, plan in plans.items()
+        if is_acceptance_test(plan)
+        for drive in (target["drive"] for target in plan["targets"])
+        if not any(host in hosts and is_about(limit, drive["model"]) for hosts, limit in own)
+    ]
+    text = (
+        f"{units.counted(len(names), 'drive')} WILL NOT BE ACCEPTED, whatever is measured, for lack of a limit: "
+        f"{join_names(names)}. Set fleet_report_spec or fleet_report_limits."
+    )
+    return [item(text)] if names else []
+
+
 def no_trial_lines(reasons: Mapping[str, str]) -> list[str]:
     lines = [f"{join_names(hosts)}: {reason}" for reason, hosts in by_text(reasons.items()).items()]
     return section("No trial boot: if these hosts reboot, they cannot fall back by themselves", lines)
@@ -123,7 +141,7 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
     )
     listed = ", ".join(f"{method} on {units.counted(count, 'drive')}" for method, count in methods.items())
     steps = [step for plan in plans.values() for step in plan["steps"]]
-    if any(kind_of(step) is VERIFY for step in steps):
+    if any(map(is_acceptance_test, plans.values())):
         yield "Acceptance test: each drive is first written whole and read back. One without consent is not accepted."
     yield f"Preconditioning: {listed or 'none'}"
     if formatted := [name for step in steps if kind_of(step) is FORMAT for name in step["drives"]]:

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...module_utils._common import units
-from ...module_utils._model.step_kinds import is_point
+from ...module_utils._fio.pass_layouts import CHECKSUM
+from ...module_utils._model.step_kinds import VERIFY, is_point, kind_of
 from ...module_utils._model.workload import fio_options, is_mixed
+from .._analysis.acceptance import link_text
 from .._analysis.checks import describe_check, measured, size_of_miss
 from .._analysis.drive_result import DriveResult
-from .._analysis.findings import by_drive
+from .._analysis.findings import Finding
 from .._analysis.fleet import Pool
+from .._analysis.health import FIELD_NAMES, SmartReadings
 from .._analysis.report import Report
 from .._analysis.report_format import CheckEntry, DriveEntry
+from .._common.version import collection_version
 from .._config.health_rules import FIELDS, HealthRules
+from .._plan.preconditioning import verify_step
 from .._stats.figures import LatencyName
 from .acceptance_text import OUTCOMES, outcomes_of
 from .row_text import has_few_samples, latency_cell
@@ -24,11 +30,17 @@ OF_THE_HOST = {"cpu_model": "CPU", "bios": "BIOS", "kernel": "Kernel", "fio": "T
 OF_THE_HOST |= {"turbo": "Turbo", "smt": "Hyper-threading", "idle_states": "Idle states", "irqbalance": "irqbalance"}
 BOUNDS = {"min": "at least {:,}", "max": "at most {:,}", "rise": "rises by at most {:,}"}
 BUILT_IN_RULES = {"critical_warning": "0", "media_errors": "does not rise"}
+PLAIN_NAMES = {  # For the names in a finding that mean nothing to a vendor.
+    r"fleet_report_limits\[\d+\]": "a limit",
+    r"^accept:verify": "Verification",
+    r"^(?:precondition|fill\d+|scratch):(\S+)": r"Preparation (\1)",
+    r"(?:file )?/proc/self/fd/\d+": "the drive",
+}
 
 
 def sheets_of(report: Report) -> Iterator[tuple[str, str]]:
     """Yield each sheet's file name and text."""
-    summary, warnings = report.summary, by_drive(each for each in report.findings if each.code.severity == "warning")
+    summary = report.summary
     checks: dict[tuple[str | None, str | None], list[CheckEntry]] = {}
     for check in summary["checks"]:
         checks.setdefault((check["host"], check["drive"]), []).append(check)
@@ -36,13 +48,17 @@ def sheets_of(report: Report) -> Iterator[tuple[str, str]]:
     for pool in (row.pool for row in report.rows):
         for result in pool.results:
             results.setdefault((result.host, result.drive), []).append((pool, result))
-    for drive, reasons, file_name in outcomes_of(report):
+    for drive, reasons, caveats, warnings, file_name in outcomes_of(report):
         key, own = (drive["host"], drive["id"]), results.get((drive["host"], drive["id"]), [])
         text = template("sheet.html.j2").render(
             report=summary,
             drive=drive,
             outcome=OUTCOMES[drive["verdict"]],
-            reasons=[each.statement for each in reasons],
+            reasons=list(dict.fromkeys(map(_plain, reasons))),
+            caveats=list(map(_plain, caveats)),
+            has_health=bool(SmartReadings.of(drive)),
+            ended=max((step["finished"] or "" for step in drive["steps"]), default=""),
+            version=collection_version(),
             identity=_identity(drive),
             checks=[_check(check) for check in checks.get(key, ())],
             latencies=LATENCIES,
@@ -50,17 +66,24 @@ def sheets_of(report: Report) -> Iterator[tuple[str, str]]:
             workloads=[_workload(pool, result) for pool, result in own if pool.whole],
             smart=list(_smart(drive, report.health_rules)),
             conditions=_conditions(drive, summary["systems"][drive["host"]]),
-            notes=[each.statement for each in warnings.get(key, ())],
+            notes=list(map(_plain, warnings)),
             style=style("sheet.css"),
         )
         yield file_name, text
 
 
-def _identity(drive: DriveEntry) -> list[tuple[str, str]]:
-    def link(prefix: str) -> str:
-        speed, width = (drive["link"].get(prefix + name) for name in ("speed_gt_per_s", "width"))
-        return f"{speed:g} GT/s x{width:g}" if speed and width else ""
+def _plain(finding: Finding) -> str:
+    return _in_plain_names(finding.statement)
 
+
+def _in_plain_names(text: str) -> str:
+    for pattern, name in PLAIN_NAMES.items():
+        text = re.sub(pattern, name, text)
+    return text
+
+
+def _identity(drive: DriveEntry) -> list[tuple[str, str]]:
+    link, best = link_text(drive), link_text(drive, "max_")
     facts = {
         "Model": drive["model"],
         "Serial": drive["serial"],
@@ -69,7 +92,7 @@ def _identity(drive: DriveEntry) -> list[tuple[str, str]]:
         "Capacity": f"{units.size(drive['size_bytes'])}, in sectors of {drive['sector_bytes']} bytes",
         "Host": f"{drive['host']}, {drive['path']}",
         "Slot": drive["pci_address"] + (f", behind a {drive['behind']}" if drive["behind"] else ""),
-        "PCIe link": link("") + (f"; the drive can do {link('max_')}" if link("max_") not in ("", link("")) else ""),
+        "PCIe link": link + (f"; the drive can do {best}" if best not in ("", link) else ""),
     }
     return [(name, value) for name, value in facts.items() if value]
 
@@ -109,26 +132,37 @@ def _smart(drive: DriveEntry, rules: HealthRules) -> Iterator[list[str]]:
     for field in (field for field in FIELDS if any(field in log for log in logs)):
         bounds = [BOUNDS[key].format(value) for key, value in rules.get(field, {}).items()]
         rule = ", ".join(filter(None, [BUILT_IN_RULES.get(field), *bounds]))
-        yield [field.replace("_", " "), *(f"{log[field]:,}" if field in log else "not read" for log in logs), rule]
+        yield [FIELD_NAMES[field], *(f"{log[field]:,}" if field in log else "not read" for log in logs), rule]
 
 
 def _conditions(drive: DriveEntry, system: Mapping[str, object]) -> list[tuple[str, str]]:
     steady = drive["steady"]
     facts = {
+        "Verification": _verification(drive),
         "Before the points": _preparation(drive),
         "Steady state": steady
         and f"{'' if steady['reached'] else 'not '}reached after {steady['drive_writes']:.1f} drive writes at random",
-        "Written in the test": units.size(drive["written_bytes"]),
+        "Written in the test": units.size(drive["written_bytes"]) if drive["written_bytes"] else None,
         **{name: system.get(key) for key, name in OF_THE_HOST.items()},
         "CPU governor": " and ".join(filter(None, drive["governors"])),
     }
     return [(name, str(value)) for name, value in facts.items() if value not in (None, "")]
 
 
+def _verification(drive: DriveEntry) -> str:
+    step = next((step for step in drive["steps"] if kind_of(step) is VERIFY), None)
+    if not step or step["status"] not in ("done", "failed"):
+        return "not run"
+    method = (
+        f"One sequential pass with fio over {drive['size_bytes']:,} bytes: written in blocks of "
+        f"{verify_step()['workload']['bs_bytes']:,} bytes with {CHECKSUM} checksums, and then read back."
+    )
+    return f"{method} " + ("Passed." if step["status"] == "done" else f"Failed: {_in_plain_names(step['note'])}")
+
+
 def _preparation(drive: DriveEntry) -> str:
-    """The kinds of step that were done, in their order."""
+    """The other kinds of step that were done, in their order."""
     words = {
-        "verify": "written whole with checksums and read back",
         "format": "formatted",
         "discard": "discarded",
         "fill": "preconditioned by writing",
@@ -136,4 +170,4 @@ def _preparation(drive: DriveEntry) -> str:
         "round": "rounds of 4k random writes",
     }
     done: Sequence[str] = [step["kind"] for step in drive["steps"] if step["status"] == "done" and not is_point(step)]
-    return "; ".join(words[kind] for kind in dict.fromkeys(done)) or "nothing was finished"
+    return "; ".join(words[kind] for kind in dict.fromkeys(done) if kind != VERIFY.name)

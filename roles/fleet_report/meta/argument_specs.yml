@@ -23,8 +23,8 @@ argument_specs:
         default: []
       fleet_report_health:
         description: >-
-          Rules for SMART and the OCP log, as in `{temperature_c: {max: 70}, unsafe_shutdowns: {rise: 0}}`. Each replaces
-          ours for its field.
+          Rules for SMART and the OCP log, as in `{temperature_c: {max: 70}, unsafe_shutdowns: {rise: 0}}`. They are merged
+          with ours by key, and null takes one away.
         type: raw
         default: {}
       fleet_report_accept:
