@@ -338,9 +338,9 @@ def counted(store, loop, monkeypatch):
 
             return SimpleNamespace(raised=raised)
 
-        def job_without_polling(step, drive, name, engine, cpus):
-            asked.append(engine)
-            return job_file(step, drive, name, engine._replace(hipri=False), cpus)
+        def job_without_polling(step, drive, name, engines, cpus):
+            asked.extend(engines)
+            return job_file(step, drive, name, [engine._replace(hipri=False) for engine in engines], cpus)
 
         asked = []
         monkeypatch.setattr(fio_process, "InterruptCounter", counter)
