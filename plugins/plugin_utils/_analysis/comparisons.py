@@ -134,6 +134,9 @@ def _figure(values: list[float], reference: list[float]) -> ComparedFigure:
 
 
 def _variance_of_median(values: list[float]) -> float:
-    logs = list(map(math.log, values))
+    """From the winsorized variance, because one very slow drive does not make the median any less sure."""
+    logs, cut = sorted(map(math.log, values)), len(values) // 10
+    logs = [min(max(each, logs[cut]), logs[-1 - cut]) for each in logs]
     mean = statistics.fmean(logs)
-    return MEDIAN_COSTS * math.fsum((each - mean) ** 2 for each in logs) / (len(logs) - 1) / len(logs)
+    variance = math.fsum((each - mean) ** 2 for each in logs) / (len(logs) - 1) / (1 - 2 * cut / len(logs)) ** 2
+    return MEDIAN_COSTS * variance / len(logs)

@@ -103,3 +103,9 @@ def test_what_else_sets_a_side_apart_is_named(folder):
     records[2]["system"]["kernel"] = "6.8"
     (entry,) = report_of(folder, *records, fleet_report_group_by="firmware")["comparisons"]
     assert [side["conditions"] for side in entry["sides"]] == ["kernel 6.1.0-28-amd64", "short of cores, kernel 6.8"]
+
+
+def test_one_very_slow_drive_does_not_widen_the_interval():
+    drives = [100 + each / 10 for each in range(20)]
+    low, high = _figure([*drives, 2500], drives)["interval"]
+    assert 0.95 < low < 1 < high < 1.05
