@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 PLAYBOOK = str(Path(sys.executable).with_name("ansible-playbook"))
-ENVIRONMENT = {**os.environ, "ANSIBLE_CONFIG": str(REPOSITORY / "ansible.cfg")}
+# With skipped tasks shown, Ansible prints the name of a task when it starts. Some timings rely on that.
+ENVIRONMENT = {**os.environ, "ANSIBLE_CONFIG": str(REPOSITORY / "ansible.cfg"), "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "true"}
 
 
 class Cost(NamedTuple):
@@ -47,7 +48,7 @@ def cost_of(*command: object, folder: Path, away_s: float = 0) -> Cost:
 
 def _stay_away(controller: int, log: Path, length_s: float) -> None:
     """Once the host works alone. A real controller is on another machine, and takes none of its CPU."""
-    while "work alone" not in log.read_text():
+    while "run without the controller" not in log.read_text():
         if os.waitid(os.P_PID, controller, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             return
         time.sleep(0.1)

@@ -52,7 +52,7 @@ def ending_early(folder: Path, count: int) -> Iterator[Line]:
     folder.mkdir()
     with sshds(folder, count) as hosts:
         controller = start(folder, inventory_of(folder, hosts, {"runtime": 3600, "rate_iops": 1}), "r1")
-        seconds_until(folder, "work alone", controller)
+        seconds_until(folder, "run without the controller", controller)
         time.sleep(15)
         first, *others = (int(path.read_text().split()[0]) for path in folder.glob("state/*/runner.pid"))
         os.kill(first, signal.SIGKILL)

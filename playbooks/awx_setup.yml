@@ -22,7 +22,7 @@
         - {variable: fio_matrix_runtime, question_name: Seconds for each point, type: text, required: false}
         - {variable: nvmefleet_run_id, question_name: The id of a run to attach to, type: text, required: false}
   tasks:
-    - name: Require what has no default
+    - name: Check the required variables
       ansible.builtin.assert:
         that:
           - awx_setup_project is defined and awx_setup_inventory is defined and awx_setup_credential is defined
@@ -107,7 +107,7 @@
         enabled: "{{ awx_setup_enabled | default(false) }}"
         state: exists
 
-    - name: Change only what was asked of the schedule
+    - name: Update the schedule's rule or state, if given
       awx.awx.schedule:
         name: "{{ __name }}"
         organization: "{{ __organization }}"

@@ -14,7 +14,7 @@
         name: nvmefleet.bench.fleet_history
         tasks_from: write
 
-    - name: Spare each host a skipped task, unless some are to fail
+    - name: End the play if no host has to fail
       ansible.builtin.meta: end_play
       when: __fleet_history_written.host_failures | default({}) is falsy
 

@@ -12,11 +12,11 @@
       {{ ansible_run_tags | intersect(__ladder_tuning_tags)
          + ansible_skip_tags | intersect(__ladder_tuning_tags + ['fio_matrix', 'fleet_report']) }}
   tasks:
-    - name: Say which tags a ladder takes
+    - name: Say which tags a ladder accepts
       ansible.builtin.fail:
         msg: >-
           A ladder cannot be split by the tag {{ __ladder_refused_tags | first }}. Choose its settings with ladder_steps.
-          It takes --skip-tags precondition, and --tags fleet_report.
+          You can use --skip-tags precondition or --tags fleet_report.
       tags: [ladder, "{{ ansible_run_tags | intersect(__ladder_tuning_tags) | difference(ansible_skip_tags) }}"]
 
 - name: Add one setting at a time, and measure
@@ -32,7 +32,7 @@
         __ladder_plan_roles: "{{ ['precondition'] | difference(ansible_skip_tags) }}"
       tags: [ladder]
 
-- name: Try the hosts again that were lost on the way
+- name: Retry the hosts that failed or were unreachable
   hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
   gather_facts: false
   tasks:
@@ -41,7 +41,7 @@
       when: not ansible_check_mode
       tags: [ladder]
 
-- name: Put each host's own tuning back
+- name: Restore each host's usual tuning
   ansible.builtin.import_playbook: tune.yml
   vars:
     __nvmefleet_tuning_goal: end_ladder

@@ -7,7 +7,7 @@
   become: true
   gather_facts: false
   tasks:
-    - name: Look
+    - name: Read and show the status
       ansible.builtin.import_role:
         name: nvmefleet.bench.nvmefleet
         tasks_from: status

@@ -12,7 +12,7 @@
         name: nvmefleet.bench.nvmefleet
         tasks_from: stop_and_collect
 
-- name: Configure the next boot of a ladder's hosts as it was
+- name: Restore the usual boot settings on hosts that were in a ladder
   hosts: "{{ '__nvmefleet_in_a_ladder' if '__nvmefleet_in_a_ladder' in groups else '!all' }}"
   become: true
   gather_facts: false
@@ -34,7 +34,7 @@
   vars:
     __nvmefleet_tuning_goal: end_ladder
 
-- name: Put the own tuning of a ladder's hosts back
+- name: Restore the usual tuning on hosts that were in a ladder
   hosts: "{{ '__nvmefleet_in_a_ladder' if '__nvmefleet_in_a_ladder' in groups else '!all' }}"
   become: true
   gather_facts: false

@@ -2,7 +2,7 @@
 - name: Require hosts
   ansible.builtin.import_playbook: parts/require_hosts.yml
 
-- name: Make the consented drives swap
+- name: Create swap on the drives in drives_erase
   hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
   become: true
   gather_facts: false

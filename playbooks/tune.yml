@@ -26,7 +26,7 @@
 - name: Reboot in batches
   ansible.builtin.import_playbook: parts/reboot.yml
 
-- name: Set the running system
+- name: Tune the running system
   hosts: "{{ 'all' if ansible_limit is defined else 'optane_hosts' }}"
   become: true
   gather_facts: false

@@ -1,5 +1,5 @@
 ---
-- name: Reboot a canary, and then the others in batches
+- name: Reboot the hosts that need it, one first and then in batches
   hosts: "{{ '__nvmefleet_rebooting' if '__nvmefleet_rebooting' in groups else '!all' }}"
   order: sorted  # The group has them as their tasks happened to end.
   become: true

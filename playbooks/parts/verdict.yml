@@ -1,7 +1,7 @@
 ---
 # Only a job that fails runs this play, so a good one has no task to skip on each host. It ends the playbook with an
 # error even if it marks no host. A finding that names no host of the run fails localhost, unless -l leaves that out.
-- name: Fail the job
+- name: Set the exit code from the verdict
   hosts: >-
     {{ '!all' if '__nvmefleet_failing' not in groups else 'all,localhost' if ansible_limit is defined
        else 'optane_hosts,localhost' if 'optane_hosts' in groups else 'localhost' }}

@@ -25,8 +25,8 @@ class ActionModule(BenchAction, ActionBase):
             held = f"held, because the reboot of {join_names(not_back)} failed"
         elif wanting and len(down) > self.inputs["kernel_tuning_reboot_max_down"]:
             held = (
-                f"held while {join_names(down)} cannot be reached, or did not come back whole from a reboot of ours. "
-                "Repair that, leave it out with -l, or raise kernel_tuning_reboot_max_down"
+                f"held while {join_names(down)} cannot be reached, or failed the checks after a reboot by nvmefleet. "
+                "Repair those hosts, leave them out with -l, or raise kernel_tuning_reboot_max_down"
             )
         else:
             return {"held": "", "batches": batches(wanting, self.inputs["kernel_tuning_reboot_batch"]) if rung else []}

@@ -36,16 +36,18 @@ class ActionModule(BenchAction, ActionBase):
         advice = (
             "Cancelling this job does not stop them; the stop template does. To attach, launch it again with"
             if self.under_awx
-            else "If this stops, repeat the command with -e"
+            else "If this playbook is interrupted, repeat the command with -e"
         )
-        self.show(f"The hosts now work alone. {advice} nvmefleet_run_id={self.arguments['run']['run_id']}")
+        self.show(
+            f"The hosts now run without the controller. {advice} nvmefleet_run_id={self.arguments['run']['run_id']}"
+        )
         length_s, longest_s = fleet.remaining_s(time.monotonic()), ends_by - time.monotonic()
         if units.is_wide(length_s, longest_s):
             self.show(f"They need {units.duration_range(length_s, longest_s)}, depending on the drives.")
         if followed < len(fleet.hosts):
             self.show(
-                f"{followed:,} of {len(fleet.hosts):,} hosts are followed. The others are waited for by their "
-                "estimates, and their failures show at the end."
+                f"{followed:,} of {len(fleet.hosts):,} hosts report live progress. "
+                "For the others, the playbook waits for the estimated time, and shows their failures at the end."
             )
 
     def _wait(self, fleet: FleetProgress, files: dict[str, NewsFile]) -> None:

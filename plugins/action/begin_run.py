@@ -26,7 +26,10 @@ class ActionModule(BenchAction, ActionBase):
         if len(self.variables["ansible_play_batch"]) < len(self.variables["ansible_play_hosts"]):
             raise BenchError("All hosts measure together, so this play cannot have `serial`.")
         if self.inputs["fleet_report_sources"]:
-            raise BenchError("fleet_report_sources is for report.yml. A run that measures reports on itself.")
+            raise BenchError(
+                "fleet_report_sources is for report.yml. "
+                "Remove it to measure: this playbook reports only on the run that it measures."
+            )
         if not (self.sliced or stopping):
             awx.refuse_unexpected_slice(self.variables)
         run = self._name_the_run(stopping)
@@ -73,6 +76,7 @@ class ActionModule(BenchAction, ActionBase):
         judged_alike = all(stored[name] == fields[name] for name in ("criteria", "max_missing", "fail_on"))
         if not (judged_alike and set(hosts) <= set(stored["expected"])):
             raise BenchError(
-                f"Another ansible-playbook ({other}) is using {folder.path}, with other hosts or limits. Choose "
-                f"another nvmefleet_run_id. If that one has ended, remove the file {controller_claim.FILE_NAME} there."
+                f"Another ansible-playbook ({other}) is using {folder.path}, with other hosts or limits. "
+                "Choose another nvmefleet_run_id. "
+                f"If that process has ended, remove the file {controller_claim.FILE_NAME} there."
             )

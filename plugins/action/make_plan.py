@@ -73,6 +73,6 @@ class ActionModule(BenchAction, ActionBase):
             raise BenchError(f"nvmefleet_deadline ({self.inputs['nvmefleet_deadline']}) has passed.")
         if folder.has_record(self.host):
             raise BenchError(
-                f"{folder.path} has this host's results, but the host no longer knows run {run_id}. "
+                f"{folder.path} has this host's results, but the host no longer has run {run_id}. "
                 "Measuring again would overwrite them: choose a new nvmefleet_run_id."
             )

@@ -16,7 +16,9 @@ class ActionModule(BenchAction, ActionBase):
         results = self.hosts.results(self.arguments["stopped_from"])
         asked, known = self.inputs["nvmefleet_run_id"], {name for each in results.values() for name in each["known"]}
         if asked and asked not in known:
-            raise BenchError(f"None of these hosts knows a run {asked}. They know {join_names(known) or 'none'}.")
+            raise BenchError(
+                f"None of these hosts has a run {asked}. Runs on these hosts: {join_names(known) or 'none'}."
+            )
         stopped = by_text((host, result["run_id"]) for host, result in results.items() if result["run_id"])
         lines = [f"{run_id} on {join_names(hosts)}" for run_id, hosts in stopped.items()]
         if len(stopped) > 1:
@@ -26,7 +28,7 @@ class ActionModule(BenchAction, ActionBase):
             if known and not asked:
                 lines.append(
                     "Collect a finished run with: stop.yml -e nvmefleet_run_id=<its id>. "
-                    f"They know {join_names(known)}."
+                    f"Runs on these hosts: {join_names(known)}."
                 )
         self.show("\n".join(section("Would stop" if self.check_mode else "Stopped", lines)))
         run_id = next(iter(stopped)) if len(stopped) == 1 else asked

@@ -26,7 +26,7 @@ class ActionModule(BenchAction, ActionBase):
         if kernel.get("reboot"):
             return "would reboot" if self.check_mode else "rebooted"
         if kernel.get("reboot_required") and kernel.get("is_windows"):
-            return "a reboot is needed, and Windows hosts are left to you"
+            return "a reboot is needed, but nvmefleet does not reboot Windows hosts. Reboot them yourself"
         if kernel.get("reboot_required") and self.sliced:
             return "a reboot is needed, but a sliced job does not reboot. Run tune.yml unsliced"
         if kernel.get("reboot_required"):

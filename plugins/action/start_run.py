@@ -57,7 +57,9 @@ class ActionModule(BenchAction, ActionBase):
         if not rung:
             return {**plan, "settings": settings}
         if waiting := [each["name"] for each in settings if each["state"] == PENDING_REBOOT]:
-            raise BenchError(f"The rung {rung} is not measured, since {', '.join(waiting)} waits for a reboot.")
+            raise BenchError(
+                f"The ladder's step {rung} is not measured, because {', '.join(waiting)} waits for a reboot."
+            )
         for each in plan["ladder"]:
             each["settings"] = settings if each["name"] == rung else []
         return {**plan, "rung": rung}

@@ -36,7 +36,9 @@ class ActionModule(BenchAction, ActionBase):
         self.check_playbook()
         output, sources = folder_of(self.inputs, HISTORY), list(map(str, self.inputs["fleet_history_sources"]))
         if RunFolder(output).exists():
-            raise BenchError(f"{output} holds a run, and the history's files belong there. Rename that folder.")
+            raise BenchError(
+                f"{output} holds a run, but the history must be written to that folder. Rename that folder."
+            )
         since = self.inputs["fleet_history_since"]
         runs: LocalRuns | ArchivedRuns
         if self.inputs["fleet_report_archive_host"] and not sources:

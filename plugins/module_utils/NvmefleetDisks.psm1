@@ -90,7 +90,7 @@ function Resolve-BenchDisk($Drive) {
 
 function Assert-BenchScratch([string]$Path, [long]$SizeBytes) {
     $folder = [IO.Path]::GetDirectoryName($Path)
-    if (Test-Path -LiteralPath $Path) { throw "drives_select: $Path exists, and only a file that we create is written. Choose a new name." }
+    if (Test-Path -LiteralPath $Path) { throw "drives_select: $Path exists, and nvmefleet writes only to a file that it creates. Choose a new name." }
     if (-not [IO.Directory]::Exists($folder)) { throw "drives_select: the folder $folder does not exist" }
     $free = ([IO.DriveInfo]$folder).AvailableFreeSpace
     if ($SizeBytes + 256MB -gt $free) { throw "the scratch file $Path needs $SizeBytes bytes and 256 MiB to spare, but $free are free" }

@@ -107,7 +107,7 @@ function Receive-Result {
     $module.Result.plan = Read-BenchText (Get-InRun 'plan')
     if (-not $module.Result.plan) {
         $module.Result.nvmefleet_absent = $true
-        throw "This host knows no run $($given.run_id)."
+        throw "This host has no run $($given.run_id)."
     }
     $module.Result.system = Read-BenchText (Get-InRun 'system')
     $module.Result.died = Read-BenchText (Get-InRun 'died')

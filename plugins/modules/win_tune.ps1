@@ -57,7 +57,7 @@ function Set-Setting($Setting) {
         Update-Item $Setting $item $present $item.value
         if (-not $check -and (Get-BenchItem $item) -ne $item.value) { return 'failed', "$($item.id) did not change. Does a policy set it?" }
     }
-    if (-not $has) { return 'unsupported', 'this Windows does not have it' }
+    if (-not $has) { return 'unsupported', 'this version of Windows does not have it' }
     if ($check -and $changed) { return 'would change', '' }
     if ($changedInBoot[$Setting.name] -eq $boot) { return 'pending reboot', '' }
     if ($Setting.name -eq 'page_file' -and (Get-CimInstance -ClassName Win32_PageFileUsage)) { return 'failed', 'Windows still uses a page file' }
@@ -71,7 +71,7 @@ function Undo-Setting($Setting) {
             Update-Item $Setting $item $item.value $present  # Someone has chosen another since. Ours only goes.
         }
         elseif ($null -eq $present -and $item.kind -in 'service', 'task') {
-            return 'unsupported', "$($item.id) is not to be found, so its original stays on record"
+            return 'unsupported', "$($item.id) was not found, so it was not restored. Its original value stays saved"
         }
         elseif ($present -ne $originals[$item.id] -and ($null -ne $present -or $item.kind -notin 'plan', 'power')) { Update-Item $Setting $item $present $originals[$item.id] }
         $originals.Remove($item.id)

@@ -160,7 +160,13 @@ def play(tmp_path, caches):
                 *arguments,
             ],
             cwd=tmp_path,
-            env={**os.environ, **caches, "ANSIBLE_CONFIG": str(REPOSITORY / "ansible.cfg"), **(environment or {})},
+            env={
+                **os.environ,
+                **caches,
+                "ANSIBLE_CONFIG": str(REPOSITORY / "ansible.cfg"),
+                "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "true",  # So that a test can tell which tasks a play has.
+                **(environment or {}),
+            },
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

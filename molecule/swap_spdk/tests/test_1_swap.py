@@ -87,7 +87,7 @@ def test_the_boot_leaves_swap_off_on_a_drive_that_was_partitioned_since(play):
     assert on("uio", SWAPS) == "partition 10 nvmefleet"
     assert "It holds swap dos" in on("uio", "journalctl --boot --unit 'nvmefleet-swap-*'")
     code, output, _changed = play("swap", "-l", "uio", **EVERYTHING)
-    assert (code, "UIO-SPARE was our swap, and is so no longer" in output) == (0, True)
+    assert (code, "UIO-SPARE was nvmefleet's swap drive, but is no longer that swap" in output) == (0, True)
     assert on("uio", "systemctl is-system-running") == "running"
     assert on("uio", f"wipefs --noheadings --output TYPE {spare}").split() == ["swap", "dos"]
     on("uio", f"dd if=/dev/zero of={spare} bs=4k count=1 conv=fsync; udevadm settle; blockdev --rereadpt {spare}")

@@ -68,7 +68,7 @@ def findings(system: System, drives: list[Drive]) -> Iterator[dict[str, Any]]:
 def _drive_findings(system: System, drive: Drive) -> Iterator[tuple[str, str]]:
     if drive["behind"] in ("switch", "chipset"):
         cost = "AnandTech saw a switch add 1 to 2 us of jitter"
-        yield "slot", f"the drive is behind a {drive['behind']}, not on the CPU's own lanes; {cost}"
+        yield "slot", f"the drive is behind a {drive['behind']}, not connected directly to the CPU; {cost}"
     if drive["behind"] == "vmd":
         cost = "it may share its interrupts with its neighbours, and SPDK cannot bind it"
         yield "vmd", f"the drive is behind Intel VMD; {cost}"

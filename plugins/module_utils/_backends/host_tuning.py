@@ -84,7 +84,7 @@ class HostTuning:
             trial = TrialBoot(Editor(self._system, self._state_dir, self._check), None)
             if not trial.is_running or trial.is_falling_back:
                 raise
-            trial.reject("a drive was lost in it")
+            trial.reject("a drive was missing after the trial boot")
             raise BenchError(f"{error} The host is falling back to its old configuration.") from error
 
     def tune_running_system(self, runtime: dict[str, Any], swap: dict[str, Any] | None) -> Tuned:

@@ -66,9 +66,10 @@ def _keep_beside(folder: Path, place: Path) -> None:
     beside = next(path for path in names if not path.exists())
     folder.rename(beside)
     raise BenchError(
-        f"Another job of this workflow has stored other hosts as {place}, so no job has judged the whole fleet. "
-        f"This job's hosts are in {beside.name}. If the job is sliced, run awx_setup.yml with awx_setup_slices, or set "
-        "fleet_report_slices. Otherwise give each job an archive folder of its own."
+        f"Another job of this workflow has already archived other hosts as {place}, "
+        f"so no job has judged the whole fleet. This job's hosts are in {beside.name}. "
+        "If the job is sliced, run awx_setup.yml with awx_setup_slices, or set fleet_report_slices. "
+        "Otherwise give each job an archive folder of its own."
     )
 
 

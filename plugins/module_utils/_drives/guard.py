@@ -20,7 +20,7 @@ from .usage import END_BYTES, FOUND_IN_NOISE, contents, ends_are_blank, ends_are
 from .users import users
 from .write_watch import WriteWatch
 
-OWN_SWAP = "it is swap that swap.yml made, until restore.yml gives it back"
+OWN_SWAP = "it is swap that swap.yml made. Run restore.yml to release it"
 PASSING_USER_S = 3  # udev opens a disk for a moment after every write.
 SCAN_SERVES_TIMES_ITS_COST, SCAN_SERVES_AT_MOST_S = 10, 5
 
@@ -76,11 +76,11 @@ def data_at_rest(system: System, drive: Drive, ledger: Ledger) -> list[str]:
     if found:
         return found
     if ends == SHARED:
-        return ["whatever was written by a process that opened it during a run of ours"]
+        return ["possible writes by another process that opened it during an nvmefleet run"]
     if ends == WRITING and not ends_are_blank_or_noise(system, drive):
-        return ["something without a signature, written since a run of ours was cut short"]
+        return ["something without a signature, written since an nvmefleet run was cut short"]
     if ends == ZEROED and not ends_are_blank(system, drive):
-        return ["something without a signature, written since we left it blank"]
+        return ["something without a signature, written since nvmefleet left it blank"]
     return []
 
 

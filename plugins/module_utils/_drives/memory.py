@@ -41,9 +41,9 @@ def limit_bytes(paging: Paging, drive: Drive) -> int:
 def check_can_page(system: System, paging: Paging, drive: Drive) -> None:
     mapped_bytes, less = drive["size_bytes"], "Set fio_matrix_paging_memory lower"
     if not paging["memory_drive"] and not swap_areas(system):
-        raise BenchError("this host has no swap. swap.yml makes some")
+        raise BenchError("this host has no swap. Run swap.yml to create it")
     if not system.has_systemd or os.geteuid():
-        raise BenchError("its memory limit needs systemd and root")
+        raise BenchError("limiting the benchmark's memory needs systemd and root")
     if paging["pmbench"] and not system.which(paging["pmbench"]):
         raise BenchError(f"this host has no program {paging['pmbench']} (fio_matrix_pmbench)")
     # All that is mapped, so that other work is safe even where the kernel ignores the limit.
@@ -52,12 +52,19 @@ def check_can_page(system: System, paging: Paging, drive: Drive) -> None:
         **({} if paging["memory_drive"] else {"swap": memory_bytes(system, "SwapFree")}),
     }.items():
         if free_bytes < SPARE * mapped_bytes:
-            advice = less if mapped_bytes > 2 * LEAST_BYTES else f"That is the least, so it takes more {what}"
+            advice = (
+                less
+                if mapped_bytes > 2 * LEAST_BYTES
+                else f"That is the smallest test, so the host needs more free {what}"
+            )
             raise BenchError(
-                f"it maps {units.size(mapped_bytes)}, and {units.size(free_bytes)} of {what} is free. {advice}"
+                f"the benchmark maps {units.size(mapped_bytes)}, and only {units.size(free_bytes)} of {what} is free. "
+                f"{advice}"
             )
     if not paging["memory_drive"] and system.read("/proc/sys/vm/swappiness") == "0":
-        raise BenchError("with vm.swappiness at 0, a process at its limit is killed and not paged")
+        raise BenchError(
+            "with vm.swappiness at 0, the kernel kills a process at its memory limit instead of paging. Raise it"
+        )
 
 
 def _usual_allowance(system: System) -> int:

@@ -20,13 +20,15 @@ SPARE_BYTES = 256 * 2**20
 def describe_scratch(system: System, name: str, size_bytes: int, state_dir: Path) -> Drive:
     path = Path(name)
     if os.path.lexists(path):
-        raise BenchError(f"drives_select: {name} exists, and only a file that we create is written. Choose a new name.")
+        raise BenchError(
+            f"drives_select: {name} exists, and nvmefleet writes only to a file that it creates. Choose a new name."
+        )
     folder = next(parent for parent in path.parents if parent.exists())
     if not folder.is_dir() or (folder != path.parent and state_dir not in path.parents):
         raise BenchError(f"drives_select: the folder {path.parent} does not exist")
     filesystem = _filesystem(system, folder)
     if filesystem in ("devtmpfs", "proc", "sysfs") or folder.resolve() == Path("/dev"):
-        raise BenchError(f"drives_select: {name} is no place for a scratch file. For a device, use path:.")
+        raise BenchError(f"drives_select: {name} is not a valid place for a scratch file. For a device, use path:.")
     check_can_create(path)
     drive = blank_drive("file", name, size_bytes)
     drive["model"] = MEMORY_MODEL if filesystem in ("tmpfs", "ramfs") else MODEL

@@ -42,7 +42,7 @@ def _called(disks: list[Drive], name: str) -> list[Drive]:
 
 def _ambiguous(variable: str, name: str, disks: list[Drive]) -> BenchError:
     candidates = ", ".join(f"{disk['path']} (WWID {disk['wwid'] or 'none'})" for disk in disks)
-    return BenchError(f"{variable}: {name} fits several drives: {candidates}. Name each by a WWID of its own.")
+    return BenchError(f"{variable}: {name} fits several drives: {candidates}. Name each drive by a unique WWID.")
 
 
 def _matches(system: System, disks: list[Drive], selector: dict[str, Any]) -> list[Drive]:

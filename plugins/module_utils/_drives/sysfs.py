@@ -62,7 +62,7 @@ def find_again(system: System, drive: Drive) -> Drive:
     alike = (_describe(system, folder) for folder in _disk_folders(system) if _wwid(system, folder) == drive["wwid"])
     found = [disk for disk in alike if identity(disk) == identity(drive)]
     if not found:
-        raise NoAnswerError(f"the drive, once {drive['path']}, is no longer on this host")
+        raise NoAnswerError(f"the drive that was {drive['path']} is no longer on this host")
     if len(found) > 1:
         raise BenchError(f"{' and '.join(disk['path'] for disk in found)} have the same serial and WWID")
     found[0]["id"] = drive["id"]

@@ -45,7 +45,7 @@ def find_targets(
             target["in_use"] = lasting_users(system, drive)
         if target["in_use"] and not (consent.read_in_use or consent.for_swap):
             users = OWN_SWAP if OWN_SWAP in target["in_use"] else f"it is in use: {'; '.join(target['in_use'])}"
-            reason = f"{users}. drives_read_in_use would let it be read"
+            reason = f"{users}. To read it anyway, set drives_read_in_use to true"
             left_out.append({"drive": drive["id"], "reason": reason})
         else:
             with suppress(BenchError):  # Where it matters, the guard has refused already.

@@ -105,7 +105,7 @@ def _uses_of_files(scan: HostScan, files: dict[FileId, str]) -> Iterator[str]:
         if file in scan.swaps:
             yield f"{name} is swap"
         for pid in scan.openers().get(file, ()):
-            stuck = ", which is stuck in the kernel though killed: see dmesg" if _was_killed(scan.system, pid) else ""
+            stuck = ", which was killed but is stuck in the kernel: see dmesg" if _was_killed(scan.system, pid) else ""
             yield f"{name} is open in {_process_name(scan.system, pid)} (pid {pid}){stuck}"
 
 

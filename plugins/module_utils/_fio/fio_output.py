@@ -42,7 +42,7 @@ def read_groups(text: str, checks: Sequence[Callable[[dict[str, Any]], None]]) -
     try:
         groups: list[dict[str, Any]] = last_report(text)["jobs"]
         if len(groups) != len(checks):
-            raise ValueError("it has other groups than the job file")
+            raise ValueError("its reporting groups do not match the job file")
         for group, check in zip(groups, checks):
             if group["error"]:
                 raise BenchError(f"fio reported error {group['error']}")

@@ -99,7 +99,10 @@ class JobLayout:
     def shortfall(self, job: FioJob) -> str:
         """What the point should have shown and does not, though fio ran well."""
         if syncs(self._workload) and self._mistimes_syncs(job):
-            return "fio mistimed the syncs, as 3.33 does with libaio above depth 1. Use iodepth 1, or a newer fio"
+            return (
+                "fio reported wrong sync latencies, as fio 3.33 does with libaio above depth 1. "
+                "Use iodepth 1, or a newer fio"
+            )
         if not verifies(self._workload):
             return ""
         regions = regions_of(self._workload, self._span_bytes)

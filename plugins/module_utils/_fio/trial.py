@@ -47,7 +47,7 @@ class Trial:
         if uses_spdk(step):  # SpdkSession tries it, once the drive is bound.
             return Engine(SPDK, hipri=True), ""
         if is_point(step) and trims(workload) and not can_discard(self._claim.system, self._claim.drive):
-            raise UnsupportedError("only a drive that can discard takes trims, and a scratch file does not")
+            raise UnsupportedError("trims need a drive that supports discard, and cannot run on a scratch file")
         if not step["strict"]:
             try:
                 engine = self._as_asked(workload)

@@ -30,9 +30,9 @@ DRIVE_FAULTS: dict[type[Exception], StepCode] = {
 
 SKIP_NOTES: dict[str, str] = {
     "no_consent": "no consent to write",
-    "deadline": "the deadline came",
-    "disturbed": "other playbooks of ours kept visiting the host",
+    "deadline": "nvmefleet_deadline was reached",
+    "disturbed": "other nvmefleet playbooks kept running tasks on the host",
     "stopped": "stopped by stop.yml",
-    "wear_limit": "the drive had taken the writes that nvmefleet_max_drive_writes allows",
+    "wear_limit": "the drive reached the write limit in nvmefleet_max_drive_writes",
     "rung_not_reached": "the ladder did not get this far",
 }

@@ -79,7 +79,7 @@ def _bins(rows: str, total: int) -> list[Bin]:
     for line in rows.splitlines():
         row = ROW.fullmatch(line)
         if not row or int(row[1]) >= int(row[2]):
-            raise ValueError(f"{line[:40]!r} is no row of its histogram")
+            raise ValueError(f"{line[:40]!r} is not a row of its histogram")
         low, high = 2 ** int(row[1]) * (row[1] != "00"), 2 ** int(row[2])
         counts = [int(each) for each in (row[4] or row[3]).split(",")]
         width = (high - low) // len(counts)

@@ -37,7 +37,7 @@ def collect(store: Store, run_id: str, host: str) -> Record:
     run = store.run(run_id)
     plan = run.plan()
     if not plan:
-        raise AbsentError(f"This host knows no run {run_id}: {run.folder} holds no plan.")
+        raise AbsentError(f"This host has no run {run_id}: {run.folder} holds no plan.")
     unreturned = [] if store.running() else recover(System(), store)
     death = "the runner is stuck; look at dmesg on the host" if stuck else _why_the_runner_died(store, run)
     with suppress(OSError):  # A full disk must not keep the results from leaving it.

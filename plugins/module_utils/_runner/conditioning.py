@@ -15,10 +15,10 @@ from .._model.step import Step, workloads_of, writes
 from .._model.step_kinds import is_point, kind_of
 from .._model.workload import has_writers, is_random, trims
 
-RESTED = "points were measured in a later call than the preconditioning, and idle flash recovers"
-KEPT = "preconditioning was left out, because nothing had changed the state that an earlier run's had made"
-TIDIED = "sequential writes had ended the steady state before some points, which so count as not preconditioned"
-TRIMMED = "trims had undone the preconditioning before some points, which so count as not preconditioned"
+RESTED = "the run paused after preconditioning. Flash recovers while idle, so later points may look too good"
+KEPT = "preconditioning was left out, because the drive was still preconditioned from an earlier run"
+TIDIED = "sequential writes had ended the steady state before some points, so those count as not preconditioned"
+TRIMMED = "trims had undone the preconditioning before some points, so those count as not preconditioned"
 UNDER_WAY = -1  # In the ledger, in place of a stage. What undoes a finished preconditioning so undoes this too.
 
 

@@ -213,7 +213,7 @@ class DriveRun(TargetRun):
         measured = self._measurement(step, found, holds)
         if step["strict"] and names_its_mode(step) and not (found.doubt or self._ran_as(step, measured)):
             result["status"] = result["code"] = "failed" if found.reset else "unsupported"
-            result["note"] = found.reset or f"its completion mode came out as {measured['completion']}"
+            result["note"] = found.reset or f"its measured completion mode was {measured['completion']}"
             return
         result["measurement"] = measured
         if found.reset or found.shortfall:

@@ -45,8 +45,8 @@ def check_same_consent(running: Plan, targets: list[Target]) -> None:
 
     if consents(running["targets"]) != consents(targets):
         raise BenchError(
-            f"Run {running['run_id']} is still working, with the consent that it was started with. "
-            "To change that, end it with playbooks/stop.yml first."
+            f"Run {running['run_id']} is still working, and its consent to write cannot change while it runs. "
+            "To change the consent, end it with playbooks/stop.yml first."
         )
 
 
@@ -101,7 +101,7 @@ def launch(system: System, store: Store, plan: Plan, keep_runs: int, deadline_s:
     if plan["rung"] and ladder_is_stopped(store.folder):
         ending = ending_at(0, "stopped")
     if (folder := plan.get("textfile_dir")) and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
-        raise BenchError(f"nvmefleet_textfile_dir: this host has no folder {folder} that may be written to.")
+        raise BenchError(f"nvmefleet_textfile_dir: this host has no folder {folder}, or it is not writable.")
     status = store.running()
     if status:
         if earlier and _work_of(earlier) != _work_of(plan):

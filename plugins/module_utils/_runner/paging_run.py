@@ -26,7 +26,7 @@ from .._parsers.pmbench_output import read_pmbench
 from .target_run import PreparedStep, TargetRun
 
 LEAST_PAGED_SHARE = 0.1  # About half of the accesses should miss.
-UNPROVEN = "Memory Drive Technology pages out of the kernel's sight, so nothing proves that it did"
+UNPROVEN = "the kernel cannot see Memory Drive Technology's paging, so nvmefleet cannot confirm that paging happened"
 
 
 class PagingRun(TargetRun):

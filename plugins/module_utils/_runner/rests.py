@@ -11,7 +11,8 @@ from .._model.record import StepResult
 
 HARMLESS_REST_S = 10
 HAD_TO_WAIT = (
-    f"the drive had to wait for over {HARMLESS_REST_S} s before some points or rounds, and idle flash recovers"
+    f"the drive had to wait for over {HARMLESS_REST_S} s before some points or rounds. "
+    "Flash recovers while idle, so the results may look too good"
 )
 
 

@@ -30,7 +30,7 @@ from .pending import pending_steps
 from .schedule import Placement
 from .textfile import samples_of
 
-GLANCED = "overlapped a look by status.yml, whose login can show in the far tail"
+GLANCED = "overlapped a login by status.yml, which can raise the highest percentiles"
 LOGIN_S = 1  # For how long it goes on after it has left its mark.
 
 

@@ -18,7 +18,7 @@ from .._model.step_kinds import is_point
 FILE_NAME = "nvmefleet.prom"
 PERCENTS = (50, 99, 99.999)
 HELP = {
-    "run_active": "1 until the runner has ended. One that is killed leaves 1.",
+    "run_active": "1 until the runner has ended. It stays 1 if the runner is killed.",
     "run_step": "1 for each step that is running.",
     "run_steps": "Steps over all drives, by state.",
     "run_failed_drives": "Drives on which a step has failed.",

@@ -36,9 +36,9 @@ def namespaces_to_bind(system: System, drive: Drive, targets: list[Target]) -> l
     if drive["transport"] != "pcie" or len(drive["controllers"]) != 1:
         raise BenchError("it is not a local NVMe drive with one controller")
     if drive["behind"] == "vmd":
-        raise BenchError("it is behind Intel VMD, which would have to be taken whole")
+        raise BenchError("it is behind Intel VMD, and SPDK would have to take over the whole VMD controller")
     if system.read_int(f"{pci_folder(address)}/sriov_numvfs"):
-        raise BenchError("it has virtual functions, which would go with it")
+        raise BenchError("it has virtual functions, which unbinding it would remove")
     consented = {identity(target["drive"]): target for target in targets if target["erase"]}
     disks = [disk for disk in list_disks(system) if set(disk["controllers"]) & set(drive["controllers"])]
     for disk in disks:
@@ -46,7 +46,7 @@ def namespaces_to_bind(system: System, drive: Drive, targets: list[Target]) -> l
             raise BenchError(f"its controller also has {disk['id']}, which is not both selected and in drives_erase")
     children = map(basename, system.glob(f"{pci_folder(address)}/nvme/{drive['controllers'][0]}/*"))
     if len({found[1] for name in children if (found := re.fullmatch(r"(?:nvme|ng)[\dc]+n(\d+)", name))}) > len(disks):
-        raise BenchError("its controller has a namespace that is no block device, and so cannot be checked")
+        raise BenchError("its controller has a namespace that is not a block device, and so cannot be checked")
     for other in map(basename, system.glob(f"{pci_folder(address)}/iommu_group/devices/*")):
         if other != address and driver_of(system, other) not in HARMLESS_DRIVERS:
             also = f"{other} ({driver_of(system, other)})"

@@ -93,7 +93,7 @@ def take_back(editor: Editor, wait_s: float = PROBE_WAIT_S) -> None:
             problems.append(f"{binding['drives'][0]['id']} did not return to the kernel: {describe(error)}")
     if problems:
         editor.save()
-        raise BenchError("; ".join(problems) + ". Look at dmesg; a reboot returns it")
+        raise BenchError("; ".join(problems) + ". Look at dmesg. A reboot returns the drive to the kernel")
     editor.forget(CONTROLLERS)
 
 

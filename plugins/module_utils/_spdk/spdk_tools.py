@@ -92,7 +92,9 @@ class Perf(Process):
         tables = read_perf(self.printed())
         workers = [worker for table in tables if not table.error for worker in table.workers]
         if len(workers) != 1 or not workers[0].bins_are_whole:
-            raise BenchError(f"{PERF} left no whole result for one namespace. Its output is in {self.folder}")
+            raise BenchError(
+                f"{PERF} did not print a complete result for exactly one namespace. Its output is in {self.folder}"
+            )
         if self.wall_s < self._step["runtime_s"]:  # A signal makes it print its figures and exit with 0.
             raise BenchError(f"{PERF} stopped after {self.wall_s:.0f} of {self._step['runtime_s']:g} s")
         return workers[0]

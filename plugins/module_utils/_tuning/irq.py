@@ -105,7 +105,7 @@ class Affinity(Setting):
         if left and not editor.check:
             write_attributes(editor, self.name, {path: moving[path] for path in moving if path not in errors})
             path = next(iter(left))
-            cause = errors[path].strerror if path in errors else "something set it back"
+            cause = errors[path].strerror if path in errors else "another program changed it back"
             return outcome(self.name, wanted, FAILED, f"{path} did not move ({cause}). Name more irq_tuning_cpus.")
         managed = len(interrupts) - len(others) + len(fixed)
         detail = f"on CPUs {format_cpu_list(cpus)}, apart from {counted(managed, 'interrupt')} that the kernel manages"

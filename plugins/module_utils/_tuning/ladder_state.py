@@ -42,7 +42,7 @@ def rung_left_on(system: System, state_dir: Path) -> str:
 def rung_warning(rung: str) -> str:
     return (
         f"This host has the settings of the ladder's step {rung}. "
-        "stop.yml puts its own back, and ladder.yml with that run's id goes on."
+        "Run stop.yml to restore its usual tuning, or ladder.yml with the same nvmefleet_run_id to continue."
     )
 
 
@@ -76,8 +76,8 @@ def why_not_to_tune(state_dir: Path, rung: str | None, caller: str) -> str:
     first = read_json(state_dir / RETURNING_FILE)
     if first and first["caller"] != caller and time.time() < first["at"] + RETURNING_S:
         return (
-            "Another playbook is returning this host to its own tuning. If that has died, "
-            f"run stop.yml again in {RETURNING_S // 60} minutes, or tune.yml now."
+            "Another playbook is restoring this host's usual tuning. "
+            f"If that playbook has died, run stop.yml again in {RETURNING_S // 60} minutes, or tune.yml now."
         )
     write_json(state_dir / RETURNING_FILE, {"caller": caller, "at": time.time()})
     return ""

@@ -26,7 +26,7 @@ class OtherSwap(Setting):
     def apply(self, editor: Editor, wanted: str) -> Outcome:
         system, drives = editor.system, own_drives(editor).values()
         if not any(editor.check or area_of(system, drive["path"]) for drive in drives):
-            raise UnsupportedError("none of our swap is on, so other swap stays")
+            raise UnsupportedError("no swap that nvmefleet created is active, so the other swap stays on")
         ours = {drive["path"] for drive in drives}
         others = [area for area in swap_areas(system) if system.resolve(area.path) not in ours]
         editor.of_this_boot(self.name)
@@ -74,7 +74,7 @@ class SwapQueues(Attributes):
 
     def attributes(self, system: System, wanted: str) -> dict[str, str]:
         if not self._disks:
-            raise UnsupportedError("there is no swap drive of ours")
+            raise UnsupportedError("nvmefleet has created no swap drive")
         return {
             f"/sys/block/{disk}/queue/{name}": value
             for disk in self._disks

@@ -71,7 +71,7 @@ def switch_off(editor: Editor, areas: list[SwapArea]) -> None:
     if used_bytes > room_bytes:
         raise BenchError(
             f"{', '.join(area.path for area in areas)} stays on: {units.size(used_bytes)} of pages would have to fit "
-            f"in the {units.size(room_bytes)} that memory has to spare. Free some, and run again"
+            f"in the {units.size(room_bytes)} that memory has to spare. Free some memory, and run again"
         )
     for area in areas:
         if editor.changing(area.path, f"swap at priority {area.priority}", "no swap"):
@@ -134,7 +134,9 @@ def remove_swap(editor: Editor) -> list[Outcome]:
             _put_unit(editor, name, None)
             wiping = editor.changing(drive["id"], "a swap header", "blank")
             if wiping and not guard.wipe_own_swap(system, Ledger(editor.state_dir), drive, name):
-                editor.warnings.append(f"{drive['id']} shows more than our swap, so it was not wiped.")
+                editor.warnings.append(
+                    f"{drive['id']} holds something besides the swap that nvmefleet created, so it was not wiped."
+                )
             del editor.originals[SETTING][name]
         editor.put_file(UNITS, RESUME_FILE, None)
     except (BenchError, OSError) as error:
@@ -206,14 +208,18 @@ def _warnings(editor: Editor, drives: dict[str, Drive], priority: int) -> list[s
     counts = drives_by_socket(system, drives.values())
     if len(set(counts)) > 1:
         found.append(
-            f"The sockets have {' and '.join(map(str, counts))} swap drives. Paging scales best if they agree."
+            f"The sockets have {' and '.join(map(str, counts))} swap drives. "
+            "Paging scales best with the same number on each socket."
         )
     ours = {drive["path"] for drive in drives.values()}
     for area in (area for area in swap_areas(system) if system.resolve(area.path) not in ours):
         if area.priority >= priority:
-            found.append(f"{area.path} is swap at priority {area.priority}, so it takes pages before ours, or with it.")
+            found.append(
+                f"{area.path} is swap at priority {area.priority}, "
+                "so the kernel uses it before or alongside the swap that nvmefleet created."
+            )
         if _is_encrypted(system, os.path.basename(system.resolve(area.path))):
-            found.append(f"{area.path} is encrypted swap. Ours is not encrypted.")
+            found.append(f"{area.path} is encrypted swap. The swap that nvmefleet creates is not encrypted.")
     return found
 
 
@@ -240,5 +246,5 @@ def _drop_lost(editor: Editor, drives: dict[str, Drive]) -> None:
             del saved[name]
         if serial not in (drive["id"] for drive in drives.values()):
             editor.warnings.append(
-                f"{serial} was our swap, and is {'so no longer' if present else 'not on this host'}."
+                f"{serial} was nvmefleet's swap drive, but is no longer {'that swap' if present else 'on this host'}."
             )

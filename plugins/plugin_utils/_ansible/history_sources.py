@@ -31,7 +31,7 @@ class LocalRuns:
             if not found:
                 raise BenchError(
                     f"{variable}: there is no run folder in {path}. "
-                    "report.yml makes one of other tools' files; give it each night's files by themselves."
+                    "report.yml makes one of other tools' files; run it once for each night's files."
                 )
             folders |= {os.path.realpath(folder): folder for folder in found}
         paths = list(folders.values())
@@ -80,5 +80,5 @@ def read_runs(runs: LocalRuns | ArchivedRuns, show: Show, folders: list[str]) ->
     for number, folder in enumerate(folders):
         if time.monotonic() - shown_at >= PROGRESS_EVERY_S:
             shown_at = time.monotonic()
-            show(f"Read {number:,} of the {len(folders):,} runs that the index lacked")
+            show(f"Read {number:,} of the {len(folders):,} runs that were not yet in the index")
         yield folder, runs.digest(folder)

@@ -140,7 +140,7 @@ def _limit(given: object, where: str, hosts: list[str]) -> Limit:
     if not isinstance(given, dict) or any(isinstance(value, (list, dict)) for value in given.values()):
         example = "{point: randread-4k-qd1, metric: p99_ns, max: 20us}"
         raise BenchError(f"{where}: {reprlib.repr(given)} is not a limit, such as {example}.")
-    check_keys(given, where, KEYS, "a key of a line")
+    check_keys(given, where, KEYS, "a key of a limit")
     for key in ("point", "metric"):
         if not given.get(key):
             raise BenchError(f"{where}: a limit needs a {key}.")
@@ -180,6 +180,6 @@ def _values(variable: str, hosts: Mapping[str, Inputs], stored: Mapping[str, Map
     if hosts and not values and variable not in RECORDED:
         raise BenchError(
             f"fleet_report_group_by: none of these hosts has a variable {variable!r}. "
-            f"Of what is recorded, it takes {', '.join(RECORDED)}."
+            f"You can also group by these recorded facts: {', '.join(RECORDED)}."
         )
     return values

@@ -52,7 +52,7 @@ def _selector(item: object, where: str, host_path: Callable[[str, str], str]) ->
     if kind == "file":
         size_bytes = as_bytes(item["size"], f"{where}.size") // PAGE_BYTES * PAGE_BYTES
         if size_bytes < SMALLEST_SCRATCH_BYTES:
-            raise BenchError(f"{where}.size: {item['size']!r} is under the least size, 1M.")
+            raise BenchError(f"{where}.size: {item['size']!r} is below the minimum size, 1M.")
         return {"file": host_path(value, f"{where}.file"), "size": size_bytes}
     if kind == "path" and not value.startswith("/"):
         raise BenchError(f"{where}.path: {value!r} is not a full path, such as /dev/nvme0n1.")

@@ -180,8 +180,9 @@ REPLACED = {
     r"|allow_(file_create|mounted_write)|fill_(device|fs)": "the selected drives",
     r"description|group_reporting|new_group|unified_rw_reporting|percentile_list|[cs]?lat_percentiles|disable_\w+"
     r"|gtod_reduce|disk_util|significant_figures|write_(bw|lat|iops|hist)_log|log_\w+|per_job_logs|(bw|iops)avgtime"
-    r"|verify_(dump|fatal|state_save)|error_dump": "our own output",
-    r"cpus_allowed(_policy)?|cpumask|numa_\w+|thread|nice|sqthread_poll_cpu|verify_async(_cpus)?": "our choice of CPUs",
+    r"|verify_(dump|fatal|state_save)|error_dump": "nvmefleet's output",
+    r"cpus_allowed(_policy)?|cpumask|numa_\w+|thread|nice"
+    r"|sqthread_poll_cpu|verify_async(_cpus)?": "nvmefleet's choice of CPUs",
 }
 # These are never allowed. Each pattern has the reason.
 REFUSED = {

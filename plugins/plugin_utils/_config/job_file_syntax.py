@@ -42,7 +42,7 @@ def read_sections(path: Path) -> list[Section]:
             else:
                 sections.append(Section(text[1:-1].strip(), place, list(shared), current := []))
         elif current is None:
-            raise BenchError(f"{place}: {text[:60]!r} stands before the first section. Is this a fio job file?")
+            raise BenchError(f"{place}: {text[:60]!r} comes before the first section. Is this a fio job file?")
         else:
             name, equals, value = text.partition("=")
             current.append(Line(place, name.strip(), value.strip() if equals else None))
@@ -86,6 +86,6 @@ class _Lines:
         if self._bytes_left < 0 or len(parents) > DEEPEST_INCLUDE:
             raise BenchError(
                 f"{subject} is too large: a job file may have {units.size(LARGEST_BYTES)} with all that it includes, "
-                f"{DEEPEST_INCLUDE} deep."
+                f"and includes may nest {DEEPEST_INCLUDE} deep."
             )
         return text

@@ -92,8 +92,8 @@ def _in_turn(jobs: Sequence[Job]) -> list[list[Job]]:
             continue
         if not job.stonewall and groups and {other.title for other in groups[-1]} != {job.wait_for}:
             raise BenchError(
-                f"{job.place}: wait_for is taken only where it means the same as stonewall. A job must wait for "
-                "all of those that run before it."
+                f"{job.place}: wait_for is supported only where it means the same as stonewall. "
+                "A job must wait for all of those that run before it."
             )
         groups.append([job])
     return groups
@@ -107,7 +107,7 @@ def _members(jobs: Sequence[Job], timing: Mapping[str, float]) -> list[Step]:
         alike = (each for each in found if {**each[1], "name": "", "point": ""} == {**step, "name": "", "point": ""})
         first, _own, merged = next(alike, (None, None, None))
         if first and first.filename != job.filename and job.filename.startswith("/dev/"):
-            job.remarks.append("of the jobs that differ only in their device, each drive gets one")
+            job.remarks.append("some jobs differ only in their device, so each drive runs only one of them")
         elif first and merged and not verifies(step["workload"]) and "offset_increment" not in job.values:
             merged["workload"]["depths"] += step["workload"]["depths"]
             job.remarks.append(f"[{job.title}] is the same workload as [{first.title}], and counts in its row")

@@ -64,7 +64,7 @@ def _read_line(job: Job, line: Line, variables: Mapping[str, str]) -> None:
     own = {"name", "runtime", "ramp_time", "stonewall", "wait_for", "filesize", *WITHOUT_EFFECT}
     if not (is_allowed(name) or name in own):
         close = difflib.get_close_matches(name[:60], [*OPTIONS, *own, "thread"], n=1, cutoff=0.8)
-        hint = f"Did you mean {close[0]}?" if close else "docs/workloads.md lists those that it does."
+        hint = f"Did you mean {close[0]}?" if close else "docs/workloads.md lists the supported options."
         raise BenchError(f"{where} is refused, because nvmefleet does not know that option. {hint}")
     _set(job, name, "1" if line.value is None else _expanded(line.value, where, variables), where)
 
@@ -82,12 +82,12 @@ def _set(job: Job, name: str, text: str, where: str) -> None:
         job.ramp_s = time_us(text, where) / 1e6
     elif name in WITHOUT_EFFECT:
         if text != WITHOUT_EFFECT[name]:
-            raise BenchError(f"{where} is refused, because nvmefleet takes it only as {WITHOUT_EFFECT[name]}.")
+            raise BenchError(f"{where} is refused, because nvmefleet accepts it only as {WITHOUT_EFFECT[name]}.")
     elif name == "filesize":
         job.file_bytes = as_bytes(sizes_written_out(text), where)
     elif name == "ioengine" and (text == SPDK or text not in ENGINES):
         known = ", ".join(engine for engine in ENGINES if engine != SPDK)
-        reason = "it loads code" if re.search(r"[/:.]", text) else "it is not one for a plain drive"
+        reason = "it loads code" if re.search(r"[/:.]", text) else "that engine is not for a plain drive"
         raise BenchError(f"{where}={text[:60]} is refused, because {reason}. Choose from: {known}.")
     else:
         if name == "bssplit" and "-" in text:

@@ -32,7 +32,7 @@ def _paging(inputs: Inputs) -> Paging:
     if allowed_bytes is None and memory_drive:
         raise BenchError(f"Memory Drive Technology hides how much DRAM a host has. Give that in {name}.")
     if allowed_bytes is not None and allowed_bytes < LEAST_BYTES:
-        raise BenchError(f"{name}: {inputs[name]!r} is under the least size, {LEAST_BYTES // 2**20}M.")
+        raise BenchError(f"{name}: {inputs[name]!r} is below the minimum size, {LEAST_BYTES // 2**20}M.")
     return {"allowed_bytes": allowed_bytes, "pmbench": inputs["fio_matrix_pmbench"], "memory_drive": memory_drive}
 
 

@@ -95,7 +95,7 @@ def _depths(point: dict[str, Any], where: str) -> list[int]:
         depth = as_int(point.get("iodepth", 1), f"{where}.iodepth", 1, 4096)
         return [depth] * as_int(point.get("numjobs", 1), f"{where}.numjobs", 1, 256)
     if point.keys() & {"iodepth", "numjobs"}:
-        raise BenchError(f"{where}: depth is the total over up to four jobs. Give it, or iodepth and numjobs.")
+        raise BenchError(f"{where}: depth is the total over up to four jobs. Set either depth, or iodepth and numjobs.")
     total = as_int(point["depth"], f"{where}.depth", 1, 4096)
     jobs = min(total, MOST_JOBS_FOR_A_DEPTH)
     return [total // jobs + (job < total % jobs) for job in range(jobs)]
@@ -105,7 +105,7 @@ def _add_our_options(workload: Workload, point: dict[str, Any], where: str) -> N
     """Read the options that are ours and not fio's."""
     for first, second in (("writers", "writer_rate"), ("bursts", "burst_size")):
         if (first in point) != (second in point):
-            raise BenchError(f"{where}: {first} and {second} go together.")
+            raise BenchError(f"{where}: {first} and {second} go together. Set both or neither.")
     if "writers" not in point and point.keys() & {"writer_bs", "writer_iodepth"}:
         raise BenchError(f"{where}: writer_bs and writer_iodepth need writers.")
     if "fill" in point:
@@ -128,15 +128,16 @@ def _add_our_options(workload: Workload, point: dict[str, Any], where: str) -> N
     further = fio_options(workload).keys() - (set() if has_bursts(workload) else BESIDE_WRITERS)
     if has_others and (workload["read_percent"] < 100 or further or workload.get("to_size")):
         raise BenchError(
-            f"{where}: writers and bursts need a point that only reads, with no further option of fio's. "
-            "Beside writers it may have rate_iops and rate_process. A job file can have more."
+            f"{where}: writers and bursts need a point that only reads, with no other fio options. "
+            "With writers, rate_iops and rate_process are allowed. For anything else, use a job file."
         )
     if has_bursts(workload) and workload["depths"] != [1]:
         raise BenchError(f"{where}: bursts are read by one job at depth 1.")
     if as_bool(point.get("hybrid", False), f"{where}.hybrid"):
         if is_rate_limited(workload) or "thinktime" in fio_options(workload) or has_others or not workload["poll"]:
             raise BenchError(
-                f"{where}: hybrid needs hipri, and no rate, writers or bursts, whose sleeps would hide it."
+                f"{where}: hybrid needs hipri, and cannot have a rate, writers or bursts: "
+                "their sleeps would hide whether hybrid polling works."
             )
         workload["hybrid"] = True
 
@@ -154,8 +155,8 @@ def _workload(point: dict[str, Any], values: Values, where: str) -> Workload:
     options = workload.get("options", {})
     if is_mixed(workload) and any(isinstance(options.get(name), int) for name in ("rate", "rate_iops")):
         raise BenchError(
-            f"{where}: fio holds reads and writes to a rate separately, so the mix would not be as named. "
-            "Give each its own, as in '700,300'."
+            f"{where}: fio limits the rates of reads and writes separately, so one rate would change the mix. "
+            "Give two rates, as in '700,300'."
         )
     if not values.get("time_based", not options.keys() & AMOUNTS):
         workload["to_size"] = True

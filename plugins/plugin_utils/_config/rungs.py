@@ -45,7 +45,7 @@ class RungVariables(TypedDict):
 def read_rungs(inputs: Inputs) -> list[RungVariables]:
     """The rungs of a ladder, from stock to stock again. Each has the settings of the one before, and one step more."""
     if inputs["fleet_report_slices"] > 1:
-        raise BenchError("A ladder cannot be sliced: all its hosts must measure each rung together.")
+        raise BenchError("A ladder cannot be sliced: all its hosts must measure each step together.")
     if not inputs["ladder_steps"]:
         raise BenchError("ladder_steps is empty.")
     rungs: list[RungVariables] = [{"name": OPENING, "variables": STOCK}]
@@ -53,9 +53,7 @@ def read_rungs(inputs: Inputs) -> list[RungVariables]:
         where = f"ladder_steps[{index}]"
         name, own = _step(given, where)
         if not NAME.fullmatch(name) or name in (CLOSING, *(rung["name"] for rung in rungs)):
-            raise BenchError(
-                f"{where}: {name!r} must be a name of its own, in at most 30 letters, digits, '_' and '-'."
-            )
+            raise BenchError(f"{where}: {name!r} must be a unique name of at most 30 letters, digits, '_' and '-'.")
         rungs.append({"name": name, "variables": {**rungs[-1]["variables"], **own}})
         stock, now = ({role: wanted_by(role, on_rung(inputs, rungs[end])) for role in ROLES} for end in (0, -1))
         if stock["kernel_tuning"] != now["kernel_tuning"] and not inputs["kernel_tuning_reboot"]:
@@ -78,7 +76,8 @@ def ladder_matrix(inputs: Inputs) -> Matrix:
     matrix = read_matrix(inputs, None if chosen else [] if has_own else ["ladder"])
     if matrix.searches or any(point["stage"] for point in matrix.points):
         raise BenchError(
-            "A ladder measures the same on every rung, so it takes no suite that stops early, and no fill."
+            "A ladder measures the same points at every step, so it cannot use a suite that stops early, "
+            "or fill levels."
         )
     return Matrix(matrix.points, own=matrix.own, remarks=matrix.remarks)
 

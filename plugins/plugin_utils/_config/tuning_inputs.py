@@ -61,7 +61,7 @@ def _kernel(inputs: Inputs) -> dict[str, Any]:
         if not cmdline.ARGUMENT.fullmatch(argument):
             raise BenchError(f"{where}: {argument!r} is not key or key=value in letters, digits and _.,:/=@+-")
         if cmdline.VITAL_KEY.fullmatch(key) or key in ("single", "recovery", "BOOT_IMAGE"):
-            raise BenchError(f"{where}: {key} decides whether the host boots at all, and is not ours to change.")
+            raise BenchError(f"{where}: {key} decides whether the host boots at all, so nvmefleet does not change it.")
         if key == "nvme.poll_queues":
             raise BenchError(
                 f"{where}: use kernel_tuning_poll_queues, which keeps the value low enough for nvme to load."

@@ -102,7 +102,9 @@ def _set_block_sizes(workload: Workload, values: Values, where: str) -> None:
 def _check_engine(workload: Workload, where: str) -> None:
     engine, depth = workload["engine"], max(workload["depths"])
     if engine in SYNCHRONOUS_ENGINES and depth > 1:
-        raise BenchError(f"{where}: {engine} does one I/O at a time, so iodepth {depth} would be untrue. Use numjobs.")
+        raise BenchError(
+            f"{where}: {engine} does one I/O at a time, so iodepth {depth} would have no effect. Use numjobs."
+        )
     if workload["poll"] and engine not in (None, *POLLING_ENGINES):
         raise BenchError(f"{where}: {engine} cannot poll. With hipri, use {' or '.join(POLLING_ENGINES)}.")
     if workload["poll"] and not can_poll(workload):

@@ -50,7 +50,7 @@ def inputs_to_store(
     adds_preconditioning = wanted and wanted.method != "none" and "precondition" not in then
     if adds_preconditioning and request.measures_points and "fio_matrix" in then:
         raise BenchError(
-            f"Run {run_id} was started without preconditioning, which cannot come after its points. "
+            f"Run {run_id} was started without preconditioning, and that cannot be added later. "
             "Attach to it as it was started, such as with --skip-tags precondition, or choose a new nvmefleet_run_id."
         )
     differing = [

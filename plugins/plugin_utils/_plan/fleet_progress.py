@@ -12,8 +12,10 @@ from ...module_utils._common import units
 
 PATIENCE_S = 60  # Beyond the time by which a runner has promised its next news.
 MOST_STEPS_NAMED = 3
-DIED = "its runner has died. The points that it finished are kept, and the same run id goes on from there"
-LOST = "its connection is lost or silent, so its estimate is waited out"
+DIED = (
+    "its runner has died. The points that it finished are kept. To continue, run again with the same nvmefleet_run_id"
+)
+LOST = "its connection is lost or silent, so the playbook waits until its estimated end"
 
 
 @dataclass
@@ -83,11 +85,11 @@ class FleetProgress:
         steps = Counter(host.step for host in self.hosts.values() if host.is_followed).most_common()
         parts = [f"{count:,} {step}" for step, count in steps[:MOST_STEPS_NAMED]]
         if others := sum(count for _step, count in steps[MOST_STEPS_NAMED:]):
-            parts.append(f"{others:,} elsewhere")
+            parts.append(f"{others:,} at other steps")
         if failed := sum(bool(host.failures) for host in self.hosts.values()):
             parts.append(f"{failed:,} with a failed drive")
         if unfollowed := sum(not host.is_followed for host in self.hosts.values()):
-            parts.append(f"{unfollowed:,} not followed")
+            parts.append(f"{unfollowed:,} without live progress")
         return f"[{marks}] {share:4.0%}, about {units.duration(remaining_s)} left. Hosts: {', '.join(parts)}"
 
     def _ends_at(self, host: HostProgress) -> float:

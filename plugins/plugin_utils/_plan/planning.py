@@ -122,7 +122,7 @@ def _check_fits(point: Step, drive: Drive, sector_bytes: int) -> None:
     writers_bytes = workload.get("writer_bs_bytes", workload["bs_bytes"]) * workload.get("writers", 0)
     if min(region.size_bytes for region in regions) < workload["bs_bytes"] or writers_bytes > span:
         limited = ", at the offset and size that the point has" if workload.get("options") else ""
-        raise BenchError(f"{point['name']}: {drive['id']} is too small for one block a job{limited}.")
+        raise BenchError(f"{point['name']}: {drive['id']} is too small for one block per job{limited}.")
     if needs_sectors and any(region.offset_bytes % sector_bytes for region in regions):
         raise BenchError(f"{point['name']}: offset must be a multiple of {drive['id']}'s {sector_bytes}-byte sectors.")
     if verifies(workload) and covered_bytes(regions) < sum(region.size_bytes for region in regions):

@@ -62,7 +62,7 @@ def _checker(shape: Any) -> Check:
 
     def check_scalar(value: Any) -> None:
         if type(value) not in allowed or (shape in (int, float) and not abs(value) < LARGEST_NUMBER):
-            raise TypeError(f"{str(value)[:40]!r} is no {shape.__name__}")
+            raise TypeError(f"{str(value)[:40]!r} is not a valid {shape.__name__}")
 
     return check_scalar
 
@@ -74,7 +74,7 @@ def _check_anything(value: Any) -> None:
 
 def _check_time(value: Any) -> None:
     if not re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", str(value), re.ASCII):
-        raise ValueError(f"{str(value)[:40]!r} is no time")
+        raise ValueError(f"{str(value)[:40]!r} is not a time")
 
 
 def _check_choice(choices: tuple[str, ...], value: Any) -> None:
@@ -85,7 +85,7 @@ def _check_choice(choices: tuple[str, ...], value: Any) -> None:
 def _members_checker(container: Any, check_member: Check, check_value: Check) -> Check:
     def check_members(value: Any) -> None:
         if container is not type(value):
-            raise TypeError(f"{str(value)[:40]!r} is no {container.__name__}")
+            raise TypeError(f"{str(value)[:40]!r} is not a {container.__name__}")
         for member in value:  # A dict's members are its keys.
             check_member(member)
             if container is dict:

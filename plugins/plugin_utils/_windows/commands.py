@@ -34,7 +34,7 @@ class WindowsRequest(PlanRequest):
 def fit_to_diskspd(plan: Plan) -> None:
     """Adapt a plan to DiskSpd, and refuse any point that DiskSpd would not run as it is named."""
     if plan["ladder"] or plan["searches"]:
-        raise BenchError("Windows hosts take no ladder, and no suite that stops early.")
+        raise BenchError("Windows hosts cannot run a ladder, or a suite that stops early.")
     plan["steps"] = [step for step in plan["steps"] if kind_of(step) is not DISCARD]
     for step in (step for step in plan["steps"] if is_point(step)):
         workload = step["workload"]

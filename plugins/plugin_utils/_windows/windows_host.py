@@ -39,7 +39,9 @@ def wanted_settings(inputs: Inputs, profile: str) -> list[dict[str, Any]]:
     if names is None or profile == "none":
         names = {"benchmark": known, "production": ["power_plan"], "none": []}[profile]
     if "power_buttons" in names and "power_plan" not in names:
-        raise BenchError("windows_tuning_settings: power_buttons is a part of our power_plan, so it needs that.")
+        raise BenchError(
+            "windows_tuning_settings: power_buttons needs power_plan. Add power_plan, or remove power_buttons."
+        )
     return [{"name": name, "wanted": name in names, **setting} for name, setting in known.items()]
 
 

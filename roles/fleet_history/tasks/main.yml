@@ -2,5 +2,5 @@
 - name: Write the history
   ansible.builtin.import_tasks: write.yml
 
-- name: Judge it
+- name: Fail the job if drives got worse
   ansible.builtin.import_tasks: fail.yml

@@ -11,9 +11,9 @@
   changed_when: false
   when: __fleet_report_fails_job is truthy(convert_bool=true)
 
-- name: Let the verdict, not the lost hosts, decide the exit code
+- name: Clear host errors, so that the verdict decides the exit code
   ansible.builtin.meta: clear_host_errors
   when: __fleet_report_fails_job is falsy(convert_bool=true) and not ansible_check_mode
 
-- name: End the play, which the hosts that were lost would now begin
+- name: End the play, so that failed hosts do not report again
   ansible.builtin.meta: end_play

@@ -26,7 +26,7 @@
     msg: Reboot by nvmefleet.bench, for new boot settings
     reboot_timeout: "{{ __kernel_tuning_ready.reboot_timeout_s }}"
 
-- name: Prove the drives and the settings, and make a trial boot permanent
+- name: Verify the drives and the settings, and make a trial boot permanent
   nvmefleet.bench.tune:
     role: kernel_tuning
     goal: "{{ __nvmefleet_tuning_goal | default('apply') }}"

@@ -1,5 +1,5 @@
 ---
-- name: Decide which hosts measure the rung {{ __ladder_rung }}
+- name: Decide which hosts measure the step {{ __ladder_rung }}
   ansible.builtin.set_fact:
     __ladder_ended: "{{ __ladder_cut_short }}"
     __ladder_measures: "{{ __ladder_rung in __nvmefleet_planned.rungs_left and not __ladder_cut_short }}"
@@ -22,7 +22,7 @@
   run_once: true
   register: __ladder_reboots
 
-- name: Reboot a canary, and then the others in batches
+- name: Reboot the hosts that need it, one first and then in batches
   ansible.builtin.include_tasks: batch.yml
   loop: "{{ __ladder_reboots.batches }}"
   loop_control:

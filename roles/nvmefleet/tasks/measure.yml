@@ -13,7 +13,7 @@
       register: __nvmefleet_started
       when: __nvmefleet_measures
 
-    - name: Wait without waking the hosts  # noqa: run-once[task]
+    - name: Wait for the hosts to finish  # noqa: run-once[task]
       nvmefleet.bench.await_run:
         run: "{{ __nvmefleet_run }}"
         started_from: __nvmefleet_started

@@ -1,5 +1,5 @@
 ---
-- name: Look at each host's run
+- name: Read the status of each host's run
   nvmefleet.bench.read_status:
   register: __nvmefleet_status
 

@@ -11,7 +11,7 @@
     __drives_needs:
       for_swap: true
 
-- name: Make swap, and apply the settings around it
+- name: Create swap, and apply the paging settings
   nvmefleet.bench.tune:
     role: swap_tuning
     drives: "{{ __drives_found }}"

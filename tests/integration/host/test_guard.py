@@ -103,7 +103,7 @@ def test_a_user_that_was_killed_and_cannot_end_is_called_stuck(loop, make_loop, 
         with pytest.raises(BenchError, match=rf"\(pid {process.pid}\)(?!, which)"):
             find({"path": loop.path}, [loop.path])
         process.kill()
-        with pytest.raises(BenchError, match=rf"\(pid {process.pid}\), which is stuck in the kernel"):
+        with pytest.raises(BenchError, match=rf"\(pid {process.pid}\), which was killed but is stuck in the kernel"):
             find({"path": loop.path}, [loop.path])
 
 
@@ -139,7 +139,7 @@ def test_data_without_a_signature_that_came_after_our_run_takes_a_second_consent
     claim.release()
     assert find({"path": loop.path}, [loop.path])[0]["holds"] == []
     scribble(loop, offset)
-    with pytest.raises(BenchError, match="written since we left it blank"):
+    with pytest.raises(BenchError, match="written since nvmefleet left it blank"):
         find({"path": loop.path}, [loop.path])
     assert find({"path": loop.path}, [loop.path], [loop.path])[0]["holds"]
 
@@ -154,7 +154,7 @@ def test_what_an_unfinished_run_left_is_not_taken_for_data_but_a_filesystem_is(l
     assert "atari" in sh("wipefs", loop.path)
     assert find({"path": loop.path}, [loop.path])[0]["erase"]
     scribble(loop, -8192)
-    with pytest.raises(BenchError, match="written since a run of ours was cut short"):
+    with pytest.raises(BenchError, match="written since an nvmefleet run was cut short"):
         find({"path": loop.path}, [loop.path])
     sh("mkfs.ext4", "-qF", loop.path)
     with pytest.raises(BenchError, match=r"holds data \(ext4"):
@@ -170,7 +170,7 @@ def test_what_another_process_wrote_during_our_run_is_not_zeroed_and_counts_as_d
     theirs = loop.checksum()
     claim.release()
     assert loop.checksum() == theirs
-    with pytest.raises(BenchError, match="opened it during a run of ours"):
+    with pytest.raises(BenchError, match="opened it during an nvmefleet run"):
         find({"path": loop.path}, [loop.path])
 
 

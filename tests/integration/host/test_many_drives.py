@@ -58,7 +58,9 @@ def test_a_rest_that_cannot_be_avoided_is_recorded(store, make_loop, fio_wrapper
     report = report_of(folder, record)
     first, second = sorted(report["drives"], key=lambda drive: drive["id"] != record["drives"][0]["drive"]["id"])
     assert first["longest_rest_s"] < second["longest_rest_s"] > 2
-    assert any(each["drive"] == second["id"] and "idle flash" in each["message"] for each in report["findings"])
+    assert any(
+        each["drive"] == second["id"] and "recovers while idle" in each["message"] for each in report["findings"]
+    )
 
 
 def test_a_pass_that_ends_while_the_host_settles_is_not_taken_to_have_gone_on(store, make_loop, fio_wrapper):

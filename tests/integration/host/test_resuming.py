@@ -173,6 +173,6 @@ def test_a_rest_between_rounds_is_noted_and_sequential_writes_end_the_steady_sta
     *_passes, first, second, before, tidying, after, tidying_again = run_on_cores(store, the_plan, 5)["drives"][0][
         "steps"
     ]
-    assert ["idle flash" in each["note"] for each in (first, second)] == [False, True]
+    assert ["recovers while idle" in each["note"] for each in (first, second)] == [False, True]
     labels = [each["measurement"]["preconditioned"] for each in (before, tidying, after, tidying_again)]
     assert (labels, "had ended the steady state" in after["note"]) == ([True, True, False, True], True)

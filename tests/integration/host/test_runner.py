@@ -240,7 +240,7 @@ def test_a_point_that_is_visited_again_and_again_is_given_up(store, tmp_path, fi
     fio = fio_wrapper(f'case "$PWD" in */write-*) printf . >{store.folder}/visits; exec sleep 600;; esac')
     record = run(store, plan([scratch_target(tmp_path / "f")], points({"rw": "write"}, {"rw": "rw"}, **SHORT), fio=fio))
     assert list(statuses(record).values()) == ["done", "skipped", "done"]
-    assert "kept visiting" in record["drives"][0]["steps"][1]["note"]
+    assert "kept running tasks" in record["drives"][0]["steps"][1]["note"]
 
 
 def test_a_runner_that_is_stuck_is_not_waited_for_for_ever(store, tmp_path, monkeypatch):
@@ -376,7 +376,7 @@ def test_a_point_is_called_polled_only_on_evidence_but_polls_without_it(counted,
 @pytest.mark.parametrize(
     ("later", "in_the_trial", "status", "note"),
     [
-        (Raised(10**9), {}, "unsupported", "came out as interrupt"),
+        (Raised(10**9), {}, "unsupported", "completion mode was interrupt"),
         (Raised(None, reset=True), {}, "failed", "controller reset"),
         (None, {"rising": 0}, "unsupported", UNCOUNTABLE),
         (None, {"polling": 10**9}, "unsupported", "still raises interrupts"),
@@ -442,7 +442,7 @@ def test_points_that_follow_a_fill_in_a_later_call_say_what_came_between(store, 
     point = run(store, plan(drive, points({"rw": "read", "hipri": False}, **SHORT), "sequential"))["drives"][0][
         "steps"
     ][-1]
-    assert (point["measurement"]["preconditioned"], "idle flash" in point["note"]) == (not used_since,) * 2
+    assert (point["measurement"]["preconditioned"], "recovers while idle" in point["note"]) == (not used_since,) * 2
 
 
 def test_points_after_a_change_of_the_host_are_marked_and_its_first_state_is_kept(store, tmp_path):
@@ -470,4 +470,4 @@ def test_after_the_deadline_not_even_a_trial_writes(store, loop):
     launch(System(), store, plan([loop_target(loop)], [], "sequential"), KEEP, deadline_s=0)
     assert set(statuses(collect(store, "r1", "a")).values()) == {"skipped"}
     assert (loop.checksum(), (store.folder / "drives.json").exists()) == (before, False)
-    assert json.loads((store.folder / "progress.json").read_text())["cut_short"] == "the deadline came"
+    assert json.loads((store.folder / "progress.json").read_text())["cut_short"] == "nvmefleet_deadline was reached"

@@ -86,7 +86,7 @@ def test_a_header_that_outlives_a_new_partition_table_is_not_our_swap(system, ed
     assert [edit(make_swap, targets, 10)[0][0][0] for targets in ([], [loop_target(loop)])] == ["failed"] * 2
     outcomes, editor = edit(remove_swap)
     assert (outcomes, areas(system), loop.checksum(), files(system)) == ([], {}, theirs, ["system", "systemd"])
-    assert "is so no longer" in editor.warnings[0]
+    assert "is no longer that swap" in editor.warnings[0]
 
 
 def test_the_boot_check_passes_only_while_the_drive_shows_swap_alone(system, edit, loop):
@@ -118,7 +118,7 @@ def test_a_swap_drive_that_is_absent_stays_on_record(system, edit, loop, monkeyp
     system.run("swapoff", loop.path)
     with monkeypatch.context() as patch:
         patch.setattr(f"{make_swap.__module__}.list_disks", lambda _system: [])
-        assert "not on this host" in edit(remove_swap)[1].warnings[0]
+        assert "no longer on this host" in edit(remove_swap)[1].warnings[0]
     assert (edit(remove_swap)[1].originals, loop.checksum()) == ({}, blank)
 
 
@@ -154,7 +154,7 @@ def test_uneven_sockets_a_rival_priority_and_lost_encryption_are_warned_of(syste
     system.add_swap("/dev/dm-99", -2)
     system.put("/sys/class/block/dm-99/dm/uuid", "CRYPT-PLAIN-swap")
     uneven, rival, plain = edit(make_swap, [loop_target(loop)], 10)[1].warnings
-    assert "Ours is not encrypted" in plain
+    assert "nvmefleet creates is not encrypted" in plain
     assert ("1 and 0 swap drives" in uneven, "/dev/zram0 is swap at priority 100" in rival) == (True, True)
 
 

@@ -138,7 +138,7 @@ def test_trims_run_last_and_undo_the_preconditioning(loop, tmp_path, store, fold
     )
     found = [(row["name"], row["preconditioned"]) for row in report["points"] if "scratch" not in row["model"]]
     assert found == [("read-1m-qd1", True), ("trim-1m-qd1", True), ("randtrim-1m-qd1", False)]
-    assert "a scratch file does not" in " ".join(report["reasons"])
+    assert "cannot run on a scratch file" in " ".join(report["reasons"])
 
 
 def test_a_row_says_that_it_was_cached_or_covered_little(tmp_path, store, folder):

@@ -121,7 +121,7 @@ def test_attaching_repeats_nothing_and_refuses_other_inputs_and_hosts_that_forgo
     (tmp_path / "state").rename(tmp_path / "reinstalled")
     forgotten = play(hosts="ab")
     assert forgotten.code != 0
-    assert "no longer knows run r1" in forgotten.words
+    assert "no longer has run r1" in forgotten.words
     assert forgotten.report == stored
 
 

@@ -73,7 +73,7 @@ def test_a_run_is_judged_as_it_ends_and_when_it_is_stopped_and_can_be_judged_aga
     assert (played.code, [check["result"] for check in played.report["checks"]]) == (2, ["fail"])
 
     stop = REPOSITORY / "playbooks/stop.yml"
-    assert "nvmefleet_run_id=<its id>. They know r1." in play(playbook=stop, nvmefleet_run_id=None).words
+    assert "nvmefleet_run_id=<its id>. Runs on these hosts: r1." in play(playbook=stop, nvmefleet_run_id=None).words
     stopped = play(playbook=stop)
     assert (stopped.code, [check["result"] for check in stopped.report["checks"]]) == (2, ["fail"])
 

@@ -94,7 +94,7 @@ def test_a_busy_host_refuses_others_and_stop_keeps_the_finished_points(play, tmp
         assert "Run r1 is using this host, with about 10 min left" in play(nvmefleet_run_id="r2").words
         mistyped = play(playbook=STOP, nvmefleet_run_id="r3")
         assert (mistyped.code, mistyped.folder.exists()) == (2, False)
-        assert "None of these hosts knows a run r3. They know r1." in mistyped.words
+        assert "None of these hosts has a run r3. Runs on these hosts: r1." in mistyped.words
         assert "runner" in processes_in(tmp_path)
     finally:
         stopped = play(playbook=STOP, hosts=("0-not-in-the-run", "a"), nvmefleet_run_id="")
@@ -110,7 +110,7 @@ def test_a_busy_host_refuses_others_and_stop_keeps_the_finished_points(play, tmp
 def test_the_hosts_stop_by_themselves_at_the_deadline(play, tmp_path):
     played = play(nvmefleet_deadline="40s", **SHORT_THEN_LONG)
     assert (played.code, played.report["verdict"]) == (0, "incomplete")
-    assert "the deadline came" in played.report["reasons"][0]
+    assert "nvmefleet_deadline was reached" in played.report["reasons"][0]
     assert "longer than nvmefleet_deadline" in played.words
     assert processes_in(tmp_path) == {}
     assert "has passed" in play(nvmefleet_run_id="r2", nvmefleet_deadline="2020-01-01T00:00Z").words
@@ -130,7 +130,7 @@ def test_dead_runners_and_failed_drives_are_shown_and_their_time_is_not_waited_o
 
     own = {"meanwhile": kill_the_runner, "environment": {"ANSIBLE_LOCAL_TEMP": str(tmp_path / "tmp")}}
     played = play(hosts=hosts, nvmefleet_settle=3, **own, **SHORT_THEN_LONG)
-    waiting = played.words.partition("work alone")[2].partition("Collect each")[0]
+    waiting = played.words.partition("run without the controller")[2].partition("Collect each")[0]
     assert ("a: its runner has died" in waiting, "b.scratch: fio exited with 3" in waiting) == (True, True)
     assert [(row["name"], row["drives"]) for row in played.report["points"]] == [("read-4k-qd1", 2)]
     assert "r1 the runner has died a" in play(playbook=STATUS).words
@@ -158,7 +158,7 @@ def test_status_restarts_no_point_and_the_textfile_has_the_finished_ones(play, t
     assert (seen["status"].code, (tmp_path / "starts").read_text()) == (0, "\n")
     assert re.search(r"- no run idle r1 second \d+ s a .* first interrupt 1 [\d,]+ ", seen["status"].words)
     assert [text for text in report["warnings"] if "status.yml" in text] == [
-        f"a {tmp_path}/a.scratch: second overlapped a look by status.yml, whose login can show in the far tail"
+        f"a {tmp_path}/a.scratch: second overlapped a login by status.yml, which can raise the highest percentiles"
     ]
     assert 'nvmefleet_run_step{step="second"} 1' in seen["metrics"]
     p99_s = re.search(r'point="first",direction="read",statistic="p99"} (.*)', seen["metrics"])[1]

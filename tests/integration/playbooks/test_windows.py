@@ -143,7 +143,7 @@ def test_a_ladder_leaves_the_host_as_it_is(on_windows, windows):
     before = windows.state()
     own = {"nvmefleet_tuning": "benchmark", "kernel_tuning_reboot": True}
     played = on_windows("ladder", others=["linux"], own=own, ladder_steps=["governor"], fio_matrix_repeats=2)
-    assert ("take no ladder" in played.words, "Set the running system" in played.words) == (True, True)
+    assert ("cannot run a ladder" in played.words, "Tune the running system" in played.words) == (True, True)
     assert windows.state() == before
 
 
@@ -203,7 +203,7 @@ def test_tuning_is_checked_audited_proven_and_restored(on_windows, windows, tmp_
         "indexing=off: unsupported",
         "page_file=off: pending reboot",
         "defragmentation=off: active",
-        "left to you",
+        "Reboot them yourself",
     ):
         assert words in output
     assert tuned["plans"] == before["plans"] | {tuned["active"]: {LINK_POWER: 0, POWER_BUTTON: 0}}

@@ -4,8 +4,8 @@ import json
 import shutil
 
 import pytest
+from ansible_collections.nvmefleet.bench.plugins.module_utils._model.upgrades import _FORMAT_1_KEPT
 from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.collection import collect
-from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.conditioning import KEPT
 from ansible_collections.nvmefleet.bench.plugins.module_utils._runner.launch import continued, what_was_asked
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.host_plan import build_plan
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._plan.request import PlanRequest
@@ -43,7 +43,7 @@ def test_stored_rounds_count_only_after_a_whole_drive_write(folder, tmp_path, dr
 @pytest.mark.parametrize(("pci_id", "warns"), [("144d:a824", True), ("8086:2701", False)])
 def test_a_stored_run_that_reused_the_state_of_flash_gets_a_warning(folder, tmp_path, pci_id, warns):
     def keep(drive):
-        drive["drive"]["pci_id"], drive["steps"][-1]["note"] = pci_id, KEPT
+        drive["drive"]["pci_id"], drive["steps"][-1]["note"] = pci_id, _FORMAT_1_KEPT
 
     assert (TOO_GOOD in " ".join(report_with(folder, tmp_path, keep)["warnings"])) == warns
 
@@ -53,7 +53,7 @@ def test_so_does_such_a_run_that_is_still_on_its_host_and_is_attached_to(store):
         if name.endswith("plan.json"):
             content.update(kept=list(content["methods"]), methods=dict.fromkeys(content["methods"], "steady"))
         elif name.endswith("randread-4k-qd1/result.json"):
-            content["note"] = KEPT
+            content["note"] = _FORMAT_1_KEPT
         Tree(store.folder).put(name, json.dumps(content))
     run = store.run("format-1")
     newer = {name: value for name, value in run.plan().items() if name != "kept_unproven"} | {"format": 2}

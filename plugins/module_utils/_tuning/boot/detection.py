@@ -46,7 +46,9 @@ def restore_other_loaders(editor: Editor, in_use: BootLoader | None) -> None:
             try:
                 loader.configure([])
             except UnsupportedError as error:
-                raise BenchError(f"our boot arguments cannot be removed, because {error}") from error
+                raise BenchError(
+                    f"the boot arguments that nvmefleet added cannot be removed, because {error}"
+                ) from error
     has_drop_in = editor.system.exists(GrubDropIn.DROP_IN) or GrubDropIn.DROP_IN in editor.originals.get(SETTING, {})
     if not has_drop_in or isinstance(in_use, GrubDropIn):
         return

@@ -31,7 +31,7 @@ class GrubDropIn(BootLoader):
             rewritten = editor.put_file(SETTING, self.DROP_IN, drop_in_script(wanted) if wanted else None)
             # The note is written last, so that a run that stopped half way is finished by the next.
             stale = rewritten or editor.notes.get(SETTING) != wanted or not self._all_hold(self.entries(), wanted)
-            after = f"generated with: {' '.join(wanted) or 'nothing of ours'}"
+            after = f"generated with: {' '.join(wanted) or 'no nvmefleet arguments'}"
             if stale and editor.changing(self.CONFIG, "as it is", after, slow_step="generating grub.cfg"):
                 self._update(wanted, first)
         editor.notes[SETTING] = wanted
@@ -78,12 +78,13 @@ class GrubDropIn(BootLoader):
             lost.append("its initramfs")
         if lost:
             raise BenchError(
-                f"regenerating {self.CONFIG} would take {', '.join(lost)} from the default entry, so it was left as "
-                "it is. Put that into /etc/default/grub, or run update-grub yourself if it should go"
+                f"regenerating {self.CONFIG} would remove {', '.join(lost)} from the default entry, "
+                "so it was left as it is. Put that into /etc/default/grub, or run update-grub yourself if it should go"
             )
         if dropped:
             self.editor.warnings.append(
-                f"{self.CONFIG} had {' '.join(dropped)}, which grub-mkconfig does not give, and so has it no more."
+                f"{self.CONFIG} had {' '.join(dropped)}, which grub-mkconfig does not generate. "
+                "To keep that, add it to /etc/default/grub."
             )
 
     def _update(self, wanted: list[str], first: bool) -> None:

@@ -205,5 +205,7 @@ def _judge(editor: Editor, name: str, setting: BootSetting) -> list[Outcome]:
         f"the running kernel still has {' '.join(lingering)}" if setting.in_effect and lingering else setting.detail
     )
     if state == FAILED:
-        detail = f"not in effect after a reboot ({detail}). Does the host boot the configuration that we changed?"
+        detail = (
+            f"not in effect after a reboot ({detail}). Does the host boot the configuration that nvmefleet changed?"
+        )
     return [outcome(name, " ".join(setting.arguments) or "as it was", state, detail)]

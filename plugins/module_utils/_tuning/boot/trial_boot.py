@@ -28,7 +28,7 @@ from .one_time_entry import OneTimeEntry, TrialEntry, one_time_entry_of
 
 TRIAL_FORMAT = 1
 IMAGE, TIMER_IMAGE = f"{TRIAL_ID}.img", f"{TRIAL_ID}-timer.img"
-UNKNOWN_LOADER = "the boot loader is not one that we know"
+UNKNOWN_LOADER = "nvmefleet does not support this boot loader"
 CONFIRMING_S = 60  # For the controller's call, on a host that came back at the last moment.
 ARMED_FOR_S = 600  # If the controller dies before the reboot, a later reboot by someone else must be an ordinary one.
 REJECTED_AFTER_S = 20  # So that the controller still hears why.
@@ -111,7 +111,9 @@ class TrialBoot:
     @property
     def failure(self) -> str:
         """Why the last trial failed, if it did."""
-        return str(self._failure.get("reason", "its proof failed" if self.is_falling_back else ""))
+        return str(
+            self._failure.get("reason", "the checks after the trial boot failed" if self.is_falling_back else "")
+        )
 
     def is_of(self, asked: list[object]) -> bool:
         return bool(self._stored and self._stored["asked"] == asked)

@@ -31,7 +31,7 @@ def test_a_file_that_we_did_not_create_is_never_written(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "size", "message"),
-    [("missing/x", 2**20, "does not exist"), ("x", 2**60, "to spare"), ("/dev/nvme99n1", 2**20, "no place")],
+    [("missing/x", 2**20, "does not exist"), ("x", 2**60, "to spare"), ("/dev/nvme99n1", 2**20, "not a valid place")],
 )
 def test_a_scratch_file_needs_a_proper_place(tmp_path, name, size, message):
     with pytest.raises(BenchError, match=message):

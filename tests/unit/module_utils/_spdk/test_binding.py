@@ -112,7 +112,7 @@ def test_after_a_reboot_nothing_is_touched(kernel, tmp_path):
     ("change", "words"),
     [
         (lambda tree: tree.add_nvme(0, "S0", name="nvme0n2"), r"also has eui\.S02"),
-        (lambda tree: tree.put(f"/sys/bus/pci/devices/{OURS}/nvme/nvme0/ng0n2/dev", ""), "no block device"),
+        (lambda tree: tree.put(f"/sys/bus/pci/devices/{OURS}/nvme/nvme0/ng0n2/dev", ""), "not a block device"),
         (lambda tree: tree.put(f"/sys/bus/pci/devices/{OURS}/sriov_numvfs", 2), "virtual functions"),
         (lambda tree: tree.put(f"/sys/bus/pci/devices/{OURS}/iommu_group/devices/{NEIGHBOUR}", ""), "IOMMU group"),
     ],

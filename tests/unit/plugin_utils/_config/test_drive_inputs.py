@@ -19,7 +19,7 @@ def selectors(value):
         ([{"serial": "A", "model": "B"}], "exactly one"),
         ([{"file": "/x"}], "file with size"),
         ([{"file": "/x", "size": "big"}], "'big' is not a size"),
-        ([{"file": "/x", "size": "4k"}], "least size"),
+        ([{"file": "/x", "size": "4k"}], "minimum size"),
         ([{"file": "/x\ny", "size": "4M"}], "control character"),
         ([{"file": "/x", "size": "4M"}] * 2, "twice"),
         ([{"path": "nvme0n1"}], "not a full path"),

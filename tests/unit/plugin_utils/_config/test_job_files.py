@@ -60,7 +60,7 @@ def test_includes_and_variables(tmp_path):
     assert work.points[0]["workload"]["depths"] == [8]
     assert work.remarks == [
         "my.fio: filename replaced by the selected drives",
-        "my.fio: thread replaced by our choice of CPUs",
+        "my.fio: thread replaced by nvmefleet's choice of CPUs",
     ]
 
 
@@ -98,7 +98,7 @@ def test_the_wear_of_a_job_follows_its_size_its_loops_and_its_rate(tmp_path):
         ("[a]|rw=read|exec_prerun=id", "my.fio, line 3: exec_prerun is refused, because it runs a command"),
         ("[global]|read_iolog=/x|[a]", "line 2: read_iolog is refused, because it can open another path"),
         ("[a]|ioengine=external:/x.so", "is refused, because it loads code"),
-        ("[a]|ioengine=mmap", "not one for a plain drive"),
+        ("[a]|ioengine=mmap", "not for a plain drive"),
         ("[a]|continue_on_error=all", "would hide a drive's errors"),
         ("[a]|iodpeth=4", "does not know that option. Did you mean iodepth?"),
         ("[a]|bs=${BS}", "line 2: bs needs ${BS}"),
@@ -116,7 +116,7 @@ def test_the_wear_of_a_job_follows_its_size_its_loops_and_its_rate(tmp_path):
         ("[a]|include ../x.inc", "outside the job file's folder"),
         ("[a]|include /etc/passwd", "outside the job file's folder"),
         ("[a]|include none.inc", "line 2: none.inc cannot be read on the controller: No such file"),
-        ("rw=read|[a]", "stands before the first section"),
+        ("rw=read|[a]", "comes before the first section"),
         ("[global]|; rw=read", "has no job"),
         ("[a|rw=read", "not a section's title"),
         pytest.param("[a]" + "|; padding" * 200_000, "larger than 1 MB", id="large"),

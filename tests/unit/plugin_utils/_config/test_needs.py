@@ -27,7 +27,7 @@ def test_bad_spdk_inputs(point, path, words):
         ({"rw": "write"}, {}, "is random"),
         ({"numjobs": 33}, {}, "at most 32"),
         ({"rw": "randread"}, {"fio_matrix_pmbench": "pmbench"}, "only reads"),
-        ({}, {"fio_matrix_paging_memory": "1M"}, "least size"),
+        ({}, {"fio_matrix_paging_memory": "1M"}, "minimum size"),
         ({}, {"swap_tuning_memory_drive_technology": True}, "how much DRAM"),
     ],
 )

@@ -27,7 +27,7 @@ def test_each_rung_adds_one_setting_to_stock_whatever_the_profile():
     [
         ([], "is empty"),
         ("governer", "Did you mean governor?"),
-        ("turbo, turbo", "a name of its own"),
+        ("turbo, turbo", "a unique name"),
         ("poll_queues", "poll_queues needs a reboot"),
         ("affinity", "irqbalance would undo"),
         ([{"name": "x"}], "is not a step"),

@@ -76,7 +76,7 @@ def test_ones_own_suite_may_come_as_text():
         ({"points": [{"rw": []}]}, "the list is empty"),
         ({"points": [{"rw": "read", "depth": ["9..1"]}]}, "not a whole number"),
         ({"points": [{"rw": "read", "iodepth": ["1..999"], "numjobs": ["1..99"]}]}, "2,000 points at most"),
-        ({"points": [{"rw": "read", "depth": 4, "numjobs": 2}]}, "Give it, or"),
+        ({"points": [{"rw": "read", "depth": 4, "numjobs": 2}]}, "Set either depth, or"),
         ({"points": [{"rw": "write", "writers": 1, "writer_rate": "1m"}]}, "only reads"),
         ({"points": [{"rw": "read", "bursts": 2}]}, "go together"),
         ({"points": [{"rw": "read", "hybrid": True, "rate": "1m"}]}, "hybrid needs"),

@@ -46,7 +46,11 @@ def test_a_dead_runner_is_shown_and_not_waited_for_and_a_late_one_is():
 def test_a_host_whose_connection_is_lost_is_waited_for_by_its_last_estimate():
     fleet, host = fleet_of(True)
     assert [*host.hear(news("p", 1500), 500), *host.hear({"event": "lost"}, 600)] == [LOST]
-    assert (fleet.is_over(2000), fleet.is_over(2030), "1 not followed" in fleet.line(600)) == (False, True, True)
+    assert (fleet.is_over(2000), fleet.is_over(2030), "1 without live progress" in fleet.line(600)) == (
+        False,
+        True,
+        True,
+    )
 
 
 def test_hosts_that_are_not_followed_go_by_the_slowest_sound_one_that_is():

@@ -11,7 +11,7 @@ from support.reports import said
 @pytest.mark.parametrize(
     ("file", "whole", "damaged", "cause"),
     [
-        ("run.json", '"started": "2026-', '"started": "', "is no time"),
+        ("run.json", '"started": "2026-', '"started": "', "is not a time"),
         ("run.json", '"metric": "iops"', '"metric": "x"', "'x' is none of iops, "),
         ("run.json", '"min": 10.0', '"min": null', "neither a min nor a max"),
         ("run.json", '"scope": "drive"', '"scope": "x"', "'x' is none of drive, fleet"),

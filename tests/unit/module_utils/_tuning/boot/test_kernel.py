@@ -213,7 +213,7 @@ def test_what_a_grub_cfg_that_was_edited_by_hand_needs_to_boot_is_not_generated_
     states = tune(debian, poll_queues=0)[0]
     if lost:
         assert (states, boot_files(debian)) == ({"boot_configuration": "failed"}, before)
-        assert f"would take {lost} from" in debian.details
+        assert f"would remove {lost} from" in debian.details
     else:
         assert (states, "had nomodeset, which" in debian.details) == ({"rcu_nocbs": "pending reboot"}, True)
 
