@@ -14,7 +14,7 @@ setup: .venv/.synced  ## Build .venv and install fio.
 	@scripts/need.sh fio:fio
 
 demo: setup  ## Run site.yml on scratch files on this machine.
-	ansible-playbook site.yml -l optane_hosts
+	ANSIBLE_DISPLAY_OK_HOSTS=false ansible-playbook site.yml -l optane_hosts
 
 quick: lint-python unit  ## ruff, mypy and the unit tests, in about a minute.
 

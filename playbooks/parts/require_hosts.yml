@@ -1,10 +1,10 @@
 ---
-- name: Require an inventory
-  ansible.builtin.import_playbook: require_inventory.yml
-
 # Ansible would run on no host and exit with 0, and a nightly job would stay green.
-- name: Stop if there is no host to act on
-  hosts: "{{ '!all' if ansible_limit is defined or groups['optane_hosts'] | default([]) else 'localhost' }}"
+# The first condition is that of require_inventory.yml. It is repeated here so that the output has one play less.
+- name: Check that the inventory has hosts to run on
+  hosts: >-
+    {{ undef('No host: check -i') if not (groups.all or ansible_limit | d('localhost') == 'localhost')
+       else '!all' if ansible_limit is defined or groups['optane_hosts'] | default([]) else 'localhost' }}
   gather_facts: false
   tasks:
     - name: Say what is missing

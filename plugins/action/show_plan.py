@@ -35,7 +35,7 @@ class ActionModule(BenchAction, ActionBase):
         remarks = list(dict.fromkeys(remark for result in planned.values() for remark in result["remarks"]))
         text = plan_text(plans, estimates, found, self.check_mode)
         no_limit = no_limit_lines(plans, self._limits_in_force(plans))
-        self.show("\n".join([text, *no_limit, *section("Job files", remarks, most=60), *no_trial_lines(no_trial)]))
+        self.show("\n".join(["", text, *no_limit, *section("Job files", remarks, most=60), *no_trial_lines(no_trial)]))
         if self.check_mode:  # Otherwise make_plan has refused each such host already.
             for host, plan in plans.items():
                 check_wear(plan, estimates[host])

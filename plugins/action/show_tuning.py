@@ -17,7 +17,9 @@ class ActionModule(BenchAction, ActionBase):
         by_task = [self.hosts.results(name) for name in self.arguments["tuning_from"]]
         results = {host: [task[host] for task in by_task] for host in by_task[0]}
         settings = {host: settings_in(each) for host, each in results.items()}
-        self.show(tuning_text(settings, {host: self._reboot(each[0]) for host, each in results.items() if each[0]}))
+        self.show(
+            "\n" + tuning_text(settings, {host: self._reboot(each[0]) for host, each in results.items() if each[0]})
+        )
         return {}
 
     def _reboot(self, kernel: Mapping[str, Any]) -> str:
