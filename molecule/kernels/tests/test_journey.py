@@ -39,7 +39,7 @@ def test_the_audit_changes_nothing_and_offers_only_empty_drives(play):
     code, output, changed = play("audit", nvmefleet_run_id="audit", drives_select=[{"model": "QEMU*"}])
     assert (code, set(changed.values())) == (0, {0})
     assert "holds ext4" in output
-    assert "Unlike the rest of the fleet kernel:" in output
+    assert "Differences from the rest of the fleet kernel:" in output
     consent = (RESULTS / "audit/consent.yml").read_text()
     for guest in GUESTS:
         assert [f"{guest.upper()}-{drive}" in consent for drive in ("BENCH", "SPARE", "DATA", "ROOT")] == [

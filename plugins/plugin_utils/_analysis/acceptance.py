@@ -35,8 +35,8 @@ def acceptance_findings(
         is_fresh = bool(own_rows) and not any(row.pool.key.preconditioned for row in own_rows)
         verified = [step["status"] for step in drive["steps"] if kind_of(step) is VERIFY]
         lacks = {
-            "it was not written whole and read back": "done" not in verified and "failed" not in verified,
-            "no limit is about it. Set fleet_report_spec or fleet_report_limits": key not in judged,
+            "it was not fully written and read back": "done" not in verified and "failed" not in verified,
+            "no limit applies to it. Set fleet_report_spec or fleet_report_limits": key not in judged,
             "it did not reach its steady state": bool(drive["steady"] and not drive["steady"]["reached"]),
             "it was not preconditioned, and fresh flash meets a limit on writes too easily": is_fresh
             and _has_limit_on_flash_writes(drive, own_rows, limits),
@@ -69,11 +69,11 @@ def _unmet_together(drive: DriveSummary, limits: Sequence[Limit], unmet: Sequenc
     for check in (check for check in unmet if (check["source"], check["metric"], check["min"], check["max"]) in own):
         if check["model"] == drive["model"]:
             outcome = "missed" if check["result"] == FAIL else "did not clearly meet"
-            yield f"the drives of its model together {outcome} a limit: {describe_check(check)}"
+            yield f"the drives of its model together {outcome} a fleet limit: {describe_check(check)}"
         elif check["model"] is None and not any(
             step["status"] == "done" and fnmatchcase(step["name"], check["point"]) for step in drive["steps"]
         ):
-            yield f"it did not run the point of a limit: {describe_check(check)}"
+            yield f"it did not run the point that this limit needs: {describe_check(check)}"
 
 
 def _rules_without_readings(drive: DriveSummary, own: OwnRules) -> Iterator[str]:
@@ -93,7 +93,9 @@ def _remarks(drive: DriveSummary, is_fresh: bool, hosts_with_its_serial: Sequenc
         yield Finding(Code.ACCEPTANCE_NOTE, "the same serial is on several hosts", detail=detail)
     link, best = link_text(drive), link_text(drive, "max_")
     if link and best and link != best:
-        yield Finding(Code.ACCEPTANCE_NOTE, "its PCIe link is below the drive's own", detail=f"{link}, not {best}")
+        yield Finding(
+            Code.ACCEPTANCE_NOTE, "its PCIe link is slower than the drive supports", detail=f"{link}, not {best}"
+        )
 
 
 def link_text(drive: DriveSummary, prefix: str = "") -> str:

@@ -38,7 +38,7 @@ def judge_against_baseline(
     if not path or manifest["is_slice"]:
         return None, [], {}
     if path == PREVIOUS:  # It stays unresolved when the archive has no earlier run, or could not be reached.
-        text = "The archive gave no earlier run, so nothing was compared."
+        text = "No earlier run came from the archive, so nothing was compared."
         return None, [] if manifest["errors"] else [Finding(Code.BASELINE_MISSING, text)], {}
     folder, before = RunFolder(path), Fleet()
     try:
@@ -145,14 +145,14 @@ def _gone(old: Identities, new: Identities, old_hosts: set[str], manifest: Manif
             spare[place] -= 1
             yield Finding(Code.DRIVE_REPLACED, "was in the baseline, and a new drive has replaced it", host, name)
         elif host in expected:
-            yield Finding(Code.DRIVE_GONE, "was in the baseline, and is gone. Nothing replaces it.", host, name)
+            yield Finding(Code.DRIVE_GONE, "was in the baseline, and is gone. No new drive replaces it.", host, name)
         else:
             yield Finding(Code.HOST_GONE, "was in the baseline, and its host is not in this run", host, name)
     for host in sorted(old_hosts - {host for host, _name in old} - excluded):  # The baseline has no record of it.
         if host not in expected:
             yield Finding(Code.HOST_GONE, "was missing in the baseline, and is not in this run", host)
         elif host in with_drives:
-            text = "was missing in the baseline, so a drive that it has lost since would not show"
+            text = "was missing in the baseline, so the report cannot tell whether this host has lost a drive"
             yield Finding(Code.BASELINE_GAP, text, host)
 
 

@@ -20,7 +20,7 @@ from .report_format import FAIL, PASS, UNDECIDED, CheckEntry, CheckOutcome, Chec
 from .rows import Row, pooled_figures
 from .source_doubts import with_doubts
 
-LOAD_NOT_REACHED = "the load was not reached, so the latency is that of a lighter one"
+LOAD_NOT_REACHED = "the load was not reached, so the latency was measured under a lighter load"
 UNEVEN_RUNS = "some of the merged runs ended early, so their latencies count too little"
 NOT_RUN: CheckOutcome = {"bounds": None, "interval": None, "result": UNDECIDED, "reason": "the point was not run"}
 
@@ -138,7 +138,7 @@ def _judge_drive(limit: Limit, row: Row, result: DriveResult, peers: Callable[[]
         return {**outcome, "result": UNDECIDED, "reason": "its runs disagree, and not all of them meet the limit"}
     key = row.pool.key
     if key.latency_kind == "completion" and key.direction != "sync" and limit["metric"].endswith("_ns"):
-        outcome["reason"] = outcome["reason"] or "on completion latency, which leaves out submission"
+        outcome["reason"] = outcome["reason"] or "judged on completion latency, without submission time"
     return outcome
 
 
@@ -153,7 +153,10 @@ def _judge_together(
     is_short = any(row.pool.whole and misses_its_load(row.pool.workload, result) for row, result in members)
     if outcome["result"] == PASS and limit["metric"].endswith("_ns") and is_short:
         return {**outcome, "result": UNDECIDED, "reason": LOAD_NOT_REACHED}
-    is_a_sum, absence = not limit["metric"].endswith("_ns"), HostEffect("the sum lacks some hosts", fleet_times_larger)
+    is_a_sum, absence = (
+        not limit["metric"].endswith("_ns"),
+        HostEffect("some hosts are missing from the sum", fleet_times_larger),
+    )
     if outcome["result"] == FAIL and is_a_sum and could_explain([absence], limit, pooled):
         return _undecided_miss(outcome, absence.reason)
     effects = [host_effects_on(limit, row, result) for row, result in members]

@@ -22,7 +22,7 @@ from .report_format import DriveSummary, StepEntry
 from .wording import CONSENT_HINT, step_problems
 
 NOT_DONE: tuple[Status, ...] = ("failed", "skipped", "unsupported")
-NO_RECORD = "no record of it is in the run's folder. If the run stopped early, repeat it with its nvmefleet_run_id"
+NO_RECORD = "the run's folder has no record of this host. If the run stopped early, repeat it with its nvmefleet_run_id"
 
 
 def missing_hosts(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) -> dict[str, str]:
@@ -76,7 +76,12 @@ def _hosts(manifest: Manifest, fleet: Fleet, losses: Mapping[str, Loss]) -> Iter
     code = Code.HOST_MISSING if len(absent) > manifest["max_missing"] else Code.HOST_ABSENT
     yield from (Finding(code, "missing", host, detail=reason) for host, reason in absent.items())
     for host in sorted(losses.keys() - missing.keys() - broken):
-        yield Finding(Code.EARLIER_CALL, "reported from its last record", host, detail=losses[host]["reason"])
+        yield Finding(
+            Code.EARLIER_CALL,
+            "is reported from the record that was collected earlier",
+            host,
+            detail=losses[host]["reason"],
+        )
 
 
 def _drives(host: str, summary: HostSummary, planned: Mapping[str, ExpectedWork], accepting: bool) -> Iterator[Finding]:
@@ -145,7 +150,7 @@ def _undone(drive: DriveSummary, step: StepEntry, is_optional: bool, accepting: 
     if step["code"] == "no_consent":
         why = "the drive is in use" if drive["in_use"] else f"no consent to write. {CONSENT_HINT}"
         return Finding(Code.NO_CONSENT, f"skipped: {why}", *where)
-    advice = ". To go on, repeat the run with its nvmefleet_run_id." if step["code"] in SKIP_NOTES else ""
+    advice = ". To continue, repeat the run with its nvmefleet_run_id." if step["code"] in SKIP_NOTES else ""
     return Finding(Code.STEP_SKIPPED, f"skipped: {note}{advice}", *where)
 
 
@@ -154,7 +159,7 @@ def _settings(host: str, summary: HostSummary) -> Iterator[Finding]:
         if each["state"] == FAILED:
             yield Finding(Code.SETTING_FAILED, f"the setting {each['name']} failed", host, detail=each["detail"])
         elif each["state"] not in (ACTIVE, UNSUPPORTED):
-            text = "boot settings wait for a reboot. Reboot, or on Linux let kernel_tuning_reboot do it."
+            text = "boot settings wait for a reboot. Reboot the host, or on Linux set kernel_tuning_reboot: true."
             yield Finding(Code.SETTING_PENDING, text, host)
 
 

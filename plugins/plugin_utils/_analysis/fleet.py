@@ -145,7 +145,7 @@ class Fleet:
             for pool_key, (position, step, repeats) in _pool_keys(host, drive).items()
         ]
         if any(len(curve["xs"]) != len(curve["points"]) for suite in suites for curve in suite["curves"]):
-            raise ValueError("a curve has not one x for each point")
+            raise ValueError("a curve's x values do not match its points")
         left_out: list[LeftOutEntry] = [
             {"drive": each["drive"], "reason": each["reason"], "host": host} for each in record["left_out"]
         ]

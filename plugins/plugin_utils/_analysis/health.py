@@ -111,7 +111,7 @@ def _lack(before: Smart | None, after: Smart | None) -> str:
         return "the OCP log could not be read after the run"
     negative = [name for log in (before, after) for name, value in log.items() if value < 0 and name != "temperature_c"]
     fallen = [name for name in ONLY_RISING if after.get(name, 0) < before.get(name, 0)]
-    return f"SMART's {(negative + fallen)[0]} cannot be right" if negative or fallen else ""
+    return f"SMART's {(negative + fallen)[0]} has an impossible value" if negative or fallen else ""
 
 
 def _problems(readings: SmartReadings) -> Iterator[Finding]:

@@ -36,11 +36,15 @@ def _effects(limit: Limit, row: Row, result: DriveResult) -> Iterator[HostEffect
     if row.pool.in_use:
         yield HostEffect("the drive was in use", math.inf)
     if result.cpu_limited:  # Twice, for the kernel's own work on those cores, or for cores of another NUMA node.
-        yield HostEffect("the host was the limit: too few free cores", 2 * result.jobs_per_core, LONGEST_CORE_WAIT_NS)
+        yield HostEffect(
+            "the host was the bottleneck: too few free cores", 2 * result.jobs_per_core, LONGEST_CORE_WAIT_NS
+        )
     if result.cpu_busy:
-        yield HostEffect("the host was the limit: fio's cores were fully busy", BUSY_CORES_RATIO, LONGEST_CORE_WAIT_NS)
+        yield HostEffect(
+            "the host was the bottleneck: fio's cores were fully busy", BUSY_CORES_RATIO, LONGEST_CORE_WAIT_NS
+        )
     if result.facts.link_shortfall > 1:
-        yield HostEffect("the host was the limit: the link is slower than the drive's", result.facts.link_shortfall)
+        yield HostEffect("the PCIe link is slower than the drive supports", result.facts.link_shortfall)
     if limit["needs_polling"] and row.pool.key.completion != "polled":
         reason = "the limit cannot be met with interrupts, and the point is not known to have been polled"
         yield HostEffect(reason, INTERRUPTS_RATIO, LONGEST_WAKE_UP_NS)

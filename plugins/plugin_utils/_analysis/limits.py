@@ -63,9 +63,9 @@ def _unjudged(limits: Sequence[Limit], rows: Sequence[Row], drives: Sequence[Dri
             about.add(key)
             planned = key in judged or any(fnmatchcase(step["name"], limit["point"]) for step in drive["steps"])
             if not (planned or limit["of_spec"] or drive["kind"] == "memory"):
-                text = f"not judged by {limit['source']}: it ran no {limit['point']}"
+                text = f"not judged by {limit['source']}: the drive ran no point that matches {limit['point']}"
                 yield Finding(Code.DRIVE_NOT_JUDGED, text, *key)
     for drive in drives if limits else ():
         if (drive["host"], drive["id"]) not in about:
-            text = f"not judged: no spec or limit is about {drive['model']} on this host"
+            text = f"not judged: no spec or limit applies to {drive['model']} on this host"
             yield Finding(Code.DRIVE_NOT_JUDGED, text, drive["host"], drive["id"])

@@ -64,9 +64,9 @@ def highest_load(points: Sequence[CurvePoint], asked_xs: Sequence[int], ceilings
         best = x
     written = points[0]["asked_bytes_per_s"]
     limits = " and ".join(f"{label(metric)} within {shown_limit(metric, most_ns)}" for metric, most_ns in ceilings)
-    beside = f"beside {units.size(written)}/s of writes" if written else "without writes"
+    beside = f"with {units.size(written)}/s of writes" if written else "without writes"
     if best is None:
-        text = f"{beside}, no rate of reads was seen to keep {limits}"
+        text = f"{beside}, no tested read rate keeps {limits}"
     else:
         highest = " (the highest rate tried)" if best == max(asked_xs) else ""
         text = f"{beside}, every drive keeps {limits} up to {best:,} reads a second{highest}"

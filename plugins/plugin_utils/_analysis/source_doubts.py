@@ -34,7 +34,12 @@ def with_doubts(limit: Limit, outcome: CheckOutcome, results: Sequence[DriveResu
         certain_ns = possible_ns = mean_ns if limit["metric"] == "mean_ns" else most_ns
     if certain_ns > limit["max"]:
         bounds = [certain_ns, most_ns if limit["metric"] in PERCENT else certain_ns]
-        return {"bounds": bounds, "interval": None, "result": FAIL, "reason": "on total latency, which has submission"}
+        return {
+            "bounds": bounds,
+            "interval": None,
+            "result": FAIL,
+            "reason": "judged on total latency, with submission",
+        }
     if outcome["result"] == PASS and possible_ns > limit["max"]:
         reason = f"met by completion latency, but submission adds {shown('mean_ns', submission_ns)} on average"
         return {**outcome, "result": UNDECIDED, "reason": reason}

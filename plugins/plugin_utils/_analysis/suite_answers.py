@@ -136,7 +136,7 @@ def _saturation(drive_curves: Sequence[DriveCurve]) -> Answer:
         levelled = any(is_plateau(first_runs[:end]) for end in range(len(iops) + 1))
         found.append((drive_curve[iops.index(max(iops))][0], near, max(iops), levelled))
     depth, near, peak, levelled = sorted(found)[(len(found) - 1) // 2]
-    text = f"saturates at depth {depth}" if levelled else f"not seen to level off; the best was depth {depth}"
+    text = f"saturates at depth {depth}" if levelled else f"IOPS did not level off; the best was depth {depth}"
     text += f", with {peak:,.0f} IOPS; within 2% of that from depth {near}"
     if min(found)[0] != max(found)[0]:
         text += f" (the median drive; others peak at {min(found)[0]} to {max(found)[0]})"
@@ -158,12 +158,12 @@ def _broken_tail(drive_curves: Sequence[DriveCurve]) -> list[Answer]:
         both = any(
             {bool(result.writers) for _writers, result in drive_curve} == {False, True} for drive_curve in drive_curves
         )
-        why = "too few reads" if both else "it takes points with and without writers"
+        why = "too few reads" if both else "that needs points with and without writers"
         return [{"text": f"where the tail breaks is not known: {why}", "breaks_at_bytes_per_s": None}]
     holds, rate, quiet, p99, most, fell_short, cpu_limited = sorted(found)[(len(found) - 1) // 2]
     text = f"the reader's tail {'holds up to' if holds else 'breaks at'} {units.size(rate)}/s of writes"
     text += f": p99 {shown('p99_ns', quiet)} -> {shown('p99_ns', p99)}"
-    text += f"; the writers {'top out at' if fell_short else 'were taken to'} {units.size(most)}/s"
+    text += f"; the writers {'top out at' if fell_short else 'were tested up to'} {units.size(most)}/s"
     if cpu_limited:
         text += "; too few free cores, so the host may be the limit"
     return [{"text": text, "breaks_at_bytes_per_s": None if holds else rate, "most_bytes_per_s": most}]

@@ -39,10 +39,10 @@ def warnings_of(
 
 def _on_the_run(manifest: Manifest, drives: list[DriveSummary], rows: list[Row]) -> Iterator[Finding]:
     if not (manifest["criteria"]["lines"] or manifest["criteria"]["baseline"]):
-        text = "Nothing was judged but completeness and drive health: no spec, limit or baseline was given."
+        text = "Only completeness and drive health were judged: no spec, limit or baseline was given."
         yield Finding(Code.NOTHING_JUDGED, text)
     if manifest["is_slice"]:
-        text = "This is one slice. The fleet's limits and the baseline are left to the report that merges them all."
+        text = "This is one slice. Fleet limits and the baseline are judged in the report that merges all slices."
         yield Finding(Code.SLICE, text)
     if rows and not manifest["measured"]:
         latest = max(step["finished"] or "" for drive in drives for step in drive["steps"])
@@ -86,7 +86,7 @@ def _from_the_steps(drives: list[DriveSummary]) -> Iterator[Finding]:
 def _on_the_ladder(ladder: LadderEntry, hosts_reported: int) -> Iterator[Finding]:
     if ladder["effects"] and hosts_reported == 1:
         yield Finding(
-            Code.LADDER_NOTE, "With one host, the variation between boots or over time can look like a step's effect."
+            Code.LADDER_NOTE, "With one host, variation between boots or over time can look like a setting's effect."
         )
     closing = ladder["rungs"][-1]["name"]
     if drifts := [each for each in ladder["effects"] if each["rung"] == closing and each["result"] != NO_EFFECT]:
@@ -101,9 +101,7 @@ def _on_what_was_measured(drives: list[DriveSummary], rows: list[Row]) -> Iterat
         text = "had too few free cores near the drive, so the host may be the limit"
         yield Finding(Code.FEW_CORES, text, point=row.pool.key.name)
     for row in (row for row in rows if row.summary["ended_early_drives"] and row.pool.whole):
-        text = (
-            "ended early, once the limits were decided. That can miss rare stalls, and a drive that slows as it warms"
-        )
+        text = "ended early, once the limits were decided. A short run can miss rare stalls and thermal throttling"
         least = min(result.runtime_share for result in row.pool.results)
         detail = (
             f"on {units.counted(row.summary['ended_early_drives'], 'drive')}, after {least:.0%} of the runtime or more"
@@ -124,7 +122,7 @@ def _on_the_steady_state(drives: list[DriveSummary]) -> Iterator[Finding]:
     for drive in drives:
         steady = drive["steady"]
         if steady and steady["drive_writes"] < LEAST_DRIVE_WRITES and has_finished_point(drive):
-            detail = f"{steady['drive_writes']:.2f} drive writes, and it takes {LEAST_DRIVE_WRITES}. Measure it again"
+            detail = f"{steady['drive_writes']:.2f} of the {LEAST_DRIVE_WRITES} drive writes needed. Measure it again"
             yield Finding(Code.STEADY_STATE_UNPROVEN, text, drive["host"], drive["id"], detail=detail)
 
 
@@ -132,7 +130,7 @@ def _on_host_settings(fleet: Fleet) -> Iterator[Finding]:
     """Warn of settings that were not as wanted. This is not for a ladder, which changes them on purpose."""
     for name, host in sorted(fleet.hosts.items()):
         if host.system.get("ladder_rung"):
-            yield Finding(Code.LADDER_NOTE, "measured with the settings of a ladder that never ended", name)
+            yield Finding(Code.LADDER_NOTE, "was measured with settings left by an unfinished ladder", name)
         wanted = {each["wanted"] for each in host.settings if each["name"] == "governor" and each["state"] == ACTIVE}
         if any(len(wanted.union(drive["governors"])) > 1 for drive in host.drives):
             yield Finding(Code.GOVERNOR_CHANGED, "the governor changed during the run", name)

@@ -25,7 +25,7 @@ def name_of(host: str | None, drive: str | None) -> str:
 
 
 CONSENT_HINT = (
-    "If that is meant, take the drive out of drives_select, or choose only points that read. "
+    "If that is intended, take the drive out of drives_select, or choose only points that read. "
     "To allow writing, put a drive's name as shown here in drives_erase, and also in drives_erase_signatures "
     "if it holds data. Everything on it will be lost."
 )

@@ -50,7 +50,7 @@ def job_of(
 ) -> Job:
     """Build the job of one time span. Raises ValueError if its figures are impossible."""
     if not targets or not 0 < runtime_s < 1e9 or not 0 <= cpu_percent < 1e6:
-        raise ValueError("it has no target, or no length")
+        raise ValueError("it has no target, or no duration")
     threads = sum(target.threads for target in targets)
     job = Job(DISKSPD, 0, options=_options(targets[0]), all_options=True, cpu_percent=cpu_percent / max(threads, 1))
     job.device = " ".join(target.path for target in targets if target.path.startswith("#"))

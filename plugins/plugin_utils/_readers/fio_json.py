@@ -39,7 +39,7 @@ def read_fio_json(text: str) -> Reading:
         try:
             run = _run(document, reading)
         except MALFORMED as error:
-            reading.damage.append(f"a JSON document is not as fio writes it ({_cause(error)})")
+            reading.damage.append(f"a JSON document is not in fio's format ({_cause(error)})")
             continue
         run.interrupted |= INTERRUPTED in before
         if last and _continues(last, run, document):
@@ -51,7 +51,7 @@ def read_fio_json(text: str) -> Reading:
     lines = list(dict.fromkeys(line.strip() for line in "\n".join(around).splitlines() if line.strip(" \t[],")))
     if lines and last:
         more = f" (and {len(lines) - 3:,} more lines)" if len(lines) > 3 else ""
-        reading.notes.append(f"text beside the JSON: {' | '.join(line[:120] for line in lines[:3])}{more}")
+        reading.notes.append(f"text outside the JSON: {' | '.join(line[:120] for line in lines[:3])}{more}")
     return reading
 
 
@@ -170,7 +170,7 @@ def _fill(job: Job, entry: dict[str, Any], document: dict[str, Any], reading: Re
         if name in (*DIRECTIONS, "mixed"):
             job.directions["all" if name == "mixed" else name] = _direction_stats(block, job.options or {}, reading)
             if block.get("prios") or "clat_high_prio" in block or "lat_high_prio" in block:
-                reading.notes.append("the figures of each I/O priority were left out, and all count together")
+                reading.notes.append("all I/O priorities are counted together, without separate figures")
         else:
             reading.notes.append(f"the unknown direction {name!r} was left out")
             all_known = False
@@ -238,12 +238,12 @@ def _bins(given: dict[str, Any], unit_ns: int) -> dict[int, int]:
         return dict(zip(map(BIN_OF_KEY.__getitem__, given), given.values(), strict=True))
     by_index = "FIO_IO_U_PLAT_BITS" in given  # Up to fio 2.19.
     if by_index and given["FIO_IO_U_PLAT_BITS"] != 6:
-        raise ValueError("its bins are not fio's usual ones")
+        raise ValueError("its histogram does not have fio's standard bins")
     bins = Counter[int]()
     for key, count in given.items():
         if count and not key.startswith("FIO_"):
             if not isinstance(count, int) or not 0 < count < 2**48 or not key.isdigit():
-                raise ValueError(f"{key[:20]!r} is no bin with a count")
+                raise ValueError(f"{key[:20]!r} is not a histogram bin with a count")
             bins[bin_of(unit_ns * (midpoint_ns(min(int(key), BINS - 1)) if by_index else int(key)))] += count
     return bins
 

@@ -16,10 +16,10 @@ FIELDS, MORE_IN_VERSION_5 = 41, 6  # For each direction.
 AFTER_THE_DIRECTIONS = 34  # CPU use and the distributions. The disks' figures follow.
 NOTE = (
     "terse output shows no options, no sync latency and whole microseconds only. "
-    "Its percentiles are taken for completion latency"
+    "Its percentiles are assumed to be of completion latency"
 )
 NOT_ADDED = "its terse lines do not show whether jobs of one name ran at the same time, so they count as repeats"
-ON_THE_WAY = "terse lines that a later one continues were taken for those of --status-interval, and left out"
+ON_THE_WAY = "some terse lines look like interim output of --status-interval, and were left out"
 
 
 def read_fio_terse(text: str) -> Reading:
@@ -124,5 +124,5 @@ def _latency(fields: list[str], ios: int, figures: dict[float, tuple[float, floa
 
 def _whole(field: str) -> int:
     if not (field.isascii() and field.isdigit() and len(field) < 16):
-        raise ValueError(f"{field[:20]!r} is no whole number")
+        raise ValueError(f"{field[:20]!r} is not a whole number")
     return int(field)

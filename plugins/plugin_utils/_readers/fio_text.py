@@ -117,7 +117,7 @@ def _run(printed: TextRun) -> ToolRun:
         jobs = [_job(lines, printed.headers) for lines in latest.values()]
         return ToolRun(jobs, printed.version, printed_at, printed.interrupted)
     if len(printed.reports) != printed.servers:
-        raise BenchError("its servers' reports cannot be told apart. Use --output-format=json+ with --client")
+        raise BenchError("the reports of its fio servers cannot be told apart. Use --output-format=json+ with --client")
     names = [next(iter(senders)) for senders in printed.senders if len(senders) == 1]
     if len(set(names)) != printed.servers:
         names = [f"#{number + 1}" for number in range(printed.servers)]
@@ -171,7 +171,7 @@ def _job(lines: list[str], headers: Headers) -> Job:
 def _direction_stats(lines: list[str], iops: str, count: int) -> DirectionStats:
     bandwidth, runtime = BANDWIDTH.search(lines[0]), RUNTIME.search(lines[0])
     if not (bandwidth and runtime and int(runtime[1]) and count):
-        raise ValueError(f"{lines[0][:60]!r} is not as fio writes it")
+        raise ValueError(f"{lines[0][:60]!r} is not in fio's format")
     runtime_s = int(runtime[1]) / 1000
     latencies = _latencies(lines, count)
     # The count gives more digits than the printed rate, where it agrees with it.

@@ -132,7 +132,7 @@ def read_with(readers: Sequence[Callable[[str], Reading]], text: str, tools: str
             return reading
         damage += reading.damage
     first = text.strip()[:80].partition("\n")[0]
-    raise BenchError(damage[0]) if damage else NoResultError(f"it is no output of {tools}. It begins: {first}")
+    raise BenchError(damage[0]) if damage else NoResultError(f"it is not output of {tools}. It begins: {first}")
 
 
 def _fingerprint(job: Job) -> object:

@@ -16,8 +16,8 @@ from .jobs import DirectionStats, Job
 
 BUFFERED = "its jobs do not use direct I/O, so they may have measured the page cache"
 SIMULATED = "the writes of a job that only verified were simulated, and are left out"
-MOSTLY_SUBMISSION = "most of its latency is submission, which its percentiles of completion latency leave out"
-VERIFIED = "a job read back what it wrote, so its rates are over both phases together"
+MOSTLY_SUBMISSION = "most of its latency is submission time, which its completion latency percentiles leave out"
+VERIFIED = "a job read back what it wrote, so its rates cover the write and verify phases together"
 
 
 def measurement_of(jobs: Sequence[Job], kind: ForeignWorkload, workload: Workload, notes: list[str]) -> Measurement:

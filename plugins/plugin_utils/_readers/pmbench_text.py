@@ -23,7 +23,7 @@ def read_pmbench_text(text: str) -> Reading:
             last.jobs.append(job)
         else:
             runs.append(ToolRun([job], printed_at=report.printed_at))
-    return Reading(runs, ["nothing in pmbench's output proves that it paged"] if runs else [])
+    return Reading(runs, ["pmbench's output does not show whether any paging took place"] if runs else [])
 
 
 def _job(report: PmbenchReport) -> Job:

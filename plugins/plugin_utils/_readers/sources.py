@@ -49,7 +49,9 @@ class Sources:
     def criteria_left_behind(self) -> list[str]:
         criteria = {run.path.name: manifest["criteria"] for run, manifest in self.runs.items()}
         judged = [name for name, own in criteria.items() if own["lines"] or own["baseline"]]
-        return [f"The specs, limits and baselines that {join_names(judged)} had are not taken over."] if judged else []
+        return (
+            [f"The specs, limits and baselines stored with {join_names(judged)} are not used here."] if judged else []
+        )
 
     def store_in(self, folder: RunFolder, given: Sequence[str], show: Show | None = None) -> Fleet:
         """Save the records in the folder, and merge each at once, so that none has to be kept or read again."""
@@ -104,7 +106,9 @@ def read_sources(
     _add_foreign(sources, [file for file in files if file.path not in folders], layout, show)
     runs_of = Counter(host for manifest in sources.runs.values() for host in manifest["expected"])
     if again := [host for host, count in runs_of.items() if count > 1]:
-        sources.notes.append(f"In several of these runs, whose points are merged as repeats: {join_names(again)}.")
+        sources.notes.append(
+            f"These hosts are in several runs, so their points are merged as repeats: {join_names(again)}."
+        )
     return sources
 
 
@@ -130,7 +134,7 @@ def _add_foreign(sources: Sources, files: Sequence[SourceFile], layout: Layout |
     sources.started = units.time_text(min(foreign.times)) if foreign.times else None
     for origin in filter(None, origins.values()):
         if origin.host not in with_results and origin.host not in sources.foreign:
-            sources.unreadable.setdefault(origin.host, f"it has no result of its own, only files like {origin.file}")
+            sources.unreadable.setdefault(origin.host, f"it has no benchmark result, only files like {origin.file}")
     for file in (file for file in files if file.is_named and layout and not origins[file]):
         sources.unreadable[printable(file.path.name)] = printable(f"{file.path} does not fit fleet_report_layout")
     sources.notes += _notes_on_files(files, fitting, read, bool(layout))
@@ -144,7 +148,7 @@ def _in_place_of_results(
     results = Counter(file.path.name for file, outcome in read.items() if isinstance(outcome, FilePoints))
     others = Counter(file.path.name for file in files if file not in read)
     return {
-        file: printable(f"{file.path}: it is no result, unlike the files of this name in other folders")
+        file: printable(f"{file.path}: it holds no result, but files of this name in other folders do")
         for file in files
         if file not in read and results[file.path.name] >= others[file.path.name]
     }
@@ -161,8 +165,8 @@ def _notes_on_files(
 
     notes = []
     skipped = {
-        "as not being results": set(fitting) - read.keys(),
-        "for not fitting the layout": set(files) - set(fitting),
+        "without benchmark results": set(fitting) - read.keys(),
+        "not matching fleet_report_layout": set(files) - set(fitting),
     }
     if reasons := [
         f"{units.counted(len(own), 'file')} {why} ({join_names((str(relative(file)) for file in own), 3)})"
@@ -173,8 +177,8 @@ def _notes_on_files(
     guessed = [file for file, own in read.items() if isinstance(own, FilePoints) and not own.names_its_hosts]
     if len(guessed) > 1 and not has_layout:
         notes.append(
-            f"The hosts were guessed: each of {len(guessed):,} files counts as one. If that is wrong, say what their "
-            f"paths mean. This fits them: fleet_report_layout='{fitting_layout(list(map(relative, guessed)))}'"
+            f"The hosts were guessed: each of {len(guessed):,} files counts as one host. If that is wrong, set a "
+            f"layout. This one fits their paths: fleet_report_layout='{fitting_layout(list(map(relative, guessed)))}'"
         )
     return notes
 

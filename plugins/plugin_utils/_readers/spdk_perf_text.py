@@ -12,7 +12,7 @@ from .jobs import SHORTEST_SHARE, DirectionStats, Job, Latency, Reading, ToolRun
 
 OPTIONS = {"rw": "-w|--io-pattern", "iodepth": "-q|--io-depth", "rwmixread": "-M|--rwmixread", "time": "-t|--time"}
 WIDEST_BUCKET = 1 + 1 / 128
-NO_COUNT = "without -LL or its command, perf's output has no count of I/Os, so those of one second stand in"
+NO_COUNT = "perf's output has no I/O count without -LL or its command line, so one second's I/Os are counted"
 
 
 def read_perf_text(text: str) -> Reading:

@@ -52,7 +52,7 @@ def render_audit(audit: FleetAudit) -> str:
             [f"{join_names(names, 4)}: {text}" for text, names in findings.items()],
             8,
         ),
-        *section("Unlike the rest of the fleet", differences, most=8),
+        *section("Differences from the rest of the fleet", differences, most=8),
         *_drive_lines(hosts),
         *_consent_hint(audit),
     ]

@@ -10,8 +10,8 @@ from .._stats.figures import label, microseconds
 IN_THE_TERMINAL: tuple[Metric, ...] = ("iops", "mean_ns", "p99_ns")
 MOST_LINES = 60
 COMPARISON_KEY = (
-    "Each figure is the median drive's, with latency in microseconds. x is its ratio to the first line of the point, "
-    "with a 95% interval where both have two drives or more."
+    "Each figure is the median drive's, with latency in microseconds. x is its ratio to the point's first row. "
+    "A 95% interval needs two drives on each side, or two hosts where the groups are of hosts."
 )
 
 

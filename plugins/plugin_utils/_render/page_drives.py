@@ -9,6 +9,7 @@ from ...module_utils._common import units
 from .._analysis.checks import badness, measured, size_of_miss
 from .._analysis.drive_facts import facts_of
 from .._analysis.findings import Code, Finding
+from .._analysis.health import FIELD_NAMES
 from .._analysis.report import Report
 from .._analysis.report_format import CheckEntry, DriveEntry
 from .._analysis.rows import UNSET_GROUP, group_of
@@ -24,6 +25,7 @@ def drive_data(report: Report, limits: Limits, subjects: Subjects) -> dict[str, 
     changes = summary["baseline"]["host_changes"] if summary["baseline"] else []
     return {
         "drives": _drives(report),
+        "smartNames": FIELD_NAMES,
         "systems": [
             [subjects.number(host, None), {name: value for name, value in system.items() if value not in (None, "")}]
             for host, system in summary["systems"].items()

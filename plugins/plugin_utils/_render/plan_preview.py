@@ -24,9 +24,9 @@ def _access(target: Target) -> str:
     if target["drive"]["kind"] == "file":
         return "created, then removed"
     if target["drive"]["kind"] == "memory":
-        return "mapped, and paged"
+        return "memory for the paging test"
     if OWN_SWAP in target["in_use"]:
-        return "our swap: left as it is"
+        return "nvmefleet's swap: not changed"
     if target["in_use"]:
         return "in use: only read"
     holds = f"; holds {', '.join(target['holds'][:2])}" if target["holds"] else ""
@@ -92,7 +92,7 @@ def plan_text(
             item(
                 f"Optane may be refreshing its media for another {units.duration(max(refreshing.values()))} on "
                 f"{join_names(refreshing)}. "
-                + ("That is waited for." if waits else "precondition_power_on: wait would wait.")
+                + ("The run waits for that." if waits else "To wait for that, set precondition_power_on: wait.")
             )
         )
     if skipped:
@@ -120,7 +120,7 @@ def no_limit_lines(plans: Mapping[str, Plan], limits: Sequence[Limit]) -> list[s
         if not any(host in hosts and is_about(limit, drive["model"]) for hosts, limit in own)
     ]
     text = (
-        f"{units.counted(len(names), 'drive')} WILL NOT BE ACCEPTED, whatever is measured, for lack of a limit: "
+        f"{units.counted(len(names), 'drive')} WILL NOT BE ACCEPTED, because no limit applies: "
         f"{join_names(names)}. Set fleet_report_spec or fleet_report_limits."
     )
     return [item(text)] if names else []
@@ -142,7 +142,7 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
     listed = ", ".join(f"{method} on {units.counted(count, 'drive')}" for method, count in methods.items())
     steps = [step for plan in plans.values() for step in plan["steps"]]
     if any(map(is_acceptance_test, plans.values())):
-        yield "Acceptance test: each drive is first written whole and read back. One without consent is not accepted."
+        yield "Acceptance test: each drive is first fully written and read back. Without consent, it is not accepted."
     yield f"Preconditioning: {listed or 'none'}"
     if formatted := [name for step in steps if kind_of(step) is FORMAT for name in step["drives"]]:
         yield f"WILL BE FORMATTED: {join_names(formatted)}"
@@ -153,11 +153,11 @@ def _work_lines(plans: dict[str, Plan]) -> Iterator[str]:
         if any(uses_spdk(step) and may_run(step, target) for step in plan["steps"])
     ]
     if bound:
-        yield f"Taken from the kernel for SPDK's points, and then given back: {join_names(bound)}"
+        yield f"Unbound from the kernel's driver for SPDK, and rebound afterwards: {join_names(bound)}"
     if any(map(pages, steps)):
-        yield "Paging writes to each host's swap, as fast as that allows. The figure below leaves that out."
+        yield "Paging writes to each host's swap at full speed. The estimate of writes below leaves that out."
     if levels := sorted({step["stage"] for step in steps} - {0}):
-        yield f"Fill levels, each written afresh after the other points: {', '.join(f'{level}%' for level in levels)}"
+        yield f"Fill levels, each written again after the other points: {', '.join(f'{level}%' for level in levels)}"
     if early := {step["point"] for step in steps if "limits" in step}:
         yield f"May end early, once their limits are decided: {join_names(early)}"
     if (repeats := max((step["repeat"] for step in steps), default=1)) > 1:

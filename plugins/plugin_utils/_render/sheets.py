@@ -92,7 +92,7 @@ def _identity(drive: DriveEntry) -> list[tuple[str, str]]:
         "Capacity": f"{units.size(drive['size_bytes'])}, in sectors of {drive['sector_bytes']} bytes",
         "Host": f"{drive['host']}, {drive['path']}",
         "Slot": drive["pci_address"] + (f", behind a {drive['behind']}" if drive["behind"] else ""),
-        "PCIe link": link + (f"; the drive can do {best}" if best not in ("", link) else ""),
+        "PCIe link": link + (f"; the drive supports {best}" if best not in ("", link) else ""),
     }
     return [(name, value) for name, value in facts.items() if value]
 
@@ -141,7 +141,7 @@ def _conditions(drive: DriveEntry, system: Mapping[str, object]) -> list[tuple[s
         "Verification": _verification(drive),
         "Before the points": _preparation(drive),
         "Steady state": steady
-        and f"{'' if steady['reached'] else 'not '}reached after {steady['drive_writes']:.1f} drive writes at random",
+        and f"{'' if steady['reached'] else 'not '}reached after {steady['drive_writes']:.1f} random drive writes",
         "Written in the test": units.size(drive["written_bytes"]) if drive["written_bytes"] else None,
         **{name: system.get(key) for key, name in OF_THE_HOST.items()},
         "CPU governor": " and ".join(filter(None, drive["governors"])),

@@ -7,7 +7,7 @@ from .._stats.figures import microseconds
 
 OVERHEAD_KEY = (
     "Means in microseconds, of the median drive. For the overhead, each drive is compared with itself. "
-    "Beyond depth 1 it includes waiting behind other I/Os; beside spdk_nvme_perf, fio's own cost too."
+    "Above depth 1, the overhead includes queueing. Against spdk_nvme_perf, it also includes fio's own cost."
 )
 
 

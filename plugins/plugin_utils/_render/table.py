@@ -21,7 +21,7 @@ from .wear_text import state_lines
 
 MOST_HOSTS_IN_A_LIMIT = 20
 UNJUDGED = (Code.NOTHING_JUDGED, Code.DRIVE_NOT_JUDGED)  # These stand with the verdict, whose meaning they limit.
-NOT_KEPT = "This job's files go with its container. To keep report.html and the rest, set fleet_report_archive_host."
+NOT_KEPT = "This job's files are deleted with its container. To keep the report, set fleet_report_archive_host."
 
 
 def render(whole: Report, kept_at: str | None) -> str:

@@ -27,7 +27,7 @@ def render_task_table(
         for row in rows
         for each in row.summary["outliers"]
     ]
-    lacking = f"; {len(missing):,} more gave none" if missing else ""
+    lacking = f"; {len(missing):,} more returned no figures" if missing else ""
     return "\n".join(
         [
             f"fio's figures from {units.counted(len(hosts), 'host')}{lacking}",

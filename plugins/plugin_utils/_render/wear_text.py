@@ -20,7 +20,7 @@ def state_lines(report: ReportSummary) -> Iterator[str]:
         least = min(steady["drive_writes"] for steady in reached)
         yield (
             f"Steady state: reached by {units.counted(len(reached), 'drive')}, in at most {rounds} rounds, "
-            f"after at least {least:,.1f} drive writes at random"
+            f"after at least {least:,.1f} random drive writes"
         )
     if unsteady := [name_of(drive["host"], drive["id"]) for drive, steady in searches if not steady["reached"]]:
         yield f"Steady state: not reached by {join_names(unsteady)}"

@@ -51,7 +51,7 @@ def test_a_drive_without_consent_or_without_a_limit_is_not_accepted(play, loop):
     assert (played.code, played.failed_hosts, loop.checksum()) == (2, {"a", "b"}, before)
     assert re.search(r"NOT ACCEPTED /dev/loop\d+ a accept:verify skipped: no consent", played.words)
     assert re.search(r"NOT ACCEPTED \S+b.scratch b cannot be accepted, because no limit", played.words)
-    assert re.search(r"1 drive WILL NOT BE ACCEPTED, .* for lack of a limit: b ", played.words)
+    assert re.search(r"1 drive WILL NOT BE ACCEPTED, because no limit applies: b ", played.words)
     again = play(playbook=REPOSITORY / "playbooks/report.yml", hosts=hosts)
     assert (again.code, again.report["accepting"]) == (2, True)
 

@@ -81,7 +81,11 @@ def test_a_job_has_the_table_in_its_output_and_a_summary_in_its_artifacts(awx_jo
     survey = {"fio_matrix_suites": "", "fio_matrix_runtime": None, "fio_matrix_ramp": "0.1", "nvmefleet_run_id": ""}
     inventory = {"fio_matrix_suites": ["quick"], "fio_matrix_runtime": 0.2}
     succeeded, output, artifacts, _failed = awx_job(7, "site.yml", {"a": None}, inventory, **survey)
-    assert ("Verdict: pass" in output, "container7" in output, "go with its container" in output) == (True, False, True)
+    assert ("Verdict: pass" in output, "container7" in output, "deleted with its container" in output) == (
+        True,
+        False,
+        True,
+    )
     assert (succeeded, output.count("worst drive"), "Playbook run took" in output) == (True, 1, True)
     summary = artifacts["nvmefleet"]
     assert (summary["run_id"], summary["verdict"], len(summary["points"])) == ("awx-7", "pass", 4)
@@ -210,7 +214,7 @@ def test_another_run_id_is_measured_anew_and_its_baseline_can_be_the_previous_ru
         "fleet_report_archive_dir": f"{tmp_path}/archive",
         "fleet_report_baseline": "previous",
     }
-    assert "Verdict: incomplete The archive gave no earlier run" in play(**archive).words
+    assert "Verdict: incomplete No earlier run came from the archive" in play(**archive).words
     shutil.rmtree(tmp_path / "results")
     second = play(nvmefleet_run_id="r2", **archive)
     assert second.report["baseline"]["run_id"] == "r1"

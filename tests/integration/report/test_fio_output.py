@@ -60,7 +60,9 @@ def test_however_it_was_saved_it_reads_the_same(clean, read, form, save):
 
 
 def test_text_beside_the_json_becomes_a_warning(clean, read):
-    assert "text beside the JSON: a notice nobody has seen" in said(read("a notice nobody has seen\n" + clean["json+"]))
+    assert "text outside the JSON: a notice nobody has seen" in said(
+        read("a notice nobody has seen\n" + clean["json+"])
+    )
 
 
 def test_a_file_counts_once_however_often_it_is_named_or_copied(clean, folder, tmp_path):

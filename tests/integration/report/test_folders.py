@@ -90,7 +90,7 @@ def test_what_is_no_result_is_skipped_and_counted(tmp_path, runs, folder):
         huge.truncate(10**11)
     report = report_on(folder, root)
     assert (report["verdict"], report["hosts"]["expected"]) == ("pass", 2)
-    assert "Skipped 8 files as not being results" in said(report)
+    assert "Skipped 8 files without benchmark results" in said(report)
     assert report_on(folder, root, root / "job.fio")["verdict"] == "fail"
 
 

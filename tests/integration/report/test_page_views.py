@@ -115,7 +115,9 @@ def test_a_drive_stands_beside_its_peers_its_baseline_and_its_limits(page, run, 
     results = [each["result"] for each in report["checks"] if each["drive"] == "PHKS0003A"]
     assert [line["Result"] for line in saved(page.locator("#limits .list"))] == sorted(results)
     visit(page, "#host=node01&drive=PHKS0001A")
-    assert {"Field": "media errors", "Before": "0", "After": "4"} in saved(page.locator("#smart .list"))
+    smart = saved(page.locator("#smart .list"))
+    assert {"Field": "media errors", "Before": "0", "After": "4"} in smart
+    assert "temperature (C)" in [row["Field"] for row in smart]
 
 
 def test_the_search_finds_hosts_serials_and_missing_hosts_and_the_url_keeps_the_view(run, open_page):

@@ -33,7 +33,7 @@ function figureList(subject) {
     ...perMetric((metric) => textColumn(`Baseline's ${metricHeading(metric)}`, (item) => before(item, metric))),
   ];
   return [
-    quiet("Below each figure are the median of the drive's peers and, as “before”, its own figure in the baseline, where there are any."),
+    quiet("Below each figure is the median of the drive's peers, if it has any. “before” is the drive's figure in the baseline."),
     list({ noun: "points", items, columns, exported, first: 200 }),
     figuresKey(),
   ];
@@ -50,7 +50,7 @@ function limitList(subject) {
 function smartList({ smart: logs }) {
   const items = [...new Set(logs.flatMap(Object.keys))];
   const reading = (name, log) => ({ ...textColumn(name, (field) => (field in log ? whole(log[field]) : "-")), isNumber: true });
-  const columns = [textColumn("Field", (field) => field.replaceAll("_", " ")), reading("Before", logs[0]), reading("After", logs[1])];
+  const columns = [textColumn("Field", (field) => data.smartNames[field] ?? field), reading("Before", logs[0]), reading("After", logs[1])];
   const draw = (shown) => table(columns, shown, "");
   return items.length ? list({ noun: "fields", items, columns, draw, first: 100 }) : html("p", {}, "No SMART log was read from this drive.");
 }

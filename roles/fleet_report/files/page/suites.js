@@ -78,7 +78,7 @@ function surfaceCharts(models, metric) {
       { name: "Writes", cell: (curve) => `${bytes(curve.points[0].asked_bytes_per_s)}/s` },
       ...xs.map((x) => ({ name: rate(x), isNumber: true, cell: (curve) => cell(curve.points.find((point) => point.x === x)) })),
     ];
-    const key = `${ofModel(models, suite, `${title} of reads`)}, by reads a second (across) and writes (down). Bold holds the limit; – was not reached.`;
+    const key = `${ofModel(models, suite, `${title} of reads`)}, by reads a second (across) and writes (down). Bold figures meet the limit. – means that the load was not reached.`;
     return html("figure", { class: "surface" }, table(columns, suite.curves), html("figcaption", { class: "legend" }, key));
   });
 }

@@ -75,7 +75,7 @@ def test_a_drive_that_was_not_verified_is_not_accepted_and_each_has_a_sheet_of_i
     report = report_of(folder, *records, fleet_report_accept=True, fleet_report_limits=LIMITS)
     assert ([each["verdict"] for each in report["drives"]], report["failed_hosts"]) == (["pass", "incomplete"], ["b"])
     assert sorted(path.name for path in folder.path.glob("drives/*")) == ["a_S_1.html", "b_S_1.html"]
-    assert "not written whole and read back" in (folder.path / "drives/b_S_1.html").read_text()
+    assert "not fully written and read back" in (folder.path / "drives/b_S_1.html").read_text()
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_old_media_errors_reject_a_drive_and_are_on_its_line_if_they_are_allowed
     assert verdicts(folder, host("a", made)) == ["fail"]
     assert verdicts(folder, host("a", made), fleet_report_health={"media_errors": {"max": 5}}) == ["pass"]
     assert lines_of(folder)[1] == (
-        "ACCEPTED A a its PCIe link is below the drive's own: 8 GT/s x1, not 8 GT/s x4; "
+        "ACCEPTED A a its PCIe link is slower than the drive supports: 8 GT/s x1, not 8 GT/s x4; "
         "had media errors before this run: 5 errors"
     )
 

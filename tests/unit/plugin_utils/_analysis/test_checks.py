@@ -53,7 +53,7 @@ def narrow(each):
         (drive("A", runtime_s=20), (READ_16, "p99.999_ns"), "too few samples"),
         (drive("A", TWO_POINTS), (MIX_16, "iops"), "the point was not run"),
         (drive("A", slower=1.2, cpu_limited=True), (READ_16, "iops"), "too few free cores"),
-        (narrow(drive("A", slower=1.2)), (READ_16, "iops"), "the link is slower"),
+        (narrow(drive("A", slower=1.2)), (READ_16, "iops"), "the PCIe link is slower"),
         (drive("A", {READ_16: P3700[READ_16]}, cpu_percent=99), (READ_16, "iops"), "fully busy"),
         (drive("A", {READ_1: (86_000, 11, 11, 12, 40)}, completion="interrupt"), (READ_1, "mean_ns"), "interrupts"),
         ({**drive("A", slower=2), "in_use": ["mounted"]}, (READ_1, "mean_ns"), "in use"),

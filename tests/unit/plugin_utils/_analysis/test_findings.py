@@ -172,8 +172,10 @@ def test_a_drive_that_a_limit_passes_by_is_named_with_the_verdict(folder, scope)
     records = host("a", optane("A"), flash("F")), host("b", drive("B", {READ_1: P4800X[READ_1]}))
     assert report_of(folder, *records, fleet_report_limits=limits)["verdict"] == "pass"
     under_the_verdict = folder.table_file.read_text().partition("Verdict: pass")[2]
-    assert f"a F: not judged: no spec or limit is about {FLASH}" in under_the_verdict
-    assert f"b B: not judged by fleet_report_limits[0]: it ran no {READ_16}" in under_the_verdict
+    assert f"a F: not judged: no spec or limit applies to {FLASH}" in under_the_verdict
+    assert (
+        f"b B: not judged by fleet_report_limits[0]: the drive ran no point that matches {READ_16}" in under_the_verdict
+    )
 
 
 @pytest.mark.parametrize(("slower", "named"), [([1.6, 1.06], "0"), ([1.1] * 3, "012"), ([1.3, 1.3, 1], "01")])
@@ -322,9 +324,9 @@ def test_a_misspelt_model_is_refused_before_the_run():
 
 def test_without_limits_the_verdict_is_pass_and_the_terminal_says_that_nothing_was_judged(folder):
     assert report_of(folder, host("a", optane("A")))["verdict"] == "pass"
-    assert "Verdict: pass\n  Nothing was judged" in folder.table_file.read_text()
+    assert "Verdict: pass\n  Only completeness and drive health" in folder.table_file.read_text()
     finish(folder, fleet_report_limits=[IOPS])
-    assert "Nothing was judged" not in folder.table_file.read_text()
+    assert "Only completeness and drive health" not in folder.table_file.read_text()
 
 
 def test_without_consent_deselecting_is_offered_before_erasing(folder):

@@ -77,6 +77,6 @@ def test_the_load_surface_answers_with_the_highest_load_that_every_drive_holds(f
     assert [each["most_read_iops"] for each in answers] == [400_000, 400_000, 200_000, 50_000, None, None]
     assert (
         answers[2]["text"]
-        == "beside 250 MB/s of writes, every drive keeps p99 within 600.0 us up to 200,000 reads a second"
+        == "with 250 MB/s of writes, every drive keeps p99 within 600.0 us up to 200,000 reads a second"
     )
     assert report["verdict"] == "pass"

@@ -59,7 +59,7 @@ def test_other_output_is_not_parsed_and_prints_nothing(text, monkeypatch):
     [
         (SLOW[:30], "its JSON is cut short"),
         (SLOW[:300], "its JSON is cut short"),
-        (SLOW[300:], "it is no output of fio"),
+        (SLOW[300:], "it is not output of fio"),
         (stdout([5000], error=5), "job probe on /dev/nvme0n1: fio reported error 5"),
         (FAST, "it is a copy of the output of a"),
     ],
@@ -72,7 +72,7 @@ def test_bad_output_is_named_with_its_host_task_and_item(text, cause):
 
 
 def test_damaged_output_is_named_even_if_there_is_no_other():
-    assert table(result("a", stdout=FAST[:300])).startswith("fio's figures from 0 hosts; 1 more gave none")
+    assert table(result("a", stdout=FAST[:300])).startswith("fio's figures from 0 hosts; 1 more returned no figures")
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_damaged_output_is_named_even_if_there_is_no_other():
 )
 def test_a_host_without_figures_is_named_once_with_the_cause(other, dropped, line):
     text = table(other, result("a", stdout=FAST), dropped=dropped)
-    assert text.startswith("fio's figures from 1 host; 1 more gave none")
+    assert text.startswith("fio's figures from 1 host; 1 more returned no figures")
     assert text.endswith(f"Missing hosts b Problems b: {line}")
 
 

@@ -17,7 +17,7 @@ from support.reports import said
         ("run.json", '"scope": "drive"', '"scope": "x"', "'x' is none of drive, fleet"),
         ("run.json", '"direction": null', '"direction": "x"', "'x' is none of read, "),
         ("hosts/demo1.json", '"y": [', '"y": ["x", ', "'x' is none of iops, "),
-        ("hosts/demo1.json", '"xs": [', '"xs": [7, ', "a curve has not one x for each point"),
+        ("hosts/demo1.json", '"xs": [', '"xs": [7, ', "a curve's x values do not match its points"),
     ],
 )
 def test_a_damaged_run_is_named_with_its_cause(folder, tmp_path, file, whole, damaged, cause):

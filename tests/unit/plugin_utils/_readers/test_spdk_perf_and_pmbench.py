@@ -37,7 +37,7 @@ def test_perf_without_its_command_or_histogram_claims_neither(read):
     report = read(PERF.partition("Latency histogram")[0])
     (row,) = report["points"]
     assert (row["name"], row["direction"], row["bounds_ns"]["p99"]) == ("spdk_nvme_perf", "all", [10_031, 10_031])
-    assert "no count of I/Os" in said(report)
+    assert "no I/O count" in said(report)
 
 
 def test_pmbenchs_bounds_hold_the_true_percentiles(read):
