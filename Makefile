@@ -14,7 +14,8 @@ setup: .venv/.synced  ## Build .venv and install fio.
 	@scripts/need.sh fio:fio
 
 demo: setup  ## Run site.yml on scratch files on this machine.
-	ANSIBLE_DISPLAY_OK_HOSTS=false ansible-playbook site.yml -l optane_hosts
+	@# Not in ansible.cfg, because Ansible then names a task only when it ends, and a reboot takes long.
+	ANSIBLE_DISPLAY_OK_HOSTS=false ANSIBLE_DISPLAY_SKIPPED_HOSTS=false ansible-playbook site.yml -l optane_hosts
 
 quick: lint-python unit  ## ruff, mypy and the unit tests, in about a minute.
 

@@ -77,7 +77,7 @@ def sprandom_pages(new_fio, tmp_path_factory):
     folder, drive = tmp_path_factory.mktemp("sprandom"), {**FLASH_DRIVE, "size_bytes": PAGES * 4096}
     step = plan([target(drive)], [], Preconditioning("steady", sprandom=True))["steps"][1]
     step["workload"]["depths"] = [1]  # At a greater depth, that engine logs each write twice.
-    jobs = job_file(step, drive, "none", Engine("null"), [min(os.sched_getaffinity(0))])
+    jobs = job_file(step, drive, "none", [Engine("null")], [min(os.sched_getaffinity(0))])
     jobs = re.sub(r"\[job(\d+)\]", r"\g<0>\nwrite_iolog=\1.log", jobs)
     sh(new_fio, "-", input=jobs, cwd=folder)
     logs = (log.read_text() for log in sorted(folder.glob("*.log"), key=lambda log: int(log.stem)))

@@ -13,10 +13,10 @@ from ansible_collections.nvmefleet.bench.plugins.plugin_utils._render.history_fi
 from ansible_collections.nvmefleet.bench.plugins.plugin_utils._results.run_folder import RunFolder
 
 from support.fleets import ONE_POINT, drive, host
-from support.paths import REPOSITORY
+from support.paths import REPOSITORY, STORED
 
 FIRST_NIGHT = datetime(2026, 1, 1, 2, tzinfo=UTC)
-SCHEMA = jsonschema.Draft202012Validator(json.loads((REPOSITORY / "docs/history.schema.json").read_text()))
+SCHEMAS = [REPOSITORY / "docs/history.schema.json", *STORED.glob("history-schema-*")]  # Today's, and each release's.
 
 
 def started(night):
@@ -61,7 +61,8 @@ def history_of(results, since=None, show=print):
 
 def read_history(results):
     history = json.loads((results / "history/history.json").read_text())
-    SCHEMA.validate(history)
+    for path in SCHEMAS:
+        jsonschema.Draft202012Validator(json.loads(path.read_text())).validate(history)
     return history
 
 

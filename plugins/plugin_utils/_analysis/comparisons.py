@@ -53,14 +53,14 @@ def _of_a_point(pools: Sequence[Pool], groups: Groups) -> Iterator[ComparisonEnt
                 yield _entry(own[0], variable, model, sides, by_host)
 
 
+def ways_of(pool: Pool) -> tuple[str, ...]:
+    return pool.key.engine, pool.key.completion, f"{'' if pool.key.preconditioned else 'not '}preconditioned"
+
+
 def _conditions(pool: Pool, others: Sequence[Pool]) -> str:
     """How this row was measured, where that is not how all were. It would be taken for a difference in the drives."""
-
-    def described(each: Pool) -> tuple[str, ...]:
-        return each.key.engine, each.key.completion, f"{'' if each.key.preconditioned else 'not '}preconditioned"
-
-    usual = [set(values) for values in zip(*map(described, others), strict=True)]
-    return ", ".join(value for value, values in zip(described(pool), usual, strict=True) if len(values) > 1)
+    usual = [set(values) for values in zip(*map(ways_of, others), strict=True)]
+    return ", ".join(value for value, values in zip(ways_of(pool), usual, strict=True) if len(values) > 1)
 
 
 def _entry(pool: Pool, by: str, within: str | None, sides: Sides, by_host: bool) -> ComparisonEntry:

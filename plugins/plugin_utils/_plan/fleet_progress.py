@@ -69,7 +69,7 @@ class FleetProgress:
     def __init__(self, hosts: dict[str, HostProgress], now: float) -> None:
         self.hosts = hosts
         self._began_at = now
-        self._ratio = 1.0
+        self._ratio, self._measured_s = 1.0, 0.0
 
     def remaining_s(self, now: float) -> float:
         return max(max(map(self._ends_at, self.hosts.values())) - now, 0)
@@ -96,7 +96,9 @@ class FleetProgress:
         if host.is_followed:
             return host.ends_at
         # Arriving early costs a whole point, and arriving late only the margin.
-        length_s = (host.ends_at - host.began_at) * (1 if host.is_connected else self._ratio)
+        length_s = host.ends_at - host.began_at
+        if not host.is_connected:  # A much shorter plan says little, since its overheads weigh so much more.
+            length_s += (self._ratio - 1) * min(length_s, 2 * self._measured_s)
         return min(host.began_at + 1.01 * length_s, host.deadline_at) + 2
 
     def learn(self) -> None:
@@ -104,4 +106,5 @@ class FleetProgress:
         sound = (
             host for host in self.hosts.values() if host.is_connected and not host.failures and host.step != "died"
         )
-        self._ratio = max((host.ratio for host in sound), default=1)
+        slowest = ((host.ratio, host.first_ends_at - host.began_at) for host in sound)
+        self._ratio, self._measured_s = max(slowest, default=(1, 0))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from .._analysis.comparisons import COMPARED
+from .._analysis.comparisons import COMPARED, ways_of
 from .._analysis.fleet import Pool
 from .._analysis.report import Report
 from .._analysis.report_format import (
@@ -70,16 +70,11 @@ def comparison_tables(report: Report, subjects: Subjects) -> list[Listing]:
 
 
 def _members(entry: ComparisonEntry, side: ComparedSide, pools: Sequence[Pool], groups: Groups) -> Iterator[Subject]:
-    for pool in (
-        pool for pool in pools if pool.key.model == (side["name"] if entry["within"] is None else entry["within"])
-    ):
-        conditions = {
-            "",
-            pool.key.engine,
-            pool.key.completion,
-            f"{'' if pool.key.preconditioned else 'not '}preconditioned",
-        }
-        for result in pool.results if conditions.issuperset(side["conditions"].split(", ")) else ():
+    # A side's conditions also name facts of its drives, which tell no pools apart.
+    named = {way for pool in pools for way in ways_of(pool)}.intersection(side["conditions"].split(", "))
+    model = side["name"] if entry["within"] is None else entry["within"]
+    for pool in (pool for pool in pools if pool.key.model == model and named.issubset(ways_of(pool))):
+        for result in pool.results:
             if entry["within"] is None or (group_of(result, entry["by"], groups) or UNSET_GROUP) == side["name"]:
                 yield result.host, result.drive
 

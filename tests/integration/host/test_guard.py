@@ -233,7 +233,7 @@ def test_udev_is_not_woken_by_fio_but_by_the_end_of_the_claim(loop, tmp_path, mo
     claim = claim_of(consented(loop), writing=True)
     with watched_as_by_udev(loop.path) as woken:
         try:
-            fio = DriveFio("fio", claim, step, Engine("psync"), [min(os.sched_getaffinity(0))], tmp_path / "fio")
+            fio = DriveFio("fio", claim, step, [Engine("psync")], [min(os.sched_getaffinity(0))], tmp_path / "fio")
             run_together([fio])
             assert fio.written_bytes() > 0
             assert any(Path(loop.path).read_bytes()[:4096])

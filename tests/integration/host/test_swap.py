@@ -167,7 +167,7 @@ def test_fio_reaches_every_page_and_reports_only_the_accesses(tmp_path, rw, fill
     (step,) = points({**PAGING, "rw": rw, "runtime": 1})
     memory = {"kind": "memory", "size_bytes": 2**18}
     (tmp_path / "pages").write_bytes(bytes(memory["size_bytes"]))
-    jobs = job_file(step, memory, str(tmp_path / "pages"), Engine("mmap"), [min(os.sched_getaffinity(0))])
+    jobs = job_file(step, memory, str(tmp_path / "pages"), [Engine("mmap")], [min(os.sched_getaffinity(0))])
     fio = Fio(["fio"], jobs.replace("rw=write\n", f"rw={fill}\n"), step, memory, tmp_path / "step")
     run_together([fio])
     assert (list(fio.results()[0].directions), bytes(4096) in (tmp_path / "pages").read_bytes()) == ([reported], False)

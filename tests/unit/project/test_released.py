@@ -23,7 +23,7 @@ from support.fleets import report_on
 from support.paths import REPOSITORY, STORED
 from support.trees import Tree
 
-WORDING = {"reasons", "warnings", "intervals_assume", "finished"}
+WORDING = {"reasons", "warnings", "intervals_assume", "finished", "message"}
 
 
 def stored(name):
@@ -36,7 +36,7 @@ def point_names(suite):
 
 def contains(whole, part):
     if isinstance(part, dict):
-        return all(contains(whole[name], value) for name, value in part.items())
+        return all(contains(whole[name], value) for name, value in part.items() if name not in WORDING)
     if isinstance(part, list):
         return all(contains(*pair) for pair in zip(whole, part, strict=True))
     return whole == (pytest.approx(part, rel=1e-12) if isinstance(part, float) else part)
@@ -51,10 +51,10 @@ def test_the_interface_of_each_release_is_still_there(release):
     assert {suite: point_names(suite) for suite in then["suites"]} == then["suites"]
 
 
-@pytest.mark.parametrize("number", range(1, RECORD_FORMAT + 1))
-def test_a_run_of_each_format_gives_the_report_that_it_gave(folder, tmp_path, number):
-    copy = shutil.copytree(STORED / f"format-{number}", tmp_path / "copy")
-    then, before = stored(f"format-{number}/report.json"), Tree(copy).snapshot()
+@pytest.mark.parametrize("run", [*(f"format-{number}" for number in range(1, RECORD_FORMAT + 1)), "run-0.2.0"])
+def test_a_run_of_each_format_gives_the_report_that_it_gave(folder, tmp_path, run):
+    copy = shutil.copytree(STORED / run, tmp_path / "copy")
+    then, before = stored(f"{run}/report.json"), Tree(copy).snapshot()
     now = json.loads(json.dumps(build_report(RunFolder(copy), Fleet()).summary))
     for row in then["points"]:  # A correction: nothing is known of an interval's end above the largest sample.
         for interval in row["interval_ns"].values():
@@ -67,9 +67,9 @@ def test_a_run_of_each_format_gives_the_report_that_it_gave(folder, tmp_path, nu
     assert Tree(copy).snapshot() == before
 
 
-@pytest.mark.parametrize("number", range(1, PLAN_FORMAT + 1))
-def test_a_run_of_each_format_is_collected_from_its_host(store, number):
-    kept = stored(f"run-on-a-host-{number}.json")
+@pytest.mark.parametrize("version", [*range(1, PLAN_FORMAT + 1), "0.2.0"])
+def test_a_run_of_each_format_is_collected_from_its_host(store, version):
+    kept = stored(f"run-on-a-host-{version}.json")
     for name, content in kept["files"].items():
         Tree(store.folder).put(name, json.dumps(content))
     then = stored(kept["record"])

@@ -69,3 +69,11 @@ def test_points_that_end_early_on_a_followed_host_do_not_shorten_the_wait_for_th
     list(followed.hear(news("", 0), 100))
     fleet.learn()
     assert (fleet.is_over(1000), fleet.is_over(1020)) == (False, True)
+
+
+def test_a_short_plan_that_ran_late_does_not_multiply_a_long_one():
+    short, long = HostProgress(0, 2, True), HostProgress(0, 1000, False)
+    fleet = FleetProgress({"short": short, "long": long}, 0)
+    assert [*short.hear(CONNECTED, 0), *short.hear(news("", 0), 8)] == []
+    fleet.learn()
+    assert 1000 < fleet.remaining_s(8) < 1030
