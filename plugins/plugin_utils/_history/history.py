@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime, timezone
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...module_utils._common import units
 from ...module_utils._common.errors import BenchError
@@ -18,7 +19,7 @@ from .._stats.figures import worsening
 from .._stats.fleet_changes import DATING_RUNS, Change, Findings, find_changes
 from .circumstances import Circumstances
 from .curves import Curves, curves_of
-from .history_format import HISTORY_FORMAT, ChangeEntry, DriveEntry, HistorySummary, Status, TrackEntry
+from .history_format import HISTORY_FORMAT, ChangeEntry, DriveEntry, HistorySummary, Status, TrackEntry, WearEntry
 from .run_digest import FOLLOWED, Digest, Track
 from .timeline import Timeline
 from .wear import growing_errors, wear_of_drives
@@ -50,17 +51,17 @@ def build_history(digests: Mapping[str, Digest], since: str | None) -> History:
     sizes = _sizes(timeline, tracks)
     series, values = sum(drives for _runs, drives in sizes), sum(runs * drives for runs, drives in sizes)
     stride = math.ceil(values / MOST_VALUES_DRAWN) or 1
-    judged = list(
-        in_parallel(lambda track: _judge(timeline, track, series, stride, accepted), tracks, values > MANY_VALUES)
-    )
-    drives, circumstances = _drives(timeline, tracks, judged), Circumstances(timeline)
+    work: list[Callable[[], Any]] = [lambda: wear_of_drives(timeline), lambda: list(growing_errors(timeline, accepted))]
+    work += [functools.partial(_judge, timeline, track, series, stride, accepted) for track in tracks]
+    wear, errors, *judged = in_parallel(lambda job: job(), work, values > MANY_VALUES)
+    drives, circumstances = _drives(timeline, tracks, judged, wear), Circumstances(timeline)
     changes = [
         _entry(timeline, circumstances, number, track, own, change, drives)
         for number, (track, own) in enumerate(zip(tracks, judged, strict=True))
         for change in own.findings.changes
     ]
     changes.sort(key=lambda each: (STATUS_ORDER.index(each["status"]), -abs(math.log(each["ratio"]))))
-    errors = sorted(growing_errors(timeline, accepted), key=lambda each: STATUS_ORDER.index(each["status"]))
+    errors.sort(key=lambda each: STATUS_ORDER.index(each["status"]))
     failing = [each["number"] for each in changes if each["status"] == "open"]
     failing += [each["number"] for each in errors if each["status"] == "open"]
     for number in (number for number in failing if number is not None):
@@ -185,8 +186,9 @@ def _status(timeline: Timeline, own: _Judged, change: Change, drives: list[Drive
     return "gone" if all(map(is_past, members)) else "open"
 
 
-def _drives(timeline: Timeline, tracks: list[Track], judged: list[_Judged]) -> list[DriveEntry]:
-    wear = wear_of_drives(timeline)
+def _drives(
+    timeline: Timeline, tracks: list[Track], judged: list[_Judged], wear: Mapping[int, WearEntry]
+) -> list[DriveEntry]:
     entries: list[DriveEntry] = [
         {
             "host": drive.seen.host,

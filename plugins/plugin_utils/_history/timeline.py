@@ -91,7 +91,7 @@ class Timeline:
             if row.count(None) < len(row):
                 runs.append(number)
                 rows.append(row)
-        drives = [drive for drive, own in enumerate(zip(*rows, strict=True)) if own.count(None) < len(own)]
+        drives = [drive for drive in everyone if any(row[drive] is not None for row in reversed(rows))]
         if len(drives) < len(everyone):
             rows = [[row[drive] for drive in drives] for row in rows]
         return Table(runs, drives, rows)

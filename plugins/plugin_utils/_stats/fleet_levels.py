@@ -10,7 +10,7 @@ Values = Sequence[float | None]  # None where a run lacks the drive.
 
 FEWEST_IN_A_FLEET = 3
 FLEET_SHARE = 0.7  # Of the drives of the recent runs. A run with fewer does not stand for the fleet.
-MOST_SAMPLED = 300  # Drives.
+MOST_SAMPLED = 200  # Drives.
 SETTLING_RUNS = 8  # A drive's own level is the mean of its first runs.
 RECENT_RUNS = 10
 
