@@ -173,7 +173,7 @@ def _figures(fleet: Fleet, drives: list[DriveSummary]) -> dict[Track, list[float
         for result in pool.results:
             place = places[result.host, result.drive]
             how = key.model, key.engine, key.completion, _preconditioning(pool, methods[place]), key.latency_kind, work
-            for metric in FOLLOWED:
+            for metric in (each for each in FOLLOWED if pool.whole or each != "iops"):  # A mix has one rate.
                 if value := result.figures.dependable(metric):
                     figures[Track(_title(pool), metric, *how)][place] = worsening(metric) * math.log(value)
     return figures

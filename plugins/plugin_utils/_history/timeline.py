@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -60,6 +59,8 @@ class Timeline:
                 drive.runs.append(len(self.runs))
             day = units.timestamp_of(digests[folder].about["started"]) / DAY_S
             self.runs.append(Run(folder, digests[folder], places, day))
+        # For each run, each drive's place in its columns, or -1.
+        self._lookups = [[run.places.get(drive, -1) for drive in range(len(self.drives))] for run in self.runs]
         self._mark_the_gone()
 
     def tracks(self) -> list[Track]:
@@ -86,8 +87,9 @@ class Timeline:
     def _table(self, columns: Mapping[int, bytes | None], kind: str) -> Table:
         everyone, runs, rows = range(len(self.drives)), [], []
         for number, column in ((number, column) for number, column in columns.items() if column):
-            values, places = [*unpacked(column, kind), math.nan], self.runs[number].places
-            row = [None if value != value else value for value in map(values.__getitem__, _lookup(places, everyone))]
+            stored = unpacked(column, kind)
+            values = [None if math.isnan(each) else each for each in stored] if math.isnan(sum(stored)) else stored
+            row = list(map([*values, None].__getitem__, self._lookups[number]))
             if row.count(None) < len(row):
                 runs.append(number)
                 rows.append(row)
@@ -125,11 +127,6 @@ class Table(NamedTuple):
     runs: list[int]
     drives: list[int]
     rows: Sequence[Sequence[float | None]]  # For each run, each drive's value.
-
-
-def _lookup(places: Mapping[int, int], drives: range) -> Iterator[int]:
-    """Each drive's place in a column, or -1."""
-    return map(places.get, drives, repeat(-1))
 
 
 def _common_names(digests: Sequence[Digest]) -> set[str]:

@@ -8,8 +8,8 @@ from __future__ import annotations
 import math
 import statistics
 from collections.abc import Iterator, Sequence
-from itertools import compress
-from operator import add, sub
+from itertools import islice
+from operator import add
 from typing import NamedTuple
 
 from .change_points import FEWEST_BESIDE, Fit, Kind, Move, Sensitivity, fit, joined, level_near, may_have_changed
@@ -46,34 +46,44 @@ def find_changes(runs: Sequence[Values], series_in_all: int, least: float, accep
     """
     drives: list[Values] = list(zip(*runs, strict=True))
     fleet = _Fleet(fleet_levels(runs, least), drives, series_in_all, least, accepted)
-    masks = [[value is not None for value in values] for values in drives]
-    raw = [[value for value in values if value is not None] for values in drives]
-    apart = [list(map(sub, own, compress(fleet.nightly, mask))) for own, mask in zip(raw, masks, strict=True)]
+    apart = [
+        [own - usual for own, usual in zip(values, fleet.nightly, strict=True) if own is not None] for values in drives
+    ]
     # Among a few, a drive is so often the median that its distance from that understates its noise.
     is_large = max(len(run) - run.count(None) for run in runs[-RECENT_RUNS:]) >= MANY_PEERS
-    hows = sensitivities(apart if is_large else raw, series_in_all, least / 2)
+    hows = sensitivities(apart if is_large else list(map(_known, drives)), series_in_all, least / 2)
     found = Findings(list(fleet.changes), [], [])
     for drive, (values, how) in enumerate(zip(apart, hows, strict=True)):
         found.judged.append(len(values) >= FEWEST_BESIDE + how.confirm)
-        if course := _course_of(masks[drive], values, how, least):
+        if course := _course_of(drives[drive], values, how, least):
             found.changes.extend(fleet.changes_of(drive, course))
-        if found.judged[-1] and _is_suspect(raw[drive], how, least):
+        if found.judged[-1] and _is_suspect(drives[drive], how, least):
             found.suspects.append(drive)
     return found
 
 
-def _is_suspect(values: Sequence[float], how: Sensitivity, least: float) -> bool:
-    usual = statistics.median(values[-2 * how.confirm - 3 : -1])
-    return values[-1] - usual > max(how.threshold * how.noise, least)
+def _known(values: Values) -> list[float]:
+    return [value for value in values if value is not None]
 
 
-def _course_of(is_measured: Sequence[bool], values: Sequence[float], how: Sensitivity, least: float) -> Fit | None:
+def _is_suspect(values: Values, how: Sensitivity, least: float) -> bool:
+    latest, *earlier = islice((value for value in reversed(values) if value is not None), 2 * how.confirm + 3)
+    return latest - statistics.median(earlier) > max(how.threshold * how.noise, least)
+
+
+def _course_of(by_run: Values, values: Sequence[float], how: Sensitivity, least: float) -> Fit | None:
     """The fit, with a level for every run and the moves by their runs. None if nothing has changed."""
-    places = list(compress(range(len(is_measured)), is_measured))
-    found = with_erratic_end(fit(places, values, how) if may_have_changed(values, how) else None, values, how, least)
+
+    def measured() -> list[int]:
+        return [run for run, value in enumerate(by_run) if value is not None]
+
+    found = with_erratic_end(
+        fit(measured(), values, how) if may_have_changed(values, how) else None, values, how, least
+    )
     if not (found and found.moves):
         return None
-    levels = _filled(list(map(dict(zip(places, found.levels, strict=True)).get, range(len(is_measured)))))
+    places = measured()
+    levels = _filled(list(map(dict(zip(places, found.levels, strict=True)).get, range(len(by_run)))))
     return Fit(levels, [move._replace(first=places[move.first], last=places[move.last]) for move in found.moves])
 
 
@@ -84,9 +94,9 @@ class _Fleet:
         self, levels: list[float | None], drives: Sequence[Values], series_in_all: int, least: float, accepted: int
     ) -> None:
         self._least, self._accepted, self.nightly = least, accepted, _filled(levels)
-        values = [level for level in levels if level is not None]
+        values = _known(levels)
         (how,) = sensitivities([values], series_in_all, least / 2)
-        course = _course_of([level is not None for level in levels], values, how, least)
+        course = _course_of(levels, values, how, least)
         self._fitted = course.levels if course else [statistics.fmean(self.nightly)] * len(levels)
         self._moves = joined(course.moves, least) if course else []
         self.changes = [self._change(move, start, drives) for move, start in _reported(self._moves, least)]
