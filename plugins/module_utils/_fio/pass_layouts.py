@@ -18,6 +18,7 @@ EACH_BLOCK_ONCE = {"random_generator": "lfsr", "randrepeat": 0, "norandommap": 1
 # multiplies this to get each job's seed, so their low bits stay clear.
 SAFE_SEED = {"randseed": 2**8}
 CHECKSUM = "crc32c"
+HEADER_BYTES = 48  # fio's header with its checksum, rounded up. Moved by less than this, it overwrites itself.
 SPRANDOM_REGIONS = 20  # In each part. Each region must be larger than the drive's write cache.
 LEAST_SPRANDOM_BLOCKS = 2048  # In a part, or rounding would spoil its regions.
 LEAST_SPRANDOM_FRACTION = 0.97  # It ends a little early if chance has it rewrite fewer blocks.
@@ -68,17 +69,22 @@ class VerifiedPass(Pass):
     """
 
     def global_options(self) -> Options:
-        # Each run has its headers elsewhere in a block, so what an earlier one wrote cannot pass for a lost write.
-        return {**VERIFYING, "verify": CHECKSUM, "verify_offset": 8 * random.randrange(1, 50), "serialize_overlap": 0}
+        return {**VERIFYING, "verify": CHECKSUM, "serialize_overlap": 0}
 
     def jobs(self) -> list[Options]:
-        parts = [{**job, "verify_interval": 512 if "bs" in job else 4096} for job in super().jobs()]
+        parts = [{**job, **_checked_every(512 if "bs" in job else 4096)} for job in super().jobs()]
         jobs = [{**part, "do_verify": 0} for part in parts] + [{**part, "rw": "read"} for part in parts]
         return [{**job, "wait_for": f"job{index - 1}"} if index else job for index, job in enumerate(jobs)]
 
     def check(self, job: FioJob) -> None:
         super().check(job)
         check_covered(job["read"]["io_bytes"], self._pass_bytes)
+
+
+def _checked_every(interval_bytes: int) -> Options:
+    """The header goes to a random place, so that what an earlier run wrote is unlikely to pass for a lost write."""
+    offset = random.randint(HEADER_BYTES, interval_bytes - HEADER_BYTES)
+    return {"verify_interval": interval_bytes, "verify_offset": offset}
 
 
 class RandomWrites(Pass):

@@ -39,7 +39,9 @@ def warnings_of(
 
 def _on_the_run(manifest: Manifest, drives: list[DriveSummary], rows: list[Row]) -> Iterator[Finding]:
     if not (manifest["criteria"]["lines"] or manifest["criteria"]["baseline"]):
-        text = "Only completeness and drive health were judged: no spec, limit or baseline was given."
+        has_smart = any(drive["smart_before"] or drive["smart_after"] for drive in drives)
+        judged = "completeness and drive health were" if has_smart else "completeness was"
+        text = f"Only {judged} judged: no spec, limit or baseline was given."
         yield Finding(Code.NOTHING_JUDGED, text)
     if manifest["is_slice"]:
         text = "This is one slice. Fleet limits and the baseline are judged in the report that merges all slices."

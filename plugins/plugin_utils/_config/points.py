@@ -61,7 +61,10 @@ def read_point(point: dict[str, Any], where: str, paging_engine: str = MMAP) -> 
 
 def check_ramp(step: Step, where: str) -> None:
     if is_rate_limited(step["workload"]) and step["ramp_s"] >= step["runtime_s"] > 0:
-        raise BenchError(f"{where}: with a rate, the ramp must be shorter than the runtime, or fio ends within it.")
+        raise BenchError(
+            f"{where}: with a rate, the ramp must be shorter than the runtime, or fio ends within it. The ramp is "
+            f"{step['ramp_s']:g} s and the runtime {step['runtime_s']:g} s. Set fio_matrix_ramp, or a longer runtime."
+        )
 
 
 def _fio_values(point: dict[str, Any], where: str) -> Values:

@@ -62,7 +62,7 @@ def render_audit(audit: FleetAudit) -> str:
 def _drive_lines(hosts: Mapping[str, HostAudit]) -> list[str]:
     drives = [(host, drive) for host, found in hosts.items() for drive in found["drives"]]
     if not drives:
-        hint = "To measure another kind of disk, or a scratch file, name it in drives_select with path: or file:."
+        hint = "To measure another kind of disk, name it in drives_select with path:. Scratch files are not audited."
         return ["", "No host has an NVMe drive or a selected disk.", hint]
     one_by_one = len(drives) <= MOST_DRIVE_LINES
     groups: dict[tuple[str, ...], list[str]] = {}

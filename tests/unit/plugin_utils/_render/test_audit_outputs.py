@@ -47,7 +47,7 @@ def test_the_consent_file_has_only_idle_empty_local_selected_drives_and_keeps_se
 @pytest.mark.parametrize(
     ("drives", "hint"),
     [
-        ([], "name it in drives_select with path: or file:"),
+        ([], "name it in drives_select with path:"),
         ([{"selected": False}], 'drives_select: [{model: "SAMSUNG X"}]'),
         ([{"selected": True, "contents": ["ext4"]}], "drives_erase_signatures"),
     ],
