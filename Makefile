@@ -17,7 +17,7 @@ demo: setup  ## Run site.yml on scratch files on this machine.
 	@# Not in ansible.cfg, because Ansible then names a task only when it ends, and a reboot takes long.
 	ANSIBLE_DISPLAY_OK_HOSTS=false ANSIBLE_DISPLAY_SKIPPED_HOSTS=false ansible-playbook site.yml -l optane_hosts
 
-quick: lint-python unit  ## ruff, mypy and the unit tests, in about a minute.
+quick: lint-python unit  ## ruff, mypy and the unit tests.
 
 test: test-tools  ## Everything that needs no virtual machine, with the simulations in their small form.
 	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint scenario
@@ -66,6 +66,7 @@ lab: lab-tools  ## Tune, reboot and measure two QEMU guests.
 lab-%: lab-tools  ## One more scenario from molecule/, as in `make lab-ladder`.
 	molecule test --scenario-name $*
 
+lab-all: export LAB_FULL = 1
 lab-all: lab $(addprefix lab-,kernels boot_setups faults boot_faults trial_boot guard methods ladder swap_spdk large uefi services)  ## Every scenario on guests.
 
 cores: setup  ## The local scenario on ansible-core 2.16 and the newest. Needs Python 3.9, 3.11 and 3.13.

@@ -1,5 +1,6 @@
 """More runs on the tuned guests."""
 
+import os
 import re
 import time
 
@@ -8,6 +9,7 @@ import pytest
 testinfra_hosts = ["ansible://guest2"]
 BOOT_ID = "cat /proc/sys/kernel/random/boot_id"
 SPARE = "/dev/disk/by-id/nvme-QEMU_NVMe_Ctrl_GUEST2-SPARE"
+slow = pytest.mark.skipif(not os.environ.get("LAB_FULL"), reason="too slow for CI; set LAB_FULL=1")
 
 
 def test_tuning_again_changes_nothing_and_does_not_reboot(play, root):
@@ -71,8 +73,12 @@ def test_a_throttled_drive_is_found(play, report):
     ("use", "release", "user"),
     [
         ("mkswap {0} && swapon {0}", "swapoff {0}", "is swap"),
-        ("vgcreate -y vg {0} && lvcreate -y -L 8M -n lv vg", "vgremove -f vg", "is part of vg-lv"),
-        ("mdadm --create /dev/md7 --run --force -l 1 -n 1 {0}", "mdadm --stop /dev/md7", "is part of md7"),
+        pytest.param(
+            "vgcreate -y vg {0} && lvcreate -y -L 8M -n lv vg", "vgremove -f vg", "is part of vg-lv", marks=slow
+        ),
+        pytest.param(
+            "mdadm --create /dev/md7 --run --force -l 1 -n 1 {0}", "mdadm --stop /dev/md7", "is part of md7", marks=slow
+        ),
     ],
     ids=["swap", "lvm", "md"],
 )
@@ -90,6 +96,7 @@ def test_a_drive_in_use_is_refused_with_every_consent(play, root, use, release, 
     assert user in output
 
 
+@slow
 def test_a_fio_that_cannot_be_installed_stops_the_host_before_tuning(play, root):
     root("mv /usr/bin/fio /root/fio && dpkg --remove fio")  # The guests reach no mirror.
     try:
@@ -100,6 +107,7 @@ def test_a_fio_that_cannot_be_installed_stops_the_host_before_tuning(play, root)
     assert "fio is missing and could not be installed" in output
 
 
+@slow
 def test_the_settings_hold_after_a_reboot_that_is_not_ours(host, root):
     boot = root(BOOT_ID)
     root("systemd-run --on-active=1 systemctl reboot")
