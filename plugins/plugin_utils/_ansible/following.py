@@ -24,8 +24,11 @@ LISTEN = """import os, socket, sys
 runner = socket.socket(socket.AF_UNIX)
 if not runner.connect_ex(chr(0) + sys.argv[1]):
     os.write(1, b'{"event": "connected"}' + bytes([10]))
-    for news in iter(lambda: runner.recv(65536), b''):
-        os.write(1, news)
+    try:
+        for news in iter(lambda: runner.recv(65536), b''):
+            os.write(1, news)
+    except ConnectionResetError:  # The runner died before it took the connection.
+        pass
 os.write(1, bytes([10]) + b'{"event": "closed"}' + bytes([10]))
 """
 # These come first, and so win. Ansible's shared connection is about to be closed, and keep-alives would wake the host.
